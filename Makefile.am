@@ -1,0 +1,65 @@
+# Each folder lists its own files in a local.mk, by adding to the variables that start here.
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/src/api/include -I$(top_builddir) \
+	$(patsubst -I%,-isystem %,$(DEPS_CFLAGS))
+BASE_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fvisibility=hidden -Wall -Wextra -Wshadow \
+	-Wstrict-prototypes -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers \
+	$(FORMAT_WARNINGS)
+AM_CFLAGS = $(BASE_CFLAGS) $(WERROR)
+TEST_CFLAGS = $(BASE_CFLAGS) $(CHECK_CFLAGS)
+
+# The whole library with its inner symbols visible, which the program and the unit tests link.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPS_LIBS)
+
+check_PROGRAMS = unit-tests
+unit_tests_SOURCES =
+unit_tests_CFLAGS = $(TEST_CFLAGS)
+unit_tests_LDADD = libcore.la $(CHECK_LIBS)
+
+bin_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_PROGRAMS =
+EXTRA_PROGRAMS =
+noinst_DATA =
+check_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+MAINTAINERCLEANFILES =
+TESTS = unit-tests
+EXTRA_DIST = LICENSE README.md quickstart
+
+# How guest programs are compiled.
+GUEST_CFLAGS = -std=gnu11 -O2 -G0 -fno-pic -mno-abicalls -ffreestanding -fno-math-errno \
+	-fno-stack-protector -nostdlib -static -Wall -Wextra -I$(top_srcdir) -Wl,--build-id=none
+EE_CC = $(GUEST_CC) $(GUEST_CFLAGS) -march=r5900 -mabi=eabi -mgp64 -mlong32 -msingle-float
+R3000_CC = $(GUEST_CC) $(GUEST_CFLAGS) -march=r3000 -mabi=32 -mfp32 -msoft-float
+
+include src/base/local.mk
+include cpu/mips/local.mk
+include cpu/r5900/local.mk
+include cpu/r3000/local.mk
+include cpu/float/local.mk
+include cpu/vu/local.mk
+include cpu/gte/local.mk
+include gs/local.mk
+include gs/ps1/local.mk
+include src/media/local.mk
+include src/ps1/local.mk
+include src/ps2/local.mk
+include hle/kernel/local.mk
+include hle/iop/local.mk
+include hooks/local.mk
+include src/api/local.mk
+include hle/titles/local.mk
+include src/cli/local.mk
+include src/python/local.mk
+include docs/local.mk
+include tests/guests/local.mk
+include tests/unit/local.mk
+include tests/scenarios/local.mk
+include tests/conformance/local.mk
+include tests/bench/local.mk
+include tests/fuzz/local.mk

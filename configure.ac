@@ -1,0 +1,48 @@
+AC_INIT([twinstep], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/types.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_INSTALLDIR
+
+PKG_CHECK_MODULES([DEPS],
+    [capstone libxxhash libelf libpng libzstd liblzma inih jansson libzip])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
+
+AC_ARG_WITH([sdl], [AS_HELP_STRING([--without-sdl], [build without a window or sound, for servers])])
+have_sdl=no
+AS_IF([test "$with_sdl" != no], [PKG_CHECK_MODULES([SDL], [sdl2], [have_sdl=yes], [:])])
+AS_IF([test "$with_sdl,$have_sdl" = yes,no], [AC_MSG_ERROR([SDL2 was not found])])
+AM_CONDITIONAL([HAVE_SDL], [test $have_sdl = yes])
+
+dnl Messages are cut to fit their buffers on purpose. Only GCC warns of that.
+AS_IF([$CC --version | grep -q clang], [], [AC_SUBST([FORMAT_WARNINGS], [-Wno-format-truncation])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings in the source as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl Only the tests and benchmarks need the rest.
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found: make check will fail])])
+PKG_CHECK_MODULES([UNICORN], [unicorn], [], [:])
+PKG_CHECK_MODULES([OSMESA], [osmesa], [], [:])
+
+AC_ARG_VAR([GUEST_CC], [the MIPS cross compiler that builds the stand-in title and test guests])
+AC_CHECK_PROG([GUEST_CC], [mipsel-linux-gnu-gcc], [mipsel-linux-gnu-gcc])
+AC_CHECK_PROG([GUEST_OBJCOPY], [mipsel-linux-gnu-objcopy], [mipsel-linux-gnu-objcopy])
+AM_CONDITIONAL([HAVE_GUEST_CC], [test -n "$GUEST_CC"])
+
+AC_ARG_VAR([PYTHON], [a Python 3 with cffi and pytest])
+AS_IF([test -z "$PYTHON"], [
+    PYTHON=python3
+    $PYTHON -c 'import cffi, pytest' 2>/dev/null || test ! -x /usr/bin/python3 || PYTHON=/usr/bin/python3
+])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

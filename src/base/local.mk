@@ -1,0 +1,24 @@
+libcore_la_SOURCES += \
+	src/base/array.c \
+	src/base/array.h \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/file.c \
+	src/base/file.h \
+	src/base/host.c \
+	src/base/host.h \
+	src/base/picture.h \
+	src/base/ram.c \
+	src/base/ram.h \
+	src/base/random.h \
+	src/base/scheduler.c \
+	src/base/scheduler.h \
+	src/base/state.c \
+	src/base/state.h \
+	src/base/text.c \
+	src/base/text.h \
+	src/base/types.h
+
+unit_tests_SOURCES += \
+	tests/unit/base/scheduler.c \
+	tests/unit/base/text.c

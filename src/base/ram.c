@@ -1,0 +1,65 @@
+#include "src/base/ram.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+bool ram_init(struct ram *ram, const char *name, u32 size, struct error *error) {
+    /* Mapped, so that pages the guest never touches cost neither memory nor start-up time. */
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *ram = (struct ram){.name = name, .bytes = bytes == MAP_FAILED ? NULL : bytes, .size = size};
+    ram->guards = calloc(ram_page_count(ram), 1);
+    if (ram->bytes && ram->guards) return true;
+    ram_free(ram);
+    return fail_memory(error);
+}
+
+void ram_free(struct ram *ram) {
+    if (ram->bytes) munmap(ram->bytes, ram->size);
+    free(ram->guards);
+    *ram = (struct ram){0};
+}
+
+/* The guards that any page of the range had, before those in `cleared` were taken off. */
+ALWAYS_INLINE unsigned pass_guards(struct ram *ram, u32 offset, u32 size, unsigned cleared) {
+    unsigned guards = 0;
+    for (u32 page = offset >> RAM_PAGE_BITS; page <= (offset + size - 1) >> RAM_PAGE_BITS; page++) {
+        guards |= ram->guards[page];
+        if (cleared) ram->guards[page] &= (u8)~cleared;
+    }
+    return guards;
+}
+
+static void observe(struct ram *ram, u32 offset, u32 size, bool is_write, enum actor actor) {
+    if (actor == ACTOR_TOOL || !ram->observer.accessed) return;
+    ram->observer.accessed(ram->observer.context, &(struct ram_access){ram, offset, size, is_write, actor});
+}
+
+const u8 *ram_read(struct ram *ram, u32 offset, u32 size, enum actor actor) {
+    if (!range_fits(offset, size, ram->size)) return NULL;
+    if (size && (ram->observe_all || pass_guards(ram, offset, size, 0) & GUARD_WATCH_READ))
+        observe(ram, offset, size, false, actor);
+    return ram->bytes + offset;
+}
+
+u8 *ram_write(struct ram *ram, u32 offset, u32 size, enum actor actor) {
+    if (!range_fits(offset, size, ram->size)) return NULL;
+    if (size == 0) return ram->bytes + offset;
+    unsigned guards = pass_guards(ram, offset, size, GUARD_UNCHANGED);
+    if (ram->observe_all || guards & GUARD_WATCH_WRITE) observe(ram, offset, size, true, actor);
+    if (guards & GUARD_CODE) ram_drop_code(ram, offset, size);
+    return ram->bytes + offset;
+}
+
+void ram_guard(struct ram *ram, u32 page, enum page_guard guard) {
+    if ((ram->guards[page] & guard) == guard) return;
+    ram->guards[page] |= (u8)guard;
+    if (ram->owner.page_guarded) ram->owner.page_guarded(ram->owner.context, ram, page);
+}
+
+void ram_unguard(struct ram *ram, u32 page, enum page_guard guard) {
+    ram->guards[page] &= (u8)~guard;
+}
+
+void ram_drop_code(struct ram *ram, u32 offset, u32 size) {
+    if (ram->owner.drop_code) ram->owner.drop_code(ram->owner.context, ram, offset, size);
+}

@@ -1,0 +1,50 @@
+/* The clock and its events. Times are absolute, in cycles of the CPU that the clock drives. */
+#pragma once
+
+#include "src/base/state.h"
+
+#define NEVER UINT64_MAX
+
+enum { SCHEDULER_CAPACITY = 64 };
+
+typedef u8 event_id;
+/* `due` is when the event should have fired; the clock may be a few cycles past it. */
+typedef void event_handler(void *context, u64 due);
+
+struct event {
+    const char *name;
+    event_handler *handler;
+    void *context;
+};
+
+struct scheduler {
+    u64 now;
+    u64 deadline; /* the earliest due time, or NEVER: a CPU runs until it is reached */
+    u64 pending;  /* a bit for each event */
+    u64 due[SCHEDULER_CAPACITY];
+
+    struct event events[SCHEDULER_CAPACITY];
+    unsigned event_count;
+};
+
+void scheduler_init(struct scheduler *scheduler);
+/* Declares an event while the machine is being built. Events due together fire in this order. */
+event_id scheduler_declare(struct scheduler *scheduler, const char *name, event_handler *handler,
+                           void *context);
+
+/* An event is pending at most once: scheduling it again moves it. */
+void schedule_at(struct scheduler *scheduler, event_id event, u64 due);
+void schedule_cancel(struct scheduler *scheduler, event_id event);
+
+static inline void schedule_after(struct scheduler *scheduler, event_id event, u64 cycles) {
+    schedule_at(scheduler, event, scheduler->now + cycles);
+}
+
+static inline bool is_scheduled(const struct scheduler *scheduler, event_id event) {
+    return bit(scheduler->pending, event);
+}
+
+/* Fires every event that is due, earliest first, including those that the handlers make due. */
+void scheduler_dispatch(struct scheduler *scheduler);
+/* Events are saved by name, so a later release may declare more of them. */
+void scheduler_state(struct scheduler *scheduler, struct state *state);

@@ -1,0 +1,30 @@
+/* Text as people save it. Every reader of a text format starts here, and so sees only UTF-8 with
+ * LF line ends, whether the file had a BOM, CRLF or CR, or was UTF-16 or Windows-1252. */
+#pragma once
+
+#include "src/base/error.h"
+
+#define TEXT_SIZE_LIMIT ((size_t)64 * MIB)
+
+struct text {
+    char *name; /* for messages */
+    char *contents;
+    char *unread;
+    unsigned line; /* of the line last returned, from 1 */
+};
+
+bool text_open(struct text *text, const char *path, struct error *error);
+bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, struct error *error);
+void text_close(struct text *text);
+
+/* The next line that is not blank, trimmed, or NULL. The caller may cut it up in place. */
+char *text_next_line(struct text *text);
+/* Fails with "name:line: message". */
+bool text_fail(const struct text *text, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Cuts white space from both ends, in place. */
+char *trim(char *string);
+/* A whole string as a decimal or 0x-prefixed integer, with an optional sign. */
+bool parse_integer(const char *string, s64 *value);
+/* A whole string as a 32-bit hexadecimal number, with or without 0x. */
+bool parse_hex(const char *string, u32 *value);

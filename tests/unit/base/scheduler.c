@@ -1,0 +1,52 @@
+#include "src/base/scheduler.h"
+#include "tests/unit/unit.h"
+
+static char fired[8];
+
+static void note(void *context, u64 due) {
+    fired[strlen(fired)] = *(const char *)context;
+}
+
+static void declare_events(struct scheduler *clock, const char *const *names) {
+    scheduler_init(clock);
+    for (; *names; names++) scheduler_declare(clock, *names, note, (void *)*names);
+}
+
+TEST(events_fire_by_time_then_by_declaration) {
+    struct scheduler clock;
+    declare_events(&clock, (const char *[]){"a", "b", "c", "d", NULL});
+    schedule_at(&clock, 2, 10);
+    schedule_at(&clock, 1, 20);
+    schedule_at(&clock, 0, 20);
+    schedule_at(&clock, 3, 21);
+    clock.now = 20;
+    scheduler_dispatch(&clock);
+    ck_assert_str_eq(fired, "cab");
+    EXPECT_EQ(clock.deadline, 21);
+}
+
+TEST(moving_or_cancelling_an_event_moves_the_deadline) {
+    struct scheduler clock;
+    declare_events(&clock, (const char *[]){"a", NULL});
+    schedule_at(&clock, 0, 10);
+    schedule_at(&clock, 0, 30);
+    EXPECT_EQ(clock.deadline, 30);
+    schedule_cancel(&clock, 0);
+    EXPECT_EQ(clock.deadline, NEVER);
+}
+
+TEST(a_state_finds_its_events_by_name) {
+    struct scheduler old, new;
+    declare_events(&old, (const char *[]){"a", "b", NULL});
+    declare_events(&new, (const char *[]){"added", "a", "b", NULL});
+    schedule_at(&old, 1, 77);
+    byte_array bytes = {0};
+    struct state saving = state_for_saving(&bytes, NULL);
+    scheduler_state(&old, &saving);
+    struct state loading = state_for_loading(bytes.items, bytes.count, NULL);
+    scheduler_state(&new, &loading);
+    EXPECT(state_finish(&loading));
+    EXPECT_EQ(new.pending, 1 << 2);
+    EXPECT_EQ(new.deadline, 77);
+    array_free(&bytes);
+}

@@ -1,0 +1,3 @@
+unit_tests_SOURCES += \
+	tests/unit/main.c \
+	tests/unit/unit.h
