@@ -6,6 +6,8 @@
 
 struct card;
 struct disc;
+struct draw_log;
+struct gs;
 
 enum console_kind { CONSOLE_PS2, CONSOLE_PS1 };
 
@@ -80,6 +82,9 @@ struct console {
     struct core *cores[CPU_COUNT]; /* NULL where the console has none */
     struct core *active;           /* the core that is running or last ran */
     bool yield; /* set by a tool during a device's event: pause before any core runs again */
+
+    struct gs *gs;             /* NULL on the PS1 */
+    struct draw_log *draw_log; /* of the GS or the PS1's GPU */
 
     double frames_per_second; /* of the current video mode; for pacing only */
     unsigned sample_rate;
