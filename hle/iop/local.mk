@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	hle/iop/iop.h \
+	hle/iop/irx.h
