@@ -1,0 +1,54 @@
+/* A disc image, read on demand. Sector 0 is at 00:02:00, where ISO 9660 counts from. */
+#pragma once
+
+#include "src/base/error.h"
+
+enum {
+    DISC_DATA_SIZE = 2048,
+    DISC_RAW_SIZE = 2352,
+    DISC_SECTORS_PER_SECOND = 75,
+    DISC_LEAD_IN = 150, /* sectors between 00:00:00 and sector 0 */
+    DISC_TRACK_LIMIT = 99,
+};
+
+enum track_kind { TRACK_MODE1, TRACK_MODE2, TRACK_AUDIO };
+
+struct disc_track {
+    unsigned number; /* from 1 */
+    enum track_kind kind;
+    u32 pregap_start; /* index 0; equal to `start` where there is no gap */
+    u32 start;        /* index 1 */
+    u32 end;          /* the next track's `pregap_start`, or the lead-out */
+};
+
+struct disc {
+    char *name; /* for messages */
+    bool is_dvd;
+    u32 sector_count;
+    unsigned track_count;
+    struct disc_track tracks[DISC_TRACK_LIMIT];
+    struct disc_storage *storage;
+};
+
+/* An ISO, a cue sheet, a BIN by itself or a CHD. Refuses one that is shorter than its files need. */
+struct disc *disc_open(const char *path, struct error *error);
+/* An ISO or a BIN in memory, which is borrowed. */
+struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, struct error *error);
+/* Harmless on NULL. */
+void disc_close(struct disc *disc);
+
+/* The DISC_DATA_SIZE bytes of user data in each of `count` sectors. */
+bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, struct error *error);
+/* A whole sector, from its sync pattern on. One that the image stores in part is completed as mode 2
+ * form 1, with zeros for its error codes; a gap that it does not store is silence. */
+bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], struct error *error);
+/* NULL past the end of the disc. */
+const struct disc_track *disc_track_at(const struct disc *disc, u32 sector);
+
+static inline u8 to_bcd(unsigned value) {
+    return (u8)(value / 10 % 10 * 16 + value % 10);
+}
+
+static inline unsigned from_bcd(u8 value) {
+    return (value >> 4) * 10u + (value & 15u);
+}

@@ -1,0 +1,25 @@
+/* What a file is, told from its content and never from its name. */
+#pragma once
+
+#include "src/base/error.h"
+
+enum file_kind {
+    FILE_UNKNOWN,
+    FILE_ELF, /* an IRX too */
+    FILE_PSX_EXE,
+    FILE_ISO,      /* a disc of 2048-byte sectors */
+    FILE_RAW_DISC, /* a disc of 2352-byte sectors */
+    FILE_CUE_SHEET,
+    FILE_CHD,
+};
+
+/* The most of a file's start that decides its kind. */
+enum { FILE_KIND_PREFIX = 40 * KIB };
+
+enum file_kind file_kind_of(const u8 *bytes, size_t size);
+/* Never gives FILE_UNKNOWN: it fails, saying what the file seems to be. */
+bool file_identify(const char *path, enum file_kind *kind, struct error *error);
+
+static inline bool file_kind_is_disc(enum file_kind kind) {
+    return kind >= FILE_ISO;
+}
