@@ -1,0 +1,7 @@
+# The EE's side of the board.
+libcore_la_SOURCES += \
+	src/ps2/clocks.h \
+	src/ps2/dmac.h \
+	src/ps2/gif.h \
+	src/ps2/intc.h \
+	src/ps2/sif.h
