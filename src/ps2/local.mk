@@ -1,3 +1,6 @@
+# The VIFs and the IPU.
+libcore_la_SOURCES += src/ps2/vif.h src/ps2/ipu/ipu.h
+
 # The EE's side of the board.
 libcore_la_SOURCES += \
 	src/ps2/clocks.h \
