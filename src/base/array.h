@@ -30,7 +30,7 @@
 
 /* `item` points at each element in turn. The body must not grow the array. */
 #define ARRAY_EACH(item, array) \
-    for (__typeof__((array)->items) item = (array)->items; item && item < (array)->items + (array)->count; \
+    for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
          item++)
 
 bool array_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);

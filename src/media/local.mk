@@ -1,10 +1,29 @@
 libcore_la_SOURCES += \
+	src/media/card.c \
 	src/media/card.h \
+	src/media/cue_sheet.c \
+	src/media/disc.c \
 	src/media/disc.h \
+	src/media/disc_storage.c \
+	src/media/disc_storage.h \
+	src/media/elf.c \
 	src/media/elf.h \
+	src/media/exe.c \
 	src/media/exe.h \
+	src/media/image.c \
 	src/media/image.h \
+	src/media/iso9660.c \
 	src/media/iso9660.h \
+	src/media/kind.c \
 	src/media/kind.h \
+	src/media/pad_script.c \
 	src/media/pad_script.h \
+	src/media/system_cnf.c \
+	src/media/wav.c \
 	src/media/wav.h
+
+unit_tests_SOURCES += \
+	tests/unit/media/disc.c \
+	tests/unit/media/files.c \
+	tests/unit/media/pad_script.c \
+	tests/unit/media/programs.c

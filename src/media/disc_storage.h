@@ -1,0 +1,55 @@
+/* Where a disc's sectors are kept: shared by the readers of each image format, and by nothing else. */
+#pragma once
+
+#include "src/base/array.h"
+#include "src/media/disc.h"
+
+#define DISC_SYNC_PATTERN "\0\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\0"
+
+enum {
+    DISC_HEADER_SIZE = 16, /* the sync pattern, the time and the mode */
+    DISC_SUBHEADER_SIZE = 8,
+    DISC_MODE2_SIZE = DISC_RAW_SIZE - DISC_HEADER_SIZE,
+    DISC_SECTOR_LIMIT = 1 << 23, /* twice a double-layer DVD */
+    ISO_VOLUME_SECTOR = 16,
+};
+
+/* A run of bytes that can be read anywhere: a file, memory, or a compressed container's contents. */
+struct disc_source {
+    void *context;
+    u64 size;
+    bool (*read)(void *context, u64 offset, u8 *data, size_t size, struct error *error);
+    void (*close)(void *context);
+};
+
+/* Consecutive sectors that are stored alike. Sectors in no extent are gaps. */
+struct disc_extent {
+    u32 first, count;
+    size_t source;
+    u64 offset;
+    u32 sector_size; /* DISC_DATA_SIZE, DISC_MODE2_SIZE or DISC_RAW_SIZE */
+    u32 stride;
+    bool big_endian; /* audio samples */
+};
+
+struct disc_storage {
+    ARRAY(struct disc_source) sources;
+    ARRAY(struct disc_extent) extents;
+};
+
+/* The disc owns the source from here on, even if this fails. */
+bool disc_add_source(struct disc *disc, struct disc_source source, struct error *error);
+bool disc_add_file(struct disc *disc, const char *path, struct error *error);
+bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, struct error *error);
+
+/* A track as an image describes it. The stored gap comes first in `extent`, whose `first` is filled in. */
+struct track_layout {
+    enum track_kind kind;
+    u32 unstored_pregap, stored_pregap, postgap;
+    struct disc_extent extent;
+};
+
+/* Lays a track after those that the disc has. */
+bool disc_add_track(struct disc *disc, struct track_layout layout, struct error *error);
+
+bool cue_sheet_read(struct disc *disc, const char *path, struct error *error);

@@ -1,0 +1,79 @@
+#include "src/media/kind.h"
+
+#include <sys/stat.h>
+
+#include "src/base/file.h"
+#include "src/base/text.h"
+#include "src/media/disc_storage.h"
+
+#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
+
+/* Files that people are likely to try, so that the refusal can say what to do. */
+static const struct {
+    const char *signature;
+    size_t length;
+    const char *advice;
+} near_misses[] = {
+    {SIGNATURE("PK\3\4"), "a ZIP archive: unpack it first"},
+    {SIGNATURE("7z\xbc\xaf"), "a 7-Zip archive: unpack it first"},
+    {SIGNATURE("Rar!"), "a RAR archive: unpack it first"},
+    {SIGNATURE("\x1f\x8b"), "gzip data: unpack it first"},
+    {SIGNATURE("CISO"), "a CSO image: convert it to an ISO first"},
+    {SIGNATURE("ZISO"), "a ZSO image: convert it to an ISO first"},
+    {SIGNATURE("ECM\0"), "an ECM image: convert it to a BIN first"},
+    {SIGNATURE("MWo3"), "an overlay: give the executable or the disc that loads it"},
+    {SIGNATURE("MZ"), "a Windows program, not a MIPS one"},
+    {SIGNATURE("version https://git-lfs"), "a Git LFS pointer: fetch the file that it stands for"},
+};
+
+static bool has_at(const u8 *bytes, size_t size, size_t offset, const void *signature, size_t length) {
+    return range_fits(offset, length, size) && memcmp(bytes + offset, signature, length) == 0;
+}
+
+static bool is_cue_sheet(const u8 *bytes, size_t size) {
+    struct text text;
+    if (!text_from_bytes(&text, "", bytes, size, NULL)) return false;
+    bool has_file = false, has_track = false;
+    for (char *line; (line = text_next_line(&text));) {
+        const char *command = strsep(&line, " \t");
+        has_file |= strcasecmp(command, "FILE") == 0;
+        has_track |= strcasecmp(command, "TRACK") == 0;
+    }
+    text_close(&text);
+    return has_file && has_track;
+}
+
+enum file_kind file_kind_of(const u8 *bytes, size_t size) {
+    if (has_at(bytes, size, 0, SIGNATURE("\177ELF"))) return FILE_ELF;
+    if (has_at(bytes, size, 0, SIGNATURE("PS-X EXE"))) return FILE_PSX_EXE;
+    if (has_at(bytes, size, 0, SIGNATURE("MComprHD"))) return FILE_CHD;
+    if (has_at(bytes, size, 0, SIGNATURE(DISC_SYNC_PATTERN))) return FILE_RAW_DISC;
+    if (has_at(bytes, size, ISO_VOLUME_SECTOR * DISC_DATA_SIZE + 1, SIGNATURE("CD001"))) return FILE_ISO;
+    if (has_at(bytes, size, ISO_VOLUME_SECTOR * DISC_RAW_SIZE, SIGNATURE(DISC_SYNC_PATTERN)))
+        return FILE_RAW_DISC;
+    return size && is_cue_sheet(bytes, MIN(size, FILE_KIND_PREFIX)) ? FILE_CUE_SHEET : FILE_UNKNOWN;
+}
+
+static bool refuse(const char *path, const u8 *bytes, size_t size, struct error *error) {
+    if (size == 0) return fail(error, "%s is empty", path);
+    for (size_t i = 0; i < COUNT_OF(near_misses); i++)
+        if (has_at(bytes, size, 0, near_misses[i].signature, near_misses[i].length))
+            return fail(error, "%s is %s", path, near_misses[i].advice);
+    return fail(error, "%s is not an ELF, an IRX, a PS-X EXE or a disc image, or is truncated", path);
+}
+
+bool file_identify(const char *path, enum file_kind *kind, struct error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0) return fail_errno(error, "cannot open %s", path);
+    if (S_ISDIR(status.st_mode)) return fail(error, "%s is a folder, not a program or a disc image", path);
+    if (S_ISFIFO(status.st_mode)) return fail(error, "%s is a pipe: save it to a file first", path);
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return fail_errno(error, "cannot open %s", path);
+    u8 prefix[FILE_KIND_PREFIX];
+    size_t size = fread(prefix, 1, sizeof prefix, stream);
+    bool read = !ferror(stream) || fail_errno(error, "cannot read %s", path);
+    fclose(stream);
+    if (!read) return false;
+    *kind = file_kind_of(prefix, size);
+    return *kind != FILE_UNKNOWN || refuse(path, prefix, size, error);
+}
