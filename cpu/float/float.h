@@ -11,7 +11,7 @@
 #define FLOAT_MAX 0x7fffffffu
 #define FLOAT_ONE 0x3f800000u
 
-enum { FLOAT_FRACTION_BITS = 23, FLOAT_BIAS = 127 };
+enum { FLOAT_FRACTION_BITS = 23, FLOAT_BIAS = 127, FLOAT_TOP_EXPONENT = 255 };
 
 /* In the order of the FPU's FCR31, whose cause bits start at 14 and sticky bits at 3. */
 enum float_flag {
@@ -37,6 +37,9 @@ struct float_result float_multiply(enum float_mode mode, u32 a, u32 b);
 struct float_result float_multiply_add(enum float_mode mode, struct float_result accumulator, u32 a, u32 b);
 struct float_result float_multiply_subtract(enum float_mode mode, struct float_result accumulator, u32 a,
                                             u32 b);
+/* The second half of a multiply-add, for a caller that needs the product's own flags. */
+struct float_result float_accumulate(enum float_mode mode, struct float_result accumulator,
+                                     struct float_result product);
 
 /* These may be invalid or divide by zero. They saturate without a flag. */
 struct float_result float_divide(enum float_mode mode, u32 a, u32 b);
@@ -50,6 +53,20 @@ s32 float_to_fixed(u32 value, unsigned fraction_bits);
 
 static inline u32 float_exponent(u32 value) {
     return bits(value, FLOAT_FRACTION_BITS, 8);
+}
+
+/* With its leading 1: 24 bits. */
+static inline u32 float_significand(u32 value) {
+    return bits(value, 0, FLOAT_FRACTION_BITS) | 1u << FLOAT_FRACTION_BITS;
+}
+
+/* Saturates, or flushes to zero, if the exponent is out of range. `sign` is 0 or FLOAT_SIGN. */
+static inline struct float_result float_pack(u32 sign, int exponent, u32 significand) {
+    if (UNLIKELY(exponent > FLOAT_TOP_EXPONENT))
+        return (struct float_result){sign | FLOAT_MAX, FLOAT_OVERFLOW};
+    if (UNLIKELY(exponent < 1)) return (struct float_result){sign, FLOAT_UNDERFLOW};
+    return (struct float_result){sign | (u32)exponent << FLOAT_FRACTION_BITS |
+                                 bits(significand, 0, FLOAT_FRACTION_BITS)};
 }
 
 static inline bool float_is_zero(u32 value) {

@@ -1,1 +1,1 @@
-libcore_la_SOURCES += cpu/float/float.h
+libcore_la_SOURCES += cpu/float/arithmetic.c cpu/float/divider.c cpu/float/float.h cpu/float/multiplier.h
