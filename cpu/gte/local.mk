@@ -1,1 +1,5 @@
-libcore_la_SOURCES += cpu/gte/gte.h
+libcore_la_SOURCES += \
+	cpu/gte/commands.c \
+	cpu/gte/gte.h \
+	cpu/gte/registers.c \
+	cpu/gte/registers.h

@@ -70,24 +70,40 @@ static u32 ram_offset(const struct dma *dma, u32 address) {
     return address & (dma->ram->size - 4);
 }
 
-/* Returns the address after the last word. */
-static u32 move_words(struct dma *dma, unsigned id, u32 address, u32 words) {
-    const struct dma_channel *channel = &dma->channels[id];
-    const struct dma_port *port = &channel->port;
-    bool from_ram = channel->control & DMA_FROM_RAM, backwards = channel->control & DMA_BACKWARDS;
-    bool connected = from_ram ? port->write != NULL : port->read != NULL;
-    if (!connected) host_missing(dma->host, "DMA channel %u %s RAM", id, from_ram ? "from" : "to");
+static u32 address_after(const struct dma_channel *channel, u32 address, u32 words) {
+    return (channel->control & DMA_BACKWARDS ? address - words * 4 : address + words * 4) & ADDRESS_MASK &
+           ~3u;
+}
 
-    for (address &= ~3u; words && check_address(dma, address);) {
-        u32 offset = ram_offset(dma, address);
-        u32 run = backwards ? 1 : MIN(words, (dma->ram->size - offset) / 4);
-        if (connected && from_ram)
-            port->write(port->context, ram_read(dma->ram, offset, run * 4, ACTOR_DMA), run);
-        else if (connected) port->read(port->context, ram_write(dma->ram, offset, run * 4, ACTOR_DMA), run);
-        address = (backwards ? address - 4 : address + run * 4) & ADDRESS_MASK;
-        words -= run;
+static u32 move_run(struct dma *dma, unsigned id, u32 offset, u32 words) {
+    const struct dma_port *port = &dma->channels[id].port;
+    bool from_ram = dma->channels[id].control & DMA_FROM_RAM;
+    if (from_ram && port->write)
+        return port->write(port->context, ram_read(dma->ram, offset, words * 4, ACTOR_DMA), words);
+    if (!from_ram && port->read)
+        return port->read(port->context, ram_write(dma->ram, offset, words * 4, ACTOR_DMA), words);
+    host_missing(dma->host, "DMA channel %u %s RAM", id, from_ram ? "from" : "to");
+    return words;
+}
+
+/* Moves what is left of a block. Returns the words moved, and stalls the channel if that was not all. */
+static u32 move_block(struct dma *dma, unsigned id, u32 start, u32 words) {
+    struct dma_channel *channel = &dma->channels[id];
+    u32 moved = 0;
+    while (channel->words_done < words && !channel->stalled) {
+        u32 address = address_after(channel, start, channel->words_done), offset = ram_offset(dma, address);
+        if (!check_address(dma, address)) break;
+        u32 run = channel->control & DMA_BACKWARDS
+                      ? 1
+                      : MIN(words - channel->words_done, (dma->ram->size - offset) / 4);
+        u32 taken = move_run(dma, id, offset, run);
+        channel->stalled = taken < run;
+        channel->words_done += taken;
+        moved += taken;
     }
-    return address;
+    channel->under_way = channel->stalled;
+    if (!channel->stalled) channel->words_done = 0;
+    return moved;
 }
 
 /* Links each word of an ordering table to the one below it. */
@@ -112,43 +128,46 @@ static struct block_cost run_burst(struct dma *dma, unsigned id) {
     struct dma_channel *channel = &dma->channels[id];
     u32 words = block_words(channel);
     if (id == DMA_OTC) clear_ordering_table(dma, channel->address, words);
-    else move_words(dma, id, channel->address, words);
-    end_block(dma, id, true);
+    else words = move_block(dma, id, channel->address, words);
+    if (!channel->stalled) end_block(dma, id, true);
     return cost_of(channel, words, 0);
 }
 
 static struct block_cost run_chopped_burst(struct dma *dma, unsigned id) {
     struct dma_channel *channel = &dma->channels[id];
     u32 left = block_words(channel), words = MIN(left, 1u << bits(channel->control, 16, 3));
-    channel->address = move_words(dma, id, channel->address, words);
-    channel->blocks = (channel->blocks & 0xffff0000) | (left - words);
-    channel->under_way = words < left;
-    if (!channel->under_way) end_block(dma, id, true);
-    return cost_of(channel, words, CHOP_GAP + (1u << bits(channel->control, 20, 3)));
+    u32 moved = move_block(dma, id, channel->address, words);
+    if (!channel->stalled) {
+        channel->address = address_after(channel, channel->address, words);
+        channel->blocks = (channel->blocks & 0xffff0000) | (left - words);
+        channel->under_way = words < left;
+        if (!channel->under_way) end_block(dma, id, true);
+    }
+    return cost_of(channel, moved, CHOP_GAP + (1u << bits(channel->control, 20, 3)));
 }
 
 static struct block_cost run_slice(struct dma *dma, unsigned id) {
     struct dma_channel *channel = &dma->channels[id];
-    u32 words = block_words(channel);
-    channel->address = move_words(dma, id, channel->address, words);
-    channel->blocks -= 1 << 16;
-    end_block(dma, id, channel->blocks >> 16 == 0);
-    return cost_of(channel, words, SLICE_GAP);
+    u32 words = block_words(channel), moved = move_block(dma, id, channel->address, words);
+    if (!channel->stalled) {
+        channel->address = address_after(channel, channel->address, words);
+        channel->blocks -= 1 << 16;
+        end_block(dma, id, channel->blocks >> 16 == 0);
+    }
+    return cost_of(channel, moved, SLICE_GAP);
 }
 
 static struct block_cost run_node(struct dma *dma, unsigned id) {
     struct dma_channel *channel = &dma->channels[id];
-    u32 words = 0;
-    if (check_address(dma, channel->address)) {
-        u32 header = load_u32(ram_read(dma->ram, ram_offset(dma, channel->address), 4, ACTOR_DMA));
-        words = header >> 24;
-        if (words) move_words(dma, id, channel->address + 4, words);
+    u32 header = END_OF_LIST;
+    if (check_address(dma, channel->address))
+        header = load_u32(ram_read(dma->ram, ram_offset(dma, channel->address), 4, ACTOR_DMA));
+    u32 moved = move_block(dma, id, channel->address + 4, header >> 24);
+    if (!channel->stalled) {
         channel->address = header & ADDRESS_MASK;
         end_block(dma, id, channel->address == END_OF_LIST);
-    } else {
-        end_block(dma, id, true);
     }
-    return cost_of(channel, words, NODE_GAP);
+    return cost_of(channel, moved, NODE_GAP);
 }
 
 static struct block_cost run_block(struct dma *dma, unsigned id) {
@@ -171,7 +190,7 @@ static u32 priority_field(const struct dma *dma, unsigned id) {
 
 static bool can_run(const struct dma *dma, unsigned id) {
     const struct dma_channel *channel = &dma->channels[id];
-    if (!(channel->control & DMA_BUSY) || !bit(priority_field(dma, id), 3)) return false;
+    if (!(channel->control & DMA_BUSY) || channel->stalled || !bit(priority_field(dma, id), 3)) return false;
     if (channel->control & DMA_FORCED || channel->under_way) return true;
     if (id == DMA_OTC) return false; /* no device to ask */
     return !channel->port.requests ||
@@ -221,9 +240,11 @@ void dma_init(struct dma *dma, struct host *host, struct scheduler *clock, struc
 }
 
 void dma_wake(struct dma *dma) {
-    if (is_scheduled(dma->clock, dma->event)) return;
-    for (unsigned id = 0; id < dma->channel_count; id++)
-        if (dma->channels[id].control & DMA_BUSY) schedule_after(dma->clock, dma->event, 0);
+    for (unsigned id = 0; id < dma->channel_count; id++) {
+        dma->channels[id].stalled = false;
+        if (dma->channels[id].control & DMA_BUSY && !is_scheduled(dma->clock, dma->event))
+            schedule_after(dma->clock, dma->event, 0);
+    }
 }
 
 u32 dma_channel_address(enum dma_channel_id channel) {
@@ -269,7 +290,8 @@ static void write_channel(struct dma *dma, struct dma_channel *channel, unsigned
     case DMA_CHCR:
         channel->control = channel == &dma->channels[DMA_OTC] ? (value & OTC_CONTROL_WRITABLE) | DMA_BACKWARDS
                                                               : value & CONTROL_WRITABLE;
-        channel->under_way = false;
+        channel->under_way = channel->stalled = false;
+        channel->words_done = 0;
         if (value & DMA_BUSY) run_batch(dma, 0);
     }
 }
@@ -304,5 +326,7 @@ void dma_state(struct dma *dma, struct state *state) {
         STATE_FIELD(state, channel->control);
         STATE_FIELD(state, channel->tag_address);
         STATE_FIELD(state, channel->under_way);
+        STATE_FIELD(state, channel->stalled);
+        STATE_FIELD(state, channel->words_done);
     }
 }

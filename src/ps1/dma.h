@@ -53,15 +53,18 @@ struct dma_port {
     void *context;
     /* Whether the device asks for a block now. NULL means always. See `dma_wake`. */
     bool (*requests)(void *context, bool from_ram);
-    /* Either may be NULL: using it is then reported as missing. */
-    void (*write)(void *context, const u8 *data, u32 words);
-    void (*read)(void *context, u8 *data, u32 words);
+    /* They return the words moved: fewer than asked stalls the channel until `dma_wake`. Either may be
+     * NULL, and using it is then reported as missing. */
+    u32 (*write)(void *context, const u8 *data, u32 words);
+    u32 (*read)(void *context, u8 *data, u32 words);
     u32 extra_cycles; /* for each word, beyond RAM's own time */
 };
 
 struct dma_channel {
     u32 address, blocks, control, tag_address;
-    bool under_way; /* a chopped burst has begun, and needs no further request */
+    bool under_way; /* a block or a chopped burst has begun, and needs no further request */
+    bool stalled;
+    u32 words_done; /* of a block that the device has taken in part */
     struct dma_port port;
 };
 
