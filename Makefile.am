@@ -1,7 +1,12 @@
 # Each folder lists its own files in a local.mk, by adding to the variables that start here.
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/src/api/include -I$(top_builddir) \
+# Each part of the public header lives in the layer that implements it.
+PUBLIC_CPPFLAGS = -I$(top_srcdir)/src/api/include -I$(top_srcdir)/hooks/include -I$(top_srcdir)/src/base/include
+publicdir = $(includedir)/twinstep
+public_HEADERS =
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(PUBLIC_CPPFLAGS) -I$(top_builddir) \
 	$(patsubst -I%,-isystem %,$(DEPS_CFLAGS))
 BASE_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fvisibility=hidden -Wall -Wextra -Wshadow \
 	-Wstrict-prototypes -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers \

@@ -1,0 +1,15 @@
+public_HEADERS += \
+	hooks/include/twinstep/analysis.h \
+	hooks/include/twinstep/calls.h \
+	hooks/include/twinstep/cpu.h \
+	hooks/include/twinstep/floats.h \
+	hooks/include/twinstep/hooks.h \
+	hooks/include/twinstep/inputs.h \
+	hooks/include/twinstep/replace.h \
+	hooks/include/twinstep/symbols.h
+
+libcore_la_SOURCES += \
+	hooks/workbench.h \
+	hooks/symbols/table.h
+
+unit_tests_SOURCES +=

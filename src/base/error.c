@@ -26,6 +26,11 @@ bool fail(struct error *error, const char *format, ...) {
     return false;
 }
 
+bool tw_fail(struct error *error, const char *format, ...) {
+    COMPOSE(ERROR_INPUT, NULL);
+    return false;
+}
+
 bool fail_guest(struct error *error, const char *format, ...) {
     COMPOSE(ERROR_GUEST, NULL);
     return false;

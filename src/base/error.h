@@ -1,19 +1,15 @@
 /* The one way a failure travels: a function returns false or NULL and fills in a `struct error`. */
 #pragma once
 
+#include <twinstep/error.h>
+
 #include "src/base/types.h"
 
-enum error_kind {
-    ERROR_NONE,
-    ERROR_INPUT,  /* a bad argument or a bad file */
-    ERROR_SYSTEM, /* the host refused: memory, disk, permissions */
-    ERROR_GUEST,  /* the guest crashed, never returned or needed something missing */
-};
-
-struct error {
-    enum error_kind kind;
-    char message[1024];
-};
+#define error_kind tw_error_kind
+#define ERROR_NONE TW_ERROR_NONE
+#define ERROR_INPUT TW_ERROR_INPUT
+#define ERROR_SYSTEM TW_ERROR_SYSTEM
+#define ERROR_GUEST TW_ERROR_GUEST
 
 /* All of these return false, so that `return fail(...)` reads well. `error` may be NULL. */
 bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,3 +1,6 @@
+public_HEADERS += \
+	src/base/include/twinstep/error.h
+
 libcore_la_SOURCES += \
 	src/base/array.c \
 	src/base/array.h \
@@ -7,6 +10,8 @@ libcore_la_SOURCES += \
 	src/base/file.h \
 	src/base/host.c \
 	src/base/host.h \
+	src/base/map.c \
+	src/base/map.h \
 	src/base/picture.h \
 	src/base/ram.c \
 	src/base/ram.h \
@@ -15,6 +20,8 @@ libcore_la_SOURCES += \
 	src/base/scheduler.h \
 	src/base/state.c \
 	src/base/state.h \
+	src/base/suggest.c \
+	src/base/suggest.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/types.h

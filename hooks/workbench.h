@@ -1,0 +1,131 @@
+/* The tools' side of a machine. None of it is guest state but the frame count.
+ *
+ * A core never calls a user's code. It stops at a breakpoint and returns, and the workbench then runs the
+ * hooks or the replacement there and resumes it, so callbacks are free to do anything to the machine. */
+#pragma once
+
+#include <stdatomic.h>
+#include <twinstep/analysis.h>
+#include <twinstep/hooks.h>
+#include <twinstep/replace.h>
+
+#include "hle/kernel/console.h"
+#include "hooks/symbols/table.h"
+
+struct workbench;
+
+/* Where hooks found a call. */
+struct call_arguments {
+    u32 integers[8], floats[8];
+    tw_address sp;
+};
+
+struct tw_cpu {
+    struct workbench *bench;
+    struct core *core;
+    enum cpu_id id;
+    u32 gp; /* for calls, or 0 to leave it alone */
+
+    struct symbol_table symbols;
+    struct debug_types *types;         /* or NULL */
+    struct disassembler *disassembler; /* made at first use */
+
+    /* hooks.c */
+    struct map sites;
+    ARRAY(tw_hook *) hooks;
+    unsigned dispatch_depth;
+    bool has_removed_hooks;
+    u64 hook_serial;
+    ARRAY(struct pending_return) returns;
+    const struct call_arguments *returning; /* inside a return hook */
+    struct {
+        bool is_valid;
+        tw_address pc;
+        u64 instructions;
+    } stopped_at; /* the hooks here have run, and one stopped the machine */
+
+    /* calls.c */
+    ARRAY(struct guest_call *) calls;
+    u64 call_budget;
+    bool calls_take_interrupts;
+    u32 allocated;
+
+    struct native_call *native;  /* the one whose own code is running, or NULL */
+    struct rehearsal *rehearsal; /* made at first use */
+    bool rehearsing;
+    tw_recorder *recorder;
+};
+
+/* Installed by the machine. */
+struct workbench_listener {
+    void (*frame)(tw_machine *machine);
+    /* A mismatch lasts for the call, and for as long as the machine if it is one that is kept. */
+    void (*mismatch)(tw_machine *machine, const tw_mismatch *mismatch);
+    /* Called while the rehearsal of a compared call can still be read, and the machine is at its entry. */
+    void (*compared)(tw_machine *machine, tw_function *function, bool matched);
+};
+
+struct workbench {
+    tw_machine *machine;
+    struct workbench_listener listener;
+    struct host *host;
+    struct console *console;
+    tw_cpu cpus[CPU_COUNT]; /* `core` is NULL where the console has none */
+
+    u64 frames;
+    bool is_running;     /* inside tw_run or tw_step */
+    unsigned wait_depth; /* guest calls that are waiting on the host's own stack */
+    unsigned callback_depth;
+    atomic_bool stop_requested;
+
+    ARRAY(tw_function *) functions;
+    ARRAY(tw_mismatch *) mismatches;
+    bool notes_code;                     /* rehearsals record the instructions they run, for captures */
+    ARRAY(struct native_call *) natives; /* running, sleeping and spare */
+    ARRAY(struct watch_event) watch_events;
+    struct history *history; /* for snapshots; made at first use */
+};
+
+void workbench_init(struct workbench *bench, tw_machine *machine, struct console *console,
+                    const struct workbench_listener *listener);
+void workbench_free(struct workbench *bench);
+
+/* Runs the console to its next pause, and deals with that. `stepping`, if not NULL, runs one instruction. */
+void workbench_advance(struct workbench *bench, tw_cpu *stepping);
+/* The same for one CPU, which runs alone if it is isolated. */
+void cpu_advance(tw_cpu *cpu);
+/* The guest has been put in another state: what tools were waiting for will never happen. */
+void workbench_forget_progress(struct workbench *bench);
+
+tw_cpu *workbench_cpu_of(struct workbench *bench, const struct core *core);
+
+#define EACH_CPU(cpu, bench) \
+    for (tw_cpu *cpu = (bench)->cpus; cpu < (bench)->cpus + CPU_COUNT && cpu->core; cpu++)
+
+static inline bool is_ee(const tw_cpu *cpu) {
+    return cpu->core->kind == CORE_R5900;
+}
+
+static inline u32 cpu_get(tw_cpu *cpu, unsigned reg) {
+    return core_get32(cpu->core, reg);
+}
+
+static inline void cpu_set(tw_cpu *cpu, unsigned reg, u32 value) {
+    core_set32(cpu->core, reg, value);
+}
+
+static inline u32 cpu_thread(tw_cpu *cpu) {
+    return cpu->bench->console->ops->current_thread(cpu->bench->console, cpu->id);
+}
+
+/* Unobserved accesses, all or nothing. */
+bool cpu_peek(tw_cpu *cpu, tw_address address, void *buffer, size_t size);
+/* 0 where there is no memory. */
+u32 cpu_peek32(tw_cpu *cpu, tw_address address);
+/* The usual address of a byte of RAM. False if this CPU cannot see it. */
+bool cpu_address_of(tw_cpu *cpu, const struct ram *ram, u32 offset, tw_address *address);
+
+/* The bytes as a string for `tw_free_text`, which takes them over. */
+static inline char *text_take(byte_array *bytes) {
+    return bytes->items ? (char *)bytes->items : strdup("");
+}

@@ -1,0 +1,25 @@
+/* twinstep: run PlayStation 2 and PlayStation programs, swap their functions for native ones, and see where
+ * the two differ. Include this header alone, and build with `pkg-config --cflags --libs twinstep`. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include <twinstep/analysis.h>
+#include <twinstep/calls.h>
+#include <twinstep/cpu.h>
+#include <twinstep/debugger.h>
+#include <twinstep/error.h>
+#include <twinstep/floats.h>
+#include <twinstep/hooks.h>
+#include <twinstep/inputs.h>
+#include <twinstep/machine.h>
+#include <twinstep/replace.h>
+#include <twinstep/states.h>
+#include <twinstep/symbols.h>
+#include <twinstep/titles.h>
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,14 @@
+/* A stub for GDB, and for tools that speak its remote protocol. */
+#pragma once
+
+#include <twinstep/machine.h>
+
+typedef struct tw_debugger tw_debugger;
+
+/* Listens on the loopback address only. Port 0 picks a free one. */
+TW_API tw_debugger *tw_debugger_listen(tw_cpu *cpu, unsigned port, tw_error *error);
+TW_API unsigned tw_debugger_port(const tw_debugger *debugger);
+/* Takes the place of `tw_run`. The first call waits for GDB; frames pass only while GDB lets the guest
+ * run. When GDB detaches the run goes on, and when it kills the guest this gives TW_STOP_REQUESTED. */
+TW_API tw_stop tw_debugger_run(tw_debugger *debugger, uint64_t frames);
+TW_API void tw_debugger_close(tw_debugger *debugger);

@@ -1,0 +1,49 @@
+/* Titles: a profile that describes one program, and the replacements written for it. */
+#pragma once
+
+#include <twinstep/machine.h>
+
+/* Raised when a plugin built against an earlier header would no longer work. */
+#define TW_API_VERSION 1
+
+typedef struct tw_title {
+    unsigned api_version;
+    size_t replacement_size; /* sizeof(tw_replacement), so that a later release can add members */
+    const char *name;
+    const char *profile;                       /* the text of its profile.ini, or NULL */
+    const tw_replacement *const *replacements; /* ends with NULL; each starts off */
+    /* Called when the replacements are bound, to add hooks for instance. May be NULL. */
+    bool (*attach)(tw_machine *machine, tw_error *error);
+    /* Readies a machine that has not booted for the replacements' generators. May be NULL. */
+    bool (*prepare)(tw_machine *machine, tw_error *error);
+} tw_title;
+
+#define TW_TITLE(...) \
+    { .api_version = TW_API_VERSION, .replacement_size = sizeof(tw_replacement), __VA_ARGS__ }
+
+/* A plugin is a shared object that says, once: TW_PLUGIN(.name = "mine", .replacements = list); */
+#ifdef __cplusplus
+#define TW_PLUGIN(...) extern "C" TW_API const tw_title tw_plugin = TW_TITLE(__VA_ARGS__)
+#else
+#define TW_PLUGIN(...) TW_API const tw_title tw_plugin = TW_TITLE(__VA_ARGS__)
+#endif
+
+/* NULL past the last. */
+TW_API const tw_title *tw_builtin_title(size_t index);
+/* `title` must outlive the machine. */
+TW_API bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error);
+/* A profile.ini beside the plugin is read first, unless the plugin carries its own. */
+TW_API bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *error);
+/* The title that was recognised or chosen, or NULL. */
+TW_API const char *tw_title_name(tw_machine *machine);
+/* A value from the profile's [title] or [settings] section, or NULL. */
+TW_API const char *tw_setting(tw_machine *machine, const char *key);
+/* Calls the `prepare` of every title attached. */
+TW_API bool tw_prepare_titles(tw_machine *machine, tw_error *error);
+
+/* Compares every replacement that has a generator on `cases` random inputs, and gives a JSON report of
+ * names, counts and the program's hash, with none of its code or data. Free it with `tw_free_text`. */
+TW_API char *tw_verify(tw_machine *machine, uint64_t cases, uint64_t seed, bool *passed, tw_error *error);
+
+/* Applies a PCSX2 .pnach file, now and at each frame, as its lines ask. */
+TW_API bool tw_load_patches(tw_machine *machine, const char *path, tw_error *error);
