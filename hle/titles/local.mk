@@ -1,0 +1,1 @@
+include hle/titles/standin/local.mk

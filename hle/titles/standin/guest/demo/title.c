@@ -1,0 +1,2 @@
+#include "lib/types.h"
+int title_frames;

@@ -1,0 +1,25 @@
+/* The game's models, by number. */
+#pragma once
+
+enum Model {
+    MODEL_NONE,
+    MODEL_GATEWAY,
+    MODEL_GATE,
+    MODEL_PEDESTAL,
+    MODEL_CRYSTAL,
+    MODEL_STATUE,
+    MODEL_OBELISK,
+    MODEL_MUSHROOMS,
+    MODEL_REEDS,
+    MODEL_SLAB,
+    MODEL_CHEST,
+    MODEL_CHEST_LID,
+    MODEL_POT,
+    MODEL_SLIME,
+    MODEL_BODY,
+    MODEL_HEAD,
+    MODEL_LEG,
+    MODEL_ARM,
+    MODEL_STAFF_ARM,
+    MODEL_COUNT,
+};

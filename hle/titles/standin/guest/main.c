@@ -1,0 +1,6 @@
+#include "system/services.h"
+
+int main(void) {
+    services_start();
+    for (;;) continue;
+}
