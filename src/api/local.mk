@@ -7,3 +7,17 @@ public_HEADERS += \
 
 libcore_la_SOURCES += \
 	src/api/machine.h
+
+# Outputs, pad scripts and inspection.
+public_HEADERS += \
+	src/api/include/twinstep/inspect.h \
+	src/api/include/twinstep/outputs.h \
+	src/api/include/twinstep/pad_scripts.h
+libcore_la_SOURCES += \
+	src/api/frame_writer.c \
+	src/api/inspect.c \
+	src/api/json.c \
+	src/api/json.h \
+	src/api/outputs.c \
+	src/api/pad_scripts.c \
+	src/api/report.c

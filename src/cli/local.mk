@@ -1,0 +1,51 @@
+bin_PROGRAMS += twinstep
+twinstep_SOURCES = \
+	src/cli/command.h \
+	src/cli/completion.c \
+	src/cli/frames.c \
+	src/cli/frames.h \
+	src/cli/help.c \
+	src/cli/help.h \
+	src/cli/interrupt.c \
+	src/cli/machine_options.c \
+	src/cli/main.c \
+	src/cli/messages.c \
+	src/cli/options.c \
+	src/cli/profile.c \
+	src/cli/reference.c \
+	src/cli/run.c \
+	src/cli/session.c \
+	src/cli/session.h \
+	src/cli/summary.c \
+	src/cli/watch.c \
+	src/cli/window.h
+
+# The program holds the whole library and exports it, so that it runs from anywhere and plugins find it.
+twinstep_CPPFLAGS = $(AM_CPPFLAGS)
+twinstep_LDFLAGS = -export-dynamic -Wl,--unresolved-symbols=ignore-all
+twinstep_LDADD = $(libcore_la_OBJECTS) $(libcore_la_LIBADD)
+twinstep_DEPENDENCIES = $(libcore_la_OBJECTS)
+
+if HAVE_SDL
+twinstep_SOURCES += src/cli/controls.c src/cli/controls.h src/cli/window.c
+twinstep_CPPFLAGS += $(patsubst -I%,-isystem %,$(SDL_CFLAGS))
+twinstep_LDADD += $(SDL_LIBS)
+else
+twinstep_SOURCES += src/cli/no_window.c
+endif
+
+# These come from the option tables.
+#man1_MANS = twinstep.1
+completiondir = $(datadir)/bash-completion/completions
+#completion_DATA = completion/twinstep
+CLEANFILES += twinstep.1 completion/twinstep
+
+twinstep.1: twinstep$(EXEEXT)
+	$(AM_V_GEN)./twinstep help --format man >$@.new && mv $@.new $@
+
+completion/twinstep: twinstep$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completion && ./twinstep help --format bash >$@.new && mv $@.new $@
+
+.PHONY: update-docs
+update-docs: twinstep$(EXEEXT)
+	./twinstep help --format markdown >$(srcdir)/docs/commands.md

@@ -1,0 +1,4 @@
+# End-to-end tests: every test_*.py here, under pytest.
+TESTS += tests/scenarios/run
+AM_TESTS_ENVIRONMENT = export TWINSTEP_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)' CC='$(CC)';
+EXTRA_DIST += tests/scenarios/run $(wildcard $(srcdir)/tests/scenarios/*.py)

@@ -14,7 +14,10 @@ extern "C" {
 #include <twinstep/floats.h>
 #include <twinstep/hooks.h>
 #include <twinstep/inputs.h>
+#include <twinstep/inspect.h>
 #include <twinstep/machine.h>
+#include <twinstep/outputs.h>
+#include <twinstep/pad_scripts.h>
 #include <twinstep/replace.h>
 #include <twinstep/states.h>
 #include <twinstep/symbols.h>

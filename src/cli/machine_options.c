@@ -1,0 +1,208 @@
+/* The options that make a machine, and those that set its replacements' modes. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "src/cli/session.h"
+
+enum { CHOSE_MAIN_CPU, CHOSE_IOP };
+
+struct program_options {
+    const char *title, *state;
+    struct text_list plugins, symbols, patches;
+    struct number cpu;
+};
+
+struct console_options {
+    const char *cards[2], *host_dir, *bios;
+    struct number timing, floats, threads;
+    bool no_lag, instant_loads, no_vectors, no_idle_skipping;
+};
+
+struct replacement_options {
+    struct text_list modes, cycles, stubs;
+    const char *capture_folder;
+    bool captures_mismatches;
+    struct number capture_limit;
+    bool compares_all;
+};
+
+static bool load_program_files(void *context, tw_cpu *cpu, tw_error *error) {
+    const struct program_options *options = context;
+    tw_machine *machine = tw_cpu_machine(cpu);
+    for (size_t i = 0; i < options->symbols.count; i++)
+        if (!tw_load_symbols(cpu, options->symbols.items[i], error)) return false;
+    for (size_t i = 0; i < options->plugins.count; i++)
+        if (!tw_load_plugin(machine, options->plugins.items[i], error)) return false;
+    if (options->state && !tw_load_state(machine, options->state, error)) return false;
+    for (size_t i = 0; i < options->patches.count; i++)
+        if (!tw_load_patches(machine, options->patches.items[i], error)) return false;
+    return true;
+}
+
+#define PROGRAM(member) offsetof(struct program_options, member)
+const struct option_group program_group = {
+    "Program",
+    (const struct option_row[]){
+        {"title", "NAME", OPTION_TEXT, PROGRAM(title),
+         "a built-in title, a profile.ini or its folder, or none; by default it is recognised"},
+        {"plugin", "FILE.so", OPTION_LIST, PROGRAM(plugins), "load your own replacements; repeatable"},
+        {"symbols", "FILE", OPTION_LIST, PROGRAM(symbols),
+         "names from a splat, .sym, .syms, Ghidra CSV or ELF file; repeatable"},
+        {"load-state", "FILE", OPTION_TEXT, PROGRAM(state),
+         "start from a saved state, or with the memory of a PCSX2 .p2s"},
+        {"patch", "FILE.pnach", OPTION_LIST, PROGRAM(patches), "apply a PCSX2 patch file; repeatable"},
+        {"cpu", "main|iop", OPTION_CHOICE, PROGRAM(cpu), "the CPU that names and addresses refer to"},
+        {0},
+    },
+    sizeof(struct program_options),
+    load_program_files,
+};
+
+#define CONSOLE(member) offsetof(struct console_options, member)
+const struct option_group console_group = {
+    "Console",
+    (const struct option_row[]){
+        {"card", "FILE", OPTION_TEXT, CONSOLE(cards[0]),
+         "a .ps2 or .mcr memory card, made if it does not exist"},
+        {"card2", "FILE", OPTION_TEXT, CONSOLE(cards[1]), "the same for the second slot"},
+        {"host-dir", "DIR", OPTION_TEXT, CONSOLE(host_dir), "the folder that the guest sees as host:"},
+        {"bios", "FILE", OPTION_TEXT, CONSOLE(bios), "your own PS1 ROM, in place of the native kernel"},
+        {"timing", "faithful|fast", OPTION_CHOICE, CONSOLE(timing),
+         "model every stall (the default), or charge one cycle an instruction"},
+        {"floats", "console|truncate", OPTION_CHOICE, CONSOLE(floats),
+         "the console's bits (the default), or the exact result cut toward zero"},
+        {"no-lag", NULL, OPTION_FLAG, CONSOLE(no_lag), "never let game logic miss a frame"},
+        {"instant-loads", NULL, OPTION_FLAG, CONSOLE(instant_loads), "make the drive take no time"},
+        {"threads", "N", OPTION_NUMBER, CONSOLE(threads), "threads that draw; results are the same",
+         .most = 256},
+        {"no-vectors", NULL, OPTION_FLAG, CONSOLE(no_vectors),
+         "use no host vector code; results are the same"},
+        {"no-idle-skipping", NULL, OPTION_FLAG, CONSOLE(no_idle_skipping),
+         "run idle loops in full; results are the same"},
+        {0},
+    },
+    sizeof(struct console_options),
+};
+
+static void apply_console_options(const struct console_options *console, tw_options *options) {
+    options->timing = (tw_timing)console->timing.value;
+    options->floats = (tw_floats)console->floats.value;
+    options->threads = (unsigned)console->threads.value;
+    options->no_vectors = console->no_vectors;
+    options->no_idle_skipping = console->no_idle_skipping;
+    options->no_lag = console->no_lag;
+    options->instant_loads = console->instant_loads;
+    options->cards[0] = console->cards[0];
+    options->cards[1] = console->cards[1];
+    options->host_dir = console->host_dir;
+    options->bios = console->bios;
+}
+
+tw_machine *open_machine(const struct invocation *invocation, const char *path, tw_error *error) {
+    const struct program_options *program = options_of(invocation, &program_group);
+    const struct console_options *console = options_of(invocation, &console_group);
+    tw_options options = TW_OPTIONS;
+    options.title = program->title;
+    if (console) apply_console_options(console, &options);
+    struct stat status;
+    bool is_demo =
+        !path || (strcmp(path, "demo") == 0 && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)));
+    return is_demo ? tw_open_demo(&options, error) : tw_open(path, &options, error);
+}
+
+tw_cpu *chosen_cpu(const struct invocation *invocation, tw_machine *machine, tw_error *error) {
+    const struct program_options *program = options_of(invocation, &program_group);
+    if (!program->cpu.given) return tw_program_cpu(machine);
+    tw_cpu *cpu = program->cpu.value == CHOSE_IOP ? tw_iop(machine) : tw_main_cpu(machine);
+    if (!cpu) tw_fail(error, "--cpu iop: a PS1 has no IOP");
+    return cpu;
+}
+
+typedef bool assignment_handler(tw_cpu *cpu, const char *name, const char *value, tw_error *error);
+
+static bool set_mode(tw_cpu *cpu, const char *name, const char *value, tw_error *error) {
+    tw_mode mode;
+    return tw_parse_mode(value, &mode, error) && tw_set_mode(tw_cpu_machine(cpu), name, mode, error);
+}
+
+static bool set_cycles(tw_cpu *cpu, const char *name, const char *value, tw_error *error) {
+    tw_machine *machine = tw_cpu_machine(cpu);
+    uint64_t cycles = TW_ORIGINAL_CYCLES;
+    if (strcasecmp(value, "original") != 0 && (!parse_number(value, &cycles) || cycles >= TW_ORIGINAL_CYCLES))
+        return tw_fail(error, "--hle-cycles takes a number of cycles or 'original', not '%s'", value);
+    bool is_all = strcmp(name, "all") == 0;
+    tw_function *named = is_all ? NULL : tw_find_function(machine, name, error), *function;
+    for (size_t i = 0; (function = tw_function_by_index(machine, i)); i++)
+        if (is_all || function == named) tw_function_set_cycles(function, (uint32_t)cycles);
+    return is_all || named;
+}
+
+static bool add_stub(tw_cpu *cpu, const char *name, const char *value, tw_error *error) {
+    uint64_t magnitude;
+    bool is_negative = *value == '-';
+    if (!parse_number(value + is_negative, &magnitude) || magnitude > UINT32_MAX)
+        return tw_fail(error, "--stub takes a 32-bit result, not '%s'", value);
+    return tw_stub(cpu, name, (uint32_t)(is_negative ? -magnitude : magnitude), error);
+}
+
+static bool apply_each(const struct text_list *list, const char *usage, assignment_handler *apply,
+                       tw_cpu *cpu, tw_error *error) {
+    for (size_t i = 0; i < list->count; i++) {
+        const char *item = list->items[i], *equals = strrchr(item, '=');
+        if (!equals || equals == item) return tw_fail(error, "expected %s, not '%s'", usage, item);
+        char name[1024];
+        snprintf(name, sizeof name, "%.*s", (int)(equals - item), item);
+        if (!apply(cpu, name, equals + 1, error)) return false;
+    }
+    return true;
+}
+
+void compare_by_default(const struct invocation *invocation) {
+    struct replacement_options *options = options_of(invocation, &replacement_group);
+    options->compares_all = true;
+}
+
+static bool start_replacements(void *context, tw_cpu *cpu, tw_error *error) {
+    const struct replacement_options *options = context;
+    if (!options->capture_folder && (options->captures_mismatches || options->capture_limit.given))
+        return tw_fail(error, "--capture-mismatches and --capture-limit need --capture DIR");
+    if (options->compares_all && !tw_set_mode(tw_cpu_machine(cpu), "all", TW_COMPARE, error)) return false;
+    return apply_each(&options->stubs, "--stub NAME=RESULT", add_stub, cpu, error) &&
+           apply_each(&options->modes, "--hle NAME=off|on|compare", set_mode, cpu, error) &&
+           apply_each(&options->cycles, "--hle-cycles NAME=N|original", set_cycles, cpu, error) &&
+           (!options->capture_folder ||
+            tw_capture_calls(tw_cpu_machine(cpu), options->capture_folder, options->captures_mismatches,
+                             (unsigned)options->capture_limit.value, error));
+}
+
+static bool finish_replacements(void *context, tw_machine *machine, tw_error *error) {
+    const struct replacement_options *options = context;
+    uint64_t written = 0;
+    if (!options->capture_folder) return true;
+    if (!tw_capture_status(machine, &written, error)) return false;
+    say("%llu call%s captured in %s", (unsigned long long)written, plural(written), options->capture_folder);
+    return true;
+}
+
+#define REPLACEMENT(member) offsetof(struct replacement_options, member)
+const struct option_group replacement_group = {
+    "Replacements",
+    (const struct option_row[]){
+        {"hle", "NAME=off|on|compare", OPTION_LIST, REPLACEMENT(modes),
+         "run the original, the native function, or both; NAME may be all; repeatable"},
+        {"hle-cycles", "NAME=N|original", OPTION_LIST, REPLACEMENT(cycles),
+         "what a call costs when on; original keeps the game's timing; repeatable"},
+        {"stub", "NAME=RESULT", OPTION_LIST, REPLACEMENT(stubs),
+         "make a guest function return at once; repeatable"},
+        {"capture", "DIR", OPTION_TEXT, REPLACEMENT(capture_folder),
+         "save compared calls as small files for 'twinstep replay'"},
+        {"capture-mismatches", NULL, OPTION_FLAG, REPLACEMENT(captures_mismatches),
+         "save only those that differ"},
+        {"capture-limit", "N", OPTION_NUMBER, REPLACEMENT(capture_limit),
+         "how many of each function; 100 by default", 1, UINT32_MAX},
+        {0},
+    },
+    sizeof(struct replacement_options),
+    start_replacements,
+    .finish = finish_replacements,
+};

@@ -1,0 +1,50 @@
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/cli/command.h"
+
+const struct command *const commands[] = {
+    &demo_command,
+    &run_command,
+    &help_command,
+    NULL,
+};
+
+const struct command *find_command(const char *name, tw_error *error) {
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0) return *command;
+    if (access(name, R_OK) == 0)
+        tw_fail(error, "'%s' is not a command; did you mean 'twinstep run %s'?", name, name);
+    else tw_fail(error, "'%s' is not a command; 'twinstep --help' lists them", name);
+    return NULL;
+}
+
+static enum status dispatch(int count, char **arguments) {
+    tw_error error;
+    if (count == 0) {
+        print_overview(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (strcmp(arguments[0], "--version") == 0) {
+        printf("twinstep %s\n", tw_version());
+        return STATUS_DONE;
+    }
+    bool asks_for_help = strcmp(arguments[0], "--help") == 0 || strcmp(arguments[0], "-h") == 0;
+    const struct command *command = asks_for_help ? &help_command : find_command(arguments[0], &error);
+    if (!command) return complain(&error);
+    struct invocation invocation;
+    enum status status = STATUS_DONE;
+    if (!invocation_parse(&invocation, command, count, arguments, &error)) status = complain(&error);
+    else if (invocation.wants_help) print_help(command);
+    else status = command->run(&invocation);
+    invocation_free(&invocation);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    enum status status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    if (errno != EPIPE) say("twinstep: cannot write to standard output");
+    return STATUS_BAD_INPUT;
+}

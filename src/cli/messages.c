@@ -1,0 +1,44 @@
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "src/cli/command.h"
+
+static bool progress_is_showing;
+
+void clear_progress(void) {
+    if (progress_is_showing) fputs("\r\033[K", stderr);
+    progress_is_showing = false;
+}
+
+static void print_line(const char *format, va_list arguments) {
+    clear_progress();
+    fflush(stdout); /* so that a log of both streams is in order */
+    vfprintf(stderr, format, arguments);
+}
+
+void say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void show_progress(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    progress_is_showing = isatty(STDERR_FILENO);
+    if (!progress_is_showing) fputc('\n', stderr);
+}
+
+enum status complain(const tw_error *error) {
+    say("twinstep: %s", error->message);
+    return error->kind == TW_ERROR_GUEST ? STATUS_GUEST_FAILED : STATUS_BAD_INPUT;
+}
+
+enum status worse(enum status a, enum status b) {
+    if (a == STATUS_BAD_INPUT || b == STATUS_BAD_INPUT) return STATUS_BAD_INPUT;
+    return a > b ? a : b;
+}

@@ -1,0 +1,208 @@
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/cli/command.h"
+
+enum {
+    ROW_LIMIT = 128,
+    OPERAND = 1,     /* what getopt gives for one */
+    FIRST_ROW = 256, /* and for the long form of the first row */
+};
+
+/* A command's rows, flattened, with where each one's value goes. */
+struct table {
+    const struct option_row *rows[ROW_LIMIT];
+    void *values[ROW_LIMIT];
+    size_t count;
+};
+
+static struct table flatten(const struct invocation *invocation) {
+    struct table table = {0};
+    for (size_t i = 0; invocation->options[i]; i++) {
+        for (const struct option_row *row = invocation->command->groups[i]->rows; row->name; row++) {
+            table.rows[table.count] = row;
+            table.values[table.count++] = (char *)invocation->options[i] + row->offset;
+        }
+    }
+    return table;
+}
+
+bool parse_number(const char *text, uint64_t *value) {
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+bool parse_place(const char *text, struct place *place, tw_error *error) {
+    snprintf(place->where, sizeof place->where, "%s", text);
+    char *comma = strrchr(place->where, ',');
+    uint64_t size = 0;
+    if (comma && (!parse_number(comma + 1, &size) || size == 0 || size > UINT32_MAX))
+        return tw_fail(error, "'%s' is not a size in bytes", comma + 1);
+    if (comma) *comma = '\0';
+    place->size = (uint32_t)size;
+    return true;
+}
+
+static bool append(struct text_list *list, const char *text, tw_error *error) {
+    const char **items = reallocarray(list->items, list->count + 1, sizeof *items);
+    if (!items) return tw_fail(error, "out of memory");
+    items[list->count] = text;
+    *list = (struct text_list){items, list->count + 1};
+    return true;
+}
+
+static bool set_number(const struct option_row *row, const char *text, struct number *number,
+                       tw_error *error) {
+    number->given = true;
+    if (!parse_number(text, &number->value))
+        return tw_fail(error, "--%s takes a whole number, not '%s'", row->name, text);
+    if (number->value < row->least)
+        return tw_fail(error, "--%s must be at least %" PRIu64, row->name, row->least);
+    return !row->most || number->value <= row->most ||
+           tw_fail(error, "--%s must be at most %" PRIu64, row->name, row->most);
+}
+
+static bool set_choice(const struct option_row *row, const char *text, struct number *choice,
+                       tw_error *error) {
+    *choice = (struct number){.given = true};
+    for (const char *word = row->value; *word; choice->value++) {
+        size_t length = strcspn(word, "|");
+        if (strlen(text) == length && strncasecmp(text, word, length) == 0) return true;
+        word += length + (word[length] == '|');
+    }
+    return tw_fail(error, "--%s takes %s, not '%s'", row->name, row->value, text);
+}
+
+static bool set_value(const struct option_row *row, const char *text, void *value, tw_error *error) {
+    if (text && !*text)
+        return tw_fail(error, "--%s needs %s, and was given an empty one", row->name, row->value);
+    switch (row->kind) {
+    case OPTION_FLAG: *(bool *)value = true; break;
+    case OPTION_TEXT:
+    case OPTION_OUTPUT: *(const char **)value = text; break;
+    case OPTION_LIST: return append(value, text, error);
+    case OPTION_NUMBER: return set_number(row, text, value, error);
+    case OPTION_CHOICE: return set_choice(row, text, value, error);
+    }
+    return true;
+}
+
+/* The index of the row that getopt means, or the count of rows. */
+static size_t row_index(const struct table *table, int code) {
+    if (code >= FIRST_ROW) return (size_t)(code - FIRST_ROW);
+    size_t index = 0;
+    while (index < table->count && (!code || table->rows[index]->letter != code)) index++;
+    return index;
+}
+
+static bool refuse(const struct command *command, const struct table *table, const char *argument,
+                   tw_error *error) {
+    size_t index = row_index(table, optopt);
+    if (index == table->count)
+        return tw_fail(error, "%s has no option %s; see 'twinstep %s --help'", command->name, argument,
+                       command->name);
+    const struct option_row *row = table->rows[index];
+    return tw_fail(error, "--%s takes %s", row->name, row->value ? row->value : "no value");
+}
+
+static bool is_negative_number(const char *text) {
+    return text[0] == '-' && (isdigit((unsigned char)text[1]) || text[1] == '.');
+}
+
+static bool read_arguments(struct invocation *invocation, int count, char **arguments, tw_error *error) {
+    struct table table = flatten(invocation);
+    struct option long_forms[ROW_LIMIT + 2] = {{"help", no_argument, NULL, 'h'}};
+    char short_forms[2 * ROW_LIMIT + 4] = "-:h", *short_end = strchr(short_forms, '\0');
+    for (size_t i = 0; i < table.count; i++) {
+        const struct option_row *row = table.rows[i];
+        long_forms[i + 1] = (struct option){row->name, row->kind != OPTION_FLAG, NULL, FIRST_ROW + (int)i};
+        if (row->letter) *short_end++ = row->letter;
+        if (row->letter && row->kind != OPTION_FLAG) *short_end++ = ':';
+    }
+    for (bool options_ended = false; optind < count;) {
+        const char *argument = arguments[optind];
+        if (options_ended || is_negative_number(argument)) {
+            if (!append(&invocation->operands, arguments[optind++], error)) return false;
+            continue;
+        }
+        int code = getopt_long(count, arguments, short_forms, long_forms, NULL);
+        size_t index = row_index(&table, code);
+        bool read = true;
+        if (code == -1) options_ended = true;
+        else if (code == 'h') invocation->wants_help = true;
+        else if (code == OPERAND) read = append(&invocation->operands, optarg, error);
+        else if (index == table.count) read = refuse(invocation->command, &table, argument, error);
+        else read = set_value(table.rows[index], optarg, table.values[index], error);
+        if (!read) return false;
+    }
+    return true;
+}
+
+bool invocation_parse(struct invocation *invocation, const struct command *command, int count,
+                      char **arguments, tw_error *error) {
+    *invocation = (struct invocation){command};
+    for (size_t i = 0; command->groups[i]; i++)
+        if (!(invocation->options[i] = calloc(1, command->groups[i]->size)))
+            return tw_fail(error, "out of memory");
+    if (!read_arguments(invocation, count, arguments, error)) return false;
+    const struct text_list *operands = &invocation->operands;
+    if (invocation->wants_help) return true;
+    if (operands->count < command->least_operands)
+        return tw_fail(error, "%s needs %s; see 'twinstep %s --help'", command->name, command->operands,
+                       command->name);
+    return operands->count <= command->most_operands ||
+           tw_fail(error, "'%s' is one argument too many; see 'twinstep %s --help'",
+                   operands->items[command->most_operands], command->name);
+}
+
+void invocation_free(struct invocation *invocation) {
+    struct table table = flatten(invocation);
+    for (size_t i = 0; i < table.count; i++)
+        if (table.rows[i]->kind == OPTION_LIST) free(((struct text_list *)table.values[i])->items);
+    for (size_t i = 0; i < GROUP_LIMIT; i++) free(invocation->options[i]);
+    free(invocation->operands.items);
+}
+
+void *options_of(const struct invocation *invocation, const struct option_group *group) {
+    for (size_t i = 0; invocation->command->groups[i]; i++)
+        if (invocation->command->groups[i] == group) return invocation->options[i];
+    return NULL;
+}
+
+static bool is_same_file(const struct stat *status, const char *path) {
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
+}
+
+static bool check_output(const struct invocation *invocation, const char *path, tw_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode)) return tw_fail(error, "cannot write %s: it is a folder", path);
+        if (!S_ISREG(status.st_mode)) return true;
+        for (size_t i = 0; i < invocation->operands.count; i++)
+            if (is_same_file(&status, invocation->operands.items[i]))
+                return tw_fail(error, "will not write over %s, which is the input", path);
+    }
+    char folder[PATH_MAX];
+    const char *slash = strrchr(path, '/');
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    return access(folder, W_OK) == 0 || tw_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool check_outputs(const struct invocation *invocation, tw_error *error) {
+    struct table table = flatten(invocation);
+    for (size_t i = 0; i < table.count; i++) {
+        const char *path = table.rows[i]->kind == OPTION_OUTPUT ? *(const char **)table.values[i] : NULL;
+        if (path && !check_output(invocation, path, error)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+#include "src/cli/session.h"
+
+static void print_output(const char *text, size_t length, void *user) {
+    clear_progress();
+    fwrite(text, 1, length, stdout);
+}
+
+static bool start_groups(struct session *session, tw_error *error) {
+    struct invocation *invocation = session->invocation;
+    for (const struct option_group *group; (group = invocation->command->groups[invocation->started]);) {
+        void *options = invocation->options[invocation->started++];
+        if (group->start && !group->start(options, session->cpu, error)) return false;
+    }
+    return true;
+}
+
+/* The last to start is the first to finish. */
+static enum status finish_groups(struct session *session, bool quietly) {
+    struct invocation *invocation = session->invocation;
+    enum status status = STATUS_DONE;
+    while (invocation->started) {
+        const struct option_group *group = invocation->command->groups[--invocation->started];
+        tw_error error;
+        if (group->finish &&
+            !group->finish(invocation->options[invocation->started], session->machine, &error) && !quietly)
+            status = worse(status, complain(&error));
+    }
+    return status;
+}
+
+bool session_open(struct session *session, struct invocation *invocation, const char *path, tw_error *error) {
+    *session = (struct session){invocation};
+    if (!check_outputs(invocation, error) || !(session->machine = open_machine(invocation, path, error)))
+        return false;
+    tw_on_output(session->machine, print_output, NULL);
+    tw_on_missing(session->machine, print_missing, NULL);
+    tw_on_mismatch(session->machine, print_mismatch, session->machine);
+    session->cpu = chosen_cpu(invocation, session->machine, error);
+    if (session->cpu && start_groups(session, error)) return true;
+    finish_groups(session, true);
+    tw_close(session->machine);
+    return false;
+}
+
+bool session_frame(struct session *session, tw_error *error) {
+    const struct invocation *invocation = session->invocation;
+    for (size_t i = 0; i < invocation->started; i++) {
+        const struct option_group *group = invocation->command->groups[i];
+        if (group->frame && !group->frame(invocation->options[i], session->machine, error)) return false;
+    }
+    return true;
+}
+
+enum status session_close(struct session *session, enum status status) {
+    tw_error error;
+    status = worse(status, finish_groups(session, false));
+    if (!tw_flush_cards(session->machine, &error)) status = worse(status, complain(&error));
+    status = worse(status, judge_machine(session->machine));
+    tw_close(session->machine);
+    return status;
+}

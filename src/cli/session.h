@@ -1,0 +1,43 @@
+/* A machine as a command's options ask for it, from opening it to the closing table. */
+#pragma once
+
+#include "src/cli/command.h"
+
+/* Titles, symbols and states: what any command that looks at a program takes. */
+extern const struct option_group program_group;
+/* Modes, timing, cards: what any command that executes one takes. */
+extern const struct option_group replacement_group, console_group;
+extern const struct option_group watch_group, profile_group;
+
+struct session {
+    struct invocation *invocation;
+    tw_machine *machine;
+    tw_cpu *cpu; /* the one that --cpu chose */
+};
+
+/* A NULL `path` is the stand-in title, and so is "demo" where no file has that name. Guest output goes to
+ * stdout, and whatever is missing or differs to stderr. On failure there is nothing to close. */
+bool session_open(struct session *session, struct invocation *invocation, const char *path, tw_error *error);
+/* Tells each group that a frame has ended. */
+bool session_frame(struct session *session, tw_error *error);
+/* Lets each group write what it gathered. Gives `status`, or worse if the machine saw or met worse. */
+enum status session_close(struct session *session, enum status status);
+
+/* machine_options.c */
+tw_machine *open_machine(const struct invocation *invocation, const char *path, tw_error *error);
+tw_cpu *chosen_cpu(const struct invocation *invocation, tw_machine *machine, tw_error *error);
+/* Has every replacement start in compare mode, before any --hle. */
+void compare_by_default(const struct invocation *invocation);
+
+/* summary.c */
+void print_missing(const tw_missing *missing, void *user);
+/* The first of each function's; `user` is the machine. */
+void print_mismatch(const tw_mismatch *mismatch, void *user);
+void print_function_table(tw_machine *machine);
+/* Mismatches and missing things, as a status. */
+enum status judge_machine(tw_machine *machine);
+
+/* interrupt.c: from now on Ctrl-C and its kin ask the machine, which may be NULL, to stop. */
+void catch_interrupts(tw_machine *machine);
+bool was_interrupted(void);
+double seconds_now(void);
