@@ -1,1 +1,5 @@
-libcore_la_SOURCES += gs/gs.h gs/draw_log.h
+libcore_la_SOURCES += \
+	gs/chip.h gs/clut.c gs/clut.h gs/describe.c gs/display.c gs/draw_log.h gs/draw_state.c \
+	gs/draw_state.h gs/general.c gs/gif.c gs/gs.c gs/gs.h gs/lines.c gs/memory.c gs/memory.h gs/pixel.c \
+	gs/pixel.h gs/privileged.c gs/raster.c gs/raster.h gs/registers.h gs/renderer.c gs/renderer.h \
+	gs/shape.c gs/shape.h gs/surface.c gs/surface.h gs/texture.c gs/texture.h gs/transfer.c gs/vertex.c

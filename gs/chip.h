@@ -1,0 +1,112 @@
+/* The inside of the GS, shared by the files of this folder. */
+#pragma once
+
+#include "gs/clut.h"
+#include "gs/gs.h"
+#include "gs/renderer.h"
+
+enum { EE_CYCLES_PER_GS_CYCLE = 2, GS_DISPLAY_REGISTER_COUNT = 15 };
+enum { GS_INITIAL_Q = 0x3f800000 }; /* 1.0 */
+
+struct gif_packet {
+    quadword tag;
+    u32 loops; /* left, counting the one under way */
+    u32 slot;  /* of the tag's register list */
+    bool open;
+};
+
+enum transfer_direction { TRANSFER_UPLOAD, TRANSFER_DOWNLOAD, TRANSFER_COPY, TRANSFER_NONE };
+
+/* The transfer registers as they were when TRXDIR was written, and how far it has come. */
+struct transfer {
+    u64 buffers, position, size;
+    u32 direction;
+    u32 done; /* pixels */
+    /* A 24-bit pixel can straddle two writes or reads. */
+    u8 spare[3];
+    u8 spare_count;
+};
+
+struct vertex_queue {
+    struct vertex vertices[3];
+    u32 count;
+};
+
+struct gs_recorder;
+
+struct gs {
+    struct ram memory;
+    u64 registers[GS_REGISTER_COUNT];
+    struct vertex_queue queue;
+    struct clut clut;
+    struct transfer transfer;
+    struct gif_packet packets[GIF_PATH_COUNT];
+    u32 packed_q; /* from the last packed ST, for the next packed RGBAQ */
+    u64 busy_until;
+
+    u64 display_registers[GS_DISPLAY_REGISTER_COUNT]; /* PMODE to BGCOLOR */
+    u64 csr, imr, busdir, siglblid;
+    u64 waiting_signal;
+    bool stalled;
+    u32 video_mode;
+    u32 origins[GIF_PATH_COUNT];
+
+    /* The rest is not guest state. */
+    struct host *host;
+    struct scheduler *clock;
+    struct gs_listener listener;
+    event_id finish_event;
+    struct renderer *renderer;
+    struct draw_state draw_state;
+    u32 palette[PALETTE_SIZE];
+    bool draw_state_is_current;
+    enum gif_path path; /* that is being fed */
+    struct draw_log log;
+    struct gs_recorder *recorder;
+};
+
+static inline u32 *gs_words(const struct gs *gs) {
+    return (u32 *)(void *)gs->memory.bytes;
+}
+
+/* Adds to the time that the GS is busy for. */
+static inline void gs_spend(struct gs *gs, u32 cycles) {
+    if (gs->host->settings.timing == TIMING_FAITHFUL)
+        gs->busy_until = MAX(gs->busy_until, gs->clock->now) + (u64)cycles * EE_CYCLES_PER_GS_CYCLE;
+}
+
+/* gif.c */
+void gif_state(struct gs *gs, struct state *state);
+
+/* general.c */
+void gs_write_register(struct gs *gs, u32 address, u64 value);
+/* Loads the palette buffer if `tex0` asks for that. */
+void gs_load_clut(struct gs *gs, u64 tex0);
+
+/* vertex.c */
+void gs_kick_vertex(struct gs *gs, u64 xyz, bool draws);
+/* Brings `draw_state` up to date with the registers. */
+const struct draw_state *gs_current_draw_state(struct gs *gs);
+void vertex_queue_state(struct vertex_queue *queue, struct state *state);
+
+/* transfer.c */
+enum transfer_side { SIDE_SOURCE, SIDE_DESTINATION };
+void transfer_start(struct gs *gs);
+void transfer_upload(struct gs *gs, const u8 *data, size_t size);
+void transfer_state(struct transfer *transfer, struct state *state);
+struct gs_buffer transfer_buffer(const struct transfer *transfer, enum transfer_side side);
+struct gs_rect transfer_rect(const struct transfer *transfer, enum transfer_side side);
+
+/* privileged.c */
+void gs_reset_events(struct gs *gs);
+void gs_signal(struct gs *gs, u64 value);
+void gs_label(struct gs *gs, u64 value);
+void gs_request_finish(struct gs *gs);
+void gs_finish_due(void *context, u64 due);
+
+/* display.c */
+bool gs_locate_shown_pixel(void *chip, u32 x, u32 y, u32 *offset);
+
+/* describe.c */
+void gs_log_shape(struct gs *gs, const struct shape *shape, bool wrote_probe);
+void gs_log_transfer(struct gs *gs);

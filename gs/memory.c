@@ -1,0 +1,129 @@
+#include "gs/memory.h"
+
+enum { Z_BLOCK_FLIP = 24, RUN_LENGTH = 8 };
+
+struct format {
+    u8 layout, depth, shift, block_flip;
+};
+
+static const struct format formats[64] = {
+    [PSMCT32] = {LAYOUT_32, 32},
+    [PSMCT24] = {LAYOUT_32, 24},
+    [PSMCT16] = {LAYOUT_16, 16},
+    [PSMCT16S] = {LAYOUT_16S, 16},
+    [PSMT8] = {LAYOUT_8, 8},
+    [PSMT4] = {LAYOUT_4, 4},
+    [PSMT8H] = {LAYOUT_32, 8, 24},
+    [PSMT4HL] = {LAYOUT_32, 4, 24},
+    [PSMT4HH] = {LAYOUT_32, 4, 28},
+    [PSMZ32] = {LAYOUT_32, 32, 0, Z_BLOCK_FLIP},
+    [PSMZ24] = {LAYOUT_32, 24, 0, Z_BLOCK_FLIP},
+    [PSMZ16] = {LAYOUT_16, 16, 0, Z_BLOCK_FLIP},
+    [PSMZ16S] = {LAYOUT_16S, 16, 0, Z_BLOCK_FLIP},
+};
+
+struct gs_buffer gs_buffer(u32 base, u32 width, u32 psm) {
+    if (psm >= COUNT_OF(formats) || !formats[psm].depth) psm = PSMCT32;
+    struct format format = formats[psm];
+    return (struct gs_buffer){
+        .base = (u16)(base % GS_BLOCK_COUNT),
+        .pages_wide = (u8)(width * 64 >> gs_page_width_log2(format.layout)),
+        .psm = (u8)psm,
+        .layout = format.layout,
+        .depth = format.depth,
+        .shift = format.shift,
+        .block_flip = format.block_flip,
+    };
+}
+
+/* Half of a run: two pairs of words, with the other row's pair between them. */
+typedef u32 half_run __attribute__((vector_size(16)));
+typedef u64 two_pairs __attribute__((vector_size(16)));
+
+static half_run load_half_run(const u32 *words) {
+    return (half_run)(two_pairs){load_u64(words), load_u64(words + 4)};
+}
+
+static void store_half_run(u32 *words, half_run value) {
+    store_u64(words, ((two_pairs)value)[0]);
+    store_u64(words + 4, ((two_pairs)value)[1]);
+}
+
+static bool starts_run(u32 x, u32 count) {
+    return x % RUN_LENGTH == 0 && count >= RUN_LENGTH;
+}
+
+/* `buffer` is a copy whose layout the compiler knows. Returns how many pixels it moved. */
+ALWAYS_INLINE u32 read_some(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 count,
+                            u32 *pixels) {
+    struct gs_place place = gs_locate(&buffer, x, y);
+    if (!starts_run(x, count)) {
+        *pixels = gs_load(memory, &buffer, place);
+        return 1;
+    }
+    for (u32 half = 0; half < 2; half++) {
+        half_run run =
+            load_half_run(memory + (place.word ^ half * 8)) >> place.shift & gs_pixel_mask(&buffer);
+        memcpy(pixels + 4 * half, &run, sizeof run);
+    }
+    return RUN_LENGTH;
+}
+
+ALWAYS_INLINE u32 write_some(u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 count,
+                             const u32 *pixels) {
+    struct gs_place place = gs_locate(&buffer, x, y);
+    if (!starts_run(x, count)) {
+        gs_store(memory, place, *pixels, gs_pixel_mask(&buffer));
+        return 1;
+    }
+    for (u32 half = 0; half < 2; half++) {
+        u32 *words = memory + (place.word ^ half * 8);
+        half_run run, old = load_half_run(words);
+        memcpy(&run, pixels + 4 * half, sizeof run);
+        store_half_run(words, old ^ ((old ^ run << place.shift) & gs_pixel_mask(&buffer) << place.shift));
+    }
+    return RUN_LENGTH;
+}
+
+#define MOVE_ROW_AS(known_layout, move_some) \
+    case known_layout: \
+        for (u32 done = 0; done < count;) \
+            done += move_some(memory, copy, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT, \
+                              count - done, pixels + done); \
+        break
+
+/* One loop for each layout, so that addressing folds to a few shifts. */
+#define MOVE_ROW(move_some) \
+    struct gs_buffer copy = *buffer; \
+    switch (copy.layout) { \
+        MOVE_ROW_AS(LAYOUT_32, move_some); \
+        MOVE_ROW_AS(LAYOUT_16, move_some); \
+        MOVE_ROW_AS(LAYOUT_16S, move_some); \
+        MOVE_ROW_AS(LAYOUT_8, move_some); \
+        MOVE_ROW_AS(LAYOUT_4, move_some); \
+    }
+
+void gs_read_row(const u32 *memory, const struct gs_buffer *buffer, u32 x, u32 y, u32 count, u32 *pixels) {
+    MOVE_ROW(read_some)
+}
+
+void gs_write_row(u32 *memory, const struct gs_buffer *buffer, u32 x, u32 y, u32 count, const u32 *pixels) {
+    MOVE_ROW(write_some)
+}
+
+static void add_page(struct page_set *set, u32 page) {
+    page %= GS_PAGE_COUNT;
+    set->bits[page / 64] |= 1ull << page % 64;
+}
+
+void page_set_add(struct page_set *set, const struct gs_buffer *buffer, struct gs_rect rect) {
+    if (gs_rect_is_empty(rect)) return;
+    if (rect.right > GS_COORDINATE_LIMIT) rect.left = 0, rect.right = GS_COORDINATE_LIMIT;
+    if (rect.bottom > GS_COORDINATE_LIMIT) rect.top = 0, rect.bottom = GS_COORDINATE_LIMIT;
+    unsigned width = gs_page_width_log2(buffer->layout), height = gs_page_height_log2(buffer->layout);
+    /* A base inside a page spills each of the buffer's pages into the next. */
+    s32 last_column = ((rect.right - 1) >> width) + (buffer->base % GS_PAGE_BLOCKS != 0);
+    for (s32 row = rect.top >> height; row <= (rect.bottom - 1) >> height; row++)
+        for (s32 column = rect.left >> width; column <= last_column; column++)
+            add_page(set, (u32)(buffer->base / GS_PAGE_BLOCKS + row * buffer->pages_wide + column));
+}
