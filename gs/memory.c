@@ -120,10 +120,10 @@ void page_set_add(struct page_set *set, const struct gs_buffer *buffer, struct g
     if (gs_rect_is_empty(rect)) return;
     if (rect.right > GS_COORDINATE_LIMIT) rect.left = 0, rect.right = GS_COORDINATE_LIMIT;
     if (rect.bottom > GS_COORDINATE_LIMIT) rect.top = 0, rect.bottom = GS_COORDINATE_LIMIT;
-    unsigned width = gs_page_width_log2(buffer->layout), height = gs_page_height_log2(buffer->layout);
+    struct gs_rect pages = gs_page_rect(buffer, rect);
     /* A base inside a page spills each of the buffer's pages into the next. */
-    s32 last_column = ((rect.right - 1) >> width) + (buffer->base % GS_PAGE_BLOCKS != 0);
-    for (s32 row = rect.top >> height; row <= (rect.bottom - 1) >> height; row++)
-        for (s32 column = rect.left >> width; column <= last_column; column++)
-            add_page(set, (u32)(buffer->base / GS_PAGE_BLOCKS + row * buffer->pages_wide + column));
+    if (buffer->base % GS_PAGE_BLOCKS) pages.right++;
+    for (s32 row = pages.top; row < pages.bottom; row++)
+        for (s32 column = pages.left; column < pages.right; column++)
+            add_page(set, gs_page_number(buffer, column, row));
 }

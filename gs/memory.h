@@ -152,6 +152,18 @@ static inline struct gs_rect gs_rect_intersect(struct gs_rect a, struct gs_rect 
                             MIN(a.bottom, b.bottom)};
 }
 
+/* The buffer's own columns and rows of pages that a rectangle, which is not empty, lies in. */
+static inline struct gs_rect gs_page_rect(const struct gs_buffer *buffer, struct gs_rect rect) {
+    unsigned width = gs_page_width_log2(buffer->layout), height = gs_page_height_log2(buffer->layout);
+    return (struct gs_rect){rect.left >> width, rect.top >> height, ((rect.right - 1) >> width) + 1,
+                            ((rect.bottom - 1) >> height) + 1};
+}
+
+/* The page of memory in which one of them starts, before wrapping at GS_PAGE_COUNT. */
+static inline u32 gs_page_number(const struct gs_buffer *buffer, s32 column, s32 row) {
+    return (u32)(buffer->base / GS_PAGE_BLOCKS + row * buffer->pages_wide + column);
+}
+
 /* Adds every page that the rectangle may touch, allowing for coordinates that wrap. */
 void page_set_add(struct page_set *set, const struct gs_buffer *buffer, struct gs_rect rect);
 

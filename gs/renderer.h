@@ -10,7 +10,7 @@ struct renderer;
 struct renderer *renderer_create(struct ram *memory, const struct settings *settings, struct error *error);
 void renderer_destroy(struct renderer *renderer);
 
-/* `state` and its palette stay unchanged until this is called again. */
+/* The palette that `state` points to stays unchanged until this is called again. */
 void renderer_set_state(struct renderer *renderer, const struct draw_state *state);
 /* `probe`, unless NULL, is the offset of a byte. Returns whether the shape stored to its pixel, in which
  * case the shape has reached memory. */

@@ -1,0 +1,38 @@
+/* The tuned pipeline leaves exactly the memory that the plain one does. */
+#include "src/base/random.h"
+#include "tests/unit/gs/rig.h"
+
+enum { SEEDS = 12, ROUNDS = 8, STEPS = 60 };
+
+static struct rig *noisy_rig(struct settings settings, u64 seed) {
+    struct rig *rig = rig_bare(settings);
+    u8 *memory = rig_memory(rig);
+    for (u32 offset = 0; offset < GS_MEMORY_SIZE; offset += 8) store_u64(memory + offset, random_next(&seed));
+    return rig;
+}
+
+static void expect_same_memory(struct rig *actual, struct rig *expected, int seed, unsigned round) {
+    const u8 *got = rig_memory(actual), *wanted = rig_memory(expected);
+    if (memcmp(got, wanted, GS_MEMORY_SIZE) == 0) return;
+    u32 offset = 0;
+    while (load_u32(got + offset) == load_u32(wanted + offset)) offset += 4;
+    ck_abort_msg("seed %d, round %u, %u threads: 0x%06x holds %08x, not %08x", seed, round,
+                 actual->host.settings.threads, offset, load_u32(got + offset), load_u32(wanted + offset));
+}
+
+TEST_LOOP(random_drawing_matches_the_plain_pipeline, SEEDS) {
+    struct rig *plain = noisy_rig((struct settings){.no_vectors = true}, (u64)_i);
+    struct rig *tuned[] = {noisy_rig((struct settings){.threads = 1}, (u64)_i),
+                           noisy_rig((struct settings){.threads = 2 + (unsigned)_i % 4}, (u64)_i)};
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        u64 seed = (u64)_i << 32 | round;
+        rig_scribble(plain, seed, STEPS);
+        for (unsigned i = 0; i < COUNT_OF(tuned); i++) {
+            rig_scribble(tuned[i], seed, STEPS);
+            expect_same_memory(tuned[i], plain, _i, round);
+            EXPECT_EQ(gs_busy_until(tuned[i]->gs), gs_busy_until(plain->gs));
+        }
+    }
+    rig_destroy(plain);
+    for (unsigned i = 0; i < COUNT_OF(tuned); i++) rig_destroy(tuned[i]);
+}
