@@ -1,1 +1,6 @@
-libcore_la_SOURCES += cpu/float/arithmetic.c cpu/float/divider.c cpu/float/float.h cpu/float/multiplier.h
+libcore_la_SOURCES += \
+	cpu/float/arithmetic.c \
+	cpu/float/divider.c \
+	cpu/float/float.h \
+	cpu/float/multiplier.h \
+	cpu/float/vector.h

@@ -1,0 +1,133 @@
+/* A unit's life, memories and state walk. */
+#include "cpu/vu/unit.h"
+
+_Static_assert((int)VU_ACC == (int)VF_ACC, "tools index the register file directly");
+
+static const quadword vf0 = {.u32 = {0, 0, 0, FLOAT_ONE}};
+
+struct vu *vu_create(struct host *host, unsigned index, struct error *error) {
+    struct vu *vu = calloc(1, sizeof *vu);
+    if (!vu) {
+        fail_memory(error);
+        return NULL;
+    }
+    u32 size = index ? VU1_MEMORY_SIZE : VU0_MEMORY_SIZE;
+    vu->host = host;
+    vu->floats = host->settings.floats;
+    vu->index = index;
+    vu->last_pair = size / sizeof(u64) - 1;
+    vu->last_quadword = size / sizeof(quadword) - 1;
+    vu->vf[0] = vf0;
+    vu->next_pc = 1;
+    /* Past time 0, which marks an empty place in a history. */
+    vu->time = vu->lead = 2 * PIPELINE_DEPTH;
+    return vu;
+}
+
+void vu_destroy(struct vu *vu) {
+    if (!vu) return;
+    for (unsigned i = 0; i < VU_PROGRAM_CAPACITY; i++) free(vu->programs[i].pairs);
+    free(vu);
+}
+
+void vu_pair(struct vu *vu0, struct vu *vu1) {
+    vu0->vu1 = vu1;
+}
+
+void vu_listen(struct vu *vu, struct vu_listener listener) {
+    vu->listener = listener;
+}
+
+void vu_set_tops(struct vu *vu, u32 top, u32 integer_top) {
+    vu->top = top;
+    vu->integer_top = integer_top;
+}
+
+u32 vu_memory_size(const struct vu *vu) {
+    return (vu->last_quadword + 1) * sizeof(quadword);
+}
+
+quadword *vu_data(struct vu *vu) {
+    return vu->data;
+}
+
+u8 *vu_code(struct vu *vu) {
+    vu->pairs = NULL;
+    return (u8 *)vu->code;
+}
+
+static u8 *locate(struct vu *vu, enum vu_memory memory, u32 offset, u32 size, u64 now) {
+    vu_catch_up(vu, now);
+    offset = MIN(offset % vu_memory_size(vu), vu_memory_size(vu) - size);
+    return (memory == VU_CODE ? (u8 *)vu->code : (u8 *)vu->data) + offset;
+}
+
+void vu_memory_read(struct vu *vu, enum vu_memory memory, u32 offset, u32 size, quadword *value, u64 now) {
+    *value = (quadword){0};
+    memcpy(value, locate(vu, memory, offset, size, now), size);
+}
+
+void vu_memory_write(struct vu *vu, enum vu_memory memory, u32 offset, u32 size, const quadword *value,
+                     u64 now) {
+    memcpy(locate(vu, memory, offset, size, now), value, size);
+    if (memory == VU_CODE) vu->pairs = NULL;
+    vu->last_progress = vu->time;
+}
+
+static void history_state(struct vu_past_write *history, struct state *state) {
+    for (struct vu_past_write *past = history; past < history + PIPELINE_DEPTH; past++) {
+        STATE_FIELD(state, past->time);
+        STATE_FIELD(state, past->before);
+        STATE_FIELD(state, past->index);
+    }
+}
+
+static void register_state(struct vu *vu, struct state *state) {
+    state_bytes(state, &vu->vf[1], (VF_SINK - 1) * sizeof vu->vf[0]);
+    state_bytes(state, &vu->vi[1], VI_SINK * sizeof vu->vi[0]); /* the history copies the sink too */
+    STATE_INDEX(state, vu->acc_overflow, ALL_LANES + 1);
+    STATE_FIELD(state, vu->r);
+    STATE_FIELD(state, vu->p);
+    STATE_FIELD(state, vu->mac.latest);
+    STATE_FIELD(state, vu->clip.latest);
+    STATE_FIELD(state, vu->divider_status);
+    STATE_FIELD(state, vu->enabled_breaks);
+    STATE_FIELD(state, vu->breaks);
+    STATE_FIELD(state, vu->top);
+    STATE_FIELD(state, vu->integer_top);
+    STATE_FIELD(state, vu->cmsar);
+}
+
+static void pipeline_state(struct vu *vu, struct state *state) {
+    const u64 time_limit = 1ull << 62;
+    STATE_INDEX(state, vu->time, time_limit);
+    STATE_INDEX(state, vu->lead, vu->time + 1);
+    STATE_INDEX(state, vu->hazards, 1ull << HAZARD_CYCLES * HAZARD_CYCLE_BITS);
+    history_state(vu->mac.history, state);
+    history_state(vu->clip.history, state);
+    history_state(vu->integer_history, state);
+    STATE_FIELD(state, vu->next_q);
+    STATE_FIELD(state, vu->next_divider_status);
+    STATE_FIELD(state, vu->next_p);
+    STATE_INDEX(state, vu->q_ready, time_limit);
+    STATE_INDEX(state, vu->p_ready, time_limit);
+
+    STATE_FIELD(state, vu->running);
+    STATE_INDEX(state, vu->pc, vu->last_pair + 1);
+    STATE_INDEX(state, vu->next_pc, vu->last_pair + 1);
+    STATE_FIELD(state, vu->ending);
+    STATE_FIELD(state, vu->kick_issued);
+    STATE_FIELD(state, vu->kicking);
+    state_check(state, vu->index == 1 || !(vu->kick_issued || vu->kicking), "an XGKICK by VU0");
+    STATE_INDEX(state, vu->kick_address, vu->last_quadword + 1);
+    STATE_FIELD(state, vu->interlock_released);
+    STATE_FIELD(state, vu->last_progress);
+}
+
+void vu_state(struct vu *vu, struct state *state) {
+    state_section(state, vu->index ? "VU1" : "VU0", 1);
+    register_state(vu, state);
+    pipeline_state(vu, state);
+    state_bytes(state, vu->data, vu_memory_size(vu));
+    state_bytes(state, state->loading ? vu_code(vu) : (u8 *)vu->code, vu_memory_size(vu));
+}
