@@ -5,8 +5,7 @@
 #pragma once
 
 #include "hle/kernel/console.h"
-
-enum { EE_CYCLES_PER_IOP_CYCLE = 8 };
+#include "src/ps2/clocks.h"
 
 struct iop;
 struct sif;

@@ -2,58 +2,52 @@
  * them back while the GS draws. What a packet means is the GS's business. */
 #pragma once
 
+#include "cpu/mips/core.h"
+#include "gs/gs.h"
 #include "src/ps2/dmac.h"
+#include "src/ps2/queue.h"
 
-struct gs;
-
-enum gif_path_id { GIF_PATH1, GIF_PATH2, GIF_PATH3, GIF_PATH_COUNT };
-
-enum { GIF_FIFO_SIZE = 16, GIF_KICK_CAPACITY = 8192 };
-
-struct gif_path {
-    quadword tag;
-    u32 data_left;  /* quadwords before the next tag */
-    bool in_packet; /* it has sent a tag, and not yet the end of one with EOP */
-    bool queued;    /* it was refused, and has not sent since */
-};
+enum { GIF_CTRL = 0x10003000, GIF_MODE = 0x10003010, GIF_STAT = 0x10003020 };
 
 struct gif {
     struct host *host;
     struct scheduler *clock;
     struct dmac *dmac;
     struct gs *gs;
+    struct core *core; /* for the draw log, which names the code that started a transfer */
     /* VIF1's. Called from an event once a path that was refused, or was found busy, should try again. */
     void (*released)(void *context);
     void *released_context;
     event_id event;
 
-    struct gif_path paths[GIF_PATH_COUNT];
     u32 mode;
-    bool paused, masked_by_vif, vif_waits;
-    u64 busy_until; /* when the GS will have drawn all that it was sent */
-    quadword fifo[GIF_FIFO_SIZE];
-    u32 fifo_count;
-    quadword kicked[GIF_KICK_CAPACITY]; /* PATH1 packets that wait for another path's to end */
-    u32 kicked_count;
+    bool paused, masked_by_vif;
+    bool vif_waits, direct_waits;
+    struct quadword_queue kicked; /* what is left of path 1's packet */
+    struct quadword_queue fifo;   /* path 3's */
 };
 
-/* The caller has filled in the host, clock, DMAC and GS. */
+/* The caller has filled in the host, clock, DMAC, GS and core. */
 void gif_init(struct gif *gif);
+void gif_free(struct gif *gif);
+void gif_reset(struct gif *gif);
+/* The GS takes data again. */
+void gif_resume(struct gif *gif);
 
-/* XGKICK: sends the packet at quadword `address` of VU1's 1,024, wrapping at the end. It is never refused:
- * while another path is inside a packet it is copied and sent later. Returns the EE cycles that the packet
- * occupies the GS, for which a following XGKICK stalls. */
-u32 gif_kick(struct gif *gif, const quadword *vu_memory, u32 address);
-/* DIRECT and DIRECTHL. Returns how many quadwords it took; if not all, `released` follows. */
-u32 gif_direct(struct gif *gif, const quadword *data, u32 count, bool is_directhl);
-/* For FLUSH and MSCALF (paths 1 and 2) and FLUSHA (all three). If true, `released` follows. */
-bool gif_must_wait(struct gif *gif, bool for_path3);
-/* MSKPATH3 */
-void gif_mask_path3(struct gif *gif, bool masked);
-/* A local-to-host transfer, which leaves through VIF1's FIFO. Returns how many quadwords it gave. */
+/* XGKICK: copies the packet at quadword `address` of VU1's memory. False while the last one goes out. */
+bool gif_kick(struct gif *gif, const quadword *vu_memory, u32 address);
+/* DIRECT, or DIRECTHL if it `yields_to_image`. Returns how many quadwords it took. */
+size_t gif_direct(struct gif *gif, const void *data, size_t count, bool yields_to_image);
+/* A local-to-host transfer. Returns how many quadwords it gave. */
 u32 gif_download(struct gif *gif, quadword *data, u32 count);
+/* VIF1 was reset, and no longer asks for path 2. */
+void gif_abandon_direct(struct gif *gif);
+/* A bit for each `enum gif_path` that is sending or has asked to. */
+unsigned gif_busy_paths(struct gif *gif);
+void gif_mask_path3(struct gif *gif, bool masked);
 
-bool gif_read(struct gif *gif, u32 address, u32 *value);
+/* False where there is no register. */
+bool gif_read(const struct gif *gif, u32 address, u32 *value);
 bool gif_write(struct gif *gif, u32 address, u32 value);
 void gif_write_fifo(struct gif *gif, const quadword *value);
 void gif_state(struct gif *gif, struct state *state);

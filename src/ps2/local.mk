@@ -3,8 +3,25 @@ libcore_la_SOURCES += src/ps2/vif.h src/ps2/ipu/ipu.h
 
 # The EE's side of the board.
 libcore_la_SOURCES += \
+	src/ps2/bus.c \
 	src/ps2/clocks.h \
+	src/ps2/dma_transfer.c \
+	src/ps2/dma_transfer.h \
+	src/ps2/dmac.c \
 	src/ps2/dmac.h \
+	src/ps2/gif.c \
 	src/ps2/gif.h \
+	src/ps2/intc.c \
 	src/ps2/intc.h \
-	src/ps2/sif.h
+	src/ps2/ps2.c \
+	src/ps2/ps2.h \
+	src/ps2/queue.c \
+	src/ps2/queue.h \
+	src/ps2/sif.c \
+	src/ps2/sif.h \
+	src/ps2/timers.c \
+	src/ps2/timers.h \
+	src/ps2/vector_path.c \
+	src/ps2/vector_path.h \
+	src/ps2/video.c \
+	src/ps2/video.h

@@ -3,11 +3,16 @@
 #pragma once
 
 #include "src/ps2/dmac.h"
+#include "src/ps2/queue.h"
 
 /* At 0x1000f200 on the EE and 0x1d000000 on the IOP, 16 bytes apart. */
 enum sif_register { SIF_MSCOM, SIF_SMCOM, SIF_MSFLAG, SIF_SMFLAG, SIF_CTRL, SIF_BD6 = 6, SIF_REGISTER_COUNT };
 
 enum { SIF_FLAG_DMA_READY = 0x10000, SIF_FLAG_COMMANDS_READY = 0x20000, SIF_FLAG_BOOTED = 0x40000 };
+
+/* A packet for the IOP starts with two words: its address there with these flags, and its size in words. */
+#define SIF_HEADER_INTERRUPT 0x40000000u
+#define SIF_HEADER_END 0x80000000u
 
 /* Installed by the IOP's kernel. They run in the EE's time, which the IOP has yet to reach: `when` is that
  * time in IOP cycles. They may schedule IOP events, wake the IOP and call `sif_send`. Any may be NULL. */
@@ -30,17 +35,19 @@ struct sif {
     struct ram *iop_ram; /* set by the IOP's board */
     struct ram *ee_ram;  /* for native services that reach it without a packet */
     struct sif_peer peer;
+    event_id iop_turn; /* the board's: lets the IOP catch up */
 
     u32 registers[SIF_REGISTER_COUNT];
     /* Packets given to `sif_send` so far, and how many of them have reached EE RAM. */
     u32 queued_count, sent_count;
 
-    ARRAY(quadword) to_ee; /* tags, each followed by its data */
-    u32 to_ee_read, to_ee_left;
-    u32 to_iop_tag, to_iop_words, to_iop_done;
+    struct quadword_queue to_ee; /* tags, each followed by its data */
+    u32 to_ee_left;              /* quadwords before the next tag */
+    bool to_ee_last_piece;
+    u32 to_iop_header, to_iop_size, to_iop_done;
 };
 
-/* The caller has filled in the host, clock and DMAC. */
+/* The caller has filled in the host, clock, DMAC, EE RAM and event. */
 void sif_init(struct sif *sif);
 void sif_free(struct sif *sif);
 

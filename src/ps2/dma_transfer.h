@@ -1,0 +1,17 @@
+/* What a DMA channel does while it has the bus. For the DMAC alone. */
+#pragma once
+
+#include "src/ps2/dmac.h"
+
+enum { DMA_ADDRESS_MASK = ~15, DMA_SADR_MASK = 0x3ff0 };
+
+void dma_attach_scratchpad(struct dmac *dmac);
+/* CHCR.STR has just been set. */
+void dma_begin(struct dmac *dmac, enum dma_channel_id id);
+/* Moves tags and data until it has used a burst's time, stalls or has no more. Returns the bus cycles
+ * used, and requests the bus again if it can go on. */
+u32 dma_burst(struct dmac *dmac, enum dma_channel_id id);
+
+static inline bool dma_is_done(const struct dma_channel *channel) {
+    return channel->qwc == 0 && channel->last_packet;
+}

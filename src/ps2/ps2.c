@@ -1,0 +1,154 @@
+#include "src/ps2/ps2.h"
+
+#include "src/ps2/ipu/ipu.h"
+
+enum { IPU_CTRL = 0x10, IPU_CTRL_RESET = 1 << 30 };
+
+static void drive_intc_line(void *context, bool level) {
+    r5900_set_interrupt(context, R5900_INTERRUPT_INTC, level);
+}
+
+static void drive_dmac_line(void *context, bool level) {
+    r5900_set_interrupt(context, R5900_INTERRUPT_DMAC, level);
+}
+
+static void drive_condition(void *context, bool level) {
+    r5900_set_condition(context, level);
+}
+
+static void drive_vertical_blank(void *context, bool level) {
+    struct ps2 *ps2 = context;
+    ee_timers_set_vertical_blank(&ps2->timers, level);
+    if (ps2->vertical_blank.set) ps2->vertical_blank.set(ps2->vertical_blank.context, level);
+}
+
+static void gs_interrupts(void *context) {
+    struct ps2 *ps2 = context;
+    intc_raise(&ps2->intc, INTC_GS);
+}
+
+static void gs_resumes(void *context) {
+    struct ps2 *ps2 = context;
+    gif_resume(&ps2->gif);
+}
+
+static void ipu_interrupts(void *context) {
+    struct ps2 *ps2 = context;
+    intc_raise(&ps2->intc, INTC_IPU);
+}
+
+static void ipu_is_ready(void *context) {
+    struct ps2 *ps2 = context;
+    dmac_request(&ps2->dmac, DMA_FROM_IPU);
+    dmac_request(&ps2->dmac, DMA_TO_IPU);
+}
+
+static u32 feed_ipu(void *context, const quadword *data, u32 count) {
+    return (u32)ipu_feed(context, data, count);
+}
+
+static u32 drain_ipu(void *context, quadword *data, u32 count) {
+    return (u32)ipu_drain(context, data, count);
+}
+
+static bool create_ipu(struct ps2 *ps2, struct error *error) {
+    ps2->ipu =
+        ipu_create(ps2->host, &ps2->clock, (struct ipu_ports){ps2, ipu_interrupts, ipu_is_ready}, error);
+    dmac_attach(&ps2->dmac, DMA_TO_IPU, (struct dma_device){.context = ps2->ipu, .accept = feed_ipu});
+    dmac_attach(&ps2->dmac, DMA_FROM_IPU, (struct dma_device){.context = ps2->ipu, .supply = drain_ipu});
+    return ps2->ipu != NULL;
+}
+
+void ps2_reset_ipu(struct ps2 *ps2) {
+    ipu_write(ps2->ipu, IPU_CTRL, IPU_CTRL_RESET);
+}
+
+/* The console lets the IOP catch up whenever the EE stops for an event, so this one need do nothing. */
+static void give_iop_its_turn(void *context, u64 due) {}
+
+static bool create_chips(struct ps2 *ps2, struct error *error) {
+    struct host *host = ps2->host;
+    for (unsigned i = 0; i < COUNT_OF(ps2->vectors); i++) {
+        ps2->vectors[i] = (struct vector_path){.ps2 = ps2, .index = i, .vu = vu_create(host, i, error)};
+        if (!ps2->vectors[i].vu) return false;
+    }
+    vu_pair(ps2->vectors[0].vu, ps2->vectors[1].vu);
+    struct r5900_setup setup = {host, &ps2->clock, &ps2->ram, &ps2->scratchpad, ps2->vectors[0].vu};
+    ps2->cpu = r5900_create(&setup, error);
+    if (!ps2->cpu) return false;
+    ps2->core = r5900_core(ps2->cpu);
+    ps2->core->bus = (struct core_bus){.context = ps2, .read = ps2_bus_read, .write = ps2_bus_write};
+    r5900_map_rom(ps2->cpu, PS2_ROM_BASE, &ps2->rom);
+    ps2_bus_mark_steady(ps2);
+    ps2->gs = gs_create(host, &ps2->clock, &(struct gs_listener){ps2, gs_interrupts, gs_resumes}, error);
+    return ps2->gs != NULL;
+}
+
+static void wire_controllers(struct ps2 *ps2) {
+    struct host *host = ps2->host;
+    struct scheduler *clock = &ps2->clock;
+    ps2->intc.output = (struct wire){ps2->cpu, drive_intc_line};
+    ps2->dmac = (struct dmac){
+        .host = host,
+        .clock = clock,
+        .ram = &ps2->ram,
+        .scratchpad = &ps2->scratchpad,
+        .vus = {ps2->vectors[0].vu, ps2->vectors[1].vu},
+        .interrupt = {ps2->cpu, drive_dmac_line},
+        .condition = {ps2->cpu, drive_condition},
+    };
+    dmac_init(&ps2->dmac);
+    ps2->gif =
+        (struct gif){.host = host, .clock = clock, .dmac = &ps2->dmac, .gs = ps2->gs, .core = ps2->core};
+    gif_init(&ps2->gif);
+    ps2->sif = (struct sif){.host = host, .clock = clock, .dmac = &ps2->dmac, .ee_ram = &ps2->ram};
+    ps2->sif.iop_turn = scheduler_declare(clock, "IOP's turn", give_iop_its_turn, NULL);
+    sif_init(&ps2->sif);
+    ps2->video = (struct video){
+        .clock = clock, .intc = &ps2->intc, .gs = ps2->gs, .blanking = {ps2, drive_vertical_blank}};
+    video_init(&ps2->video);
+    ps2->timers = (struct ee_timers){.clock = clock, .intc = &ps2->intc, .video = &ps2->video};
+    ee_timers_init(&ps2->timers);
+}
+
+bool ps2_init(struct ps2 *ps2, struct host *host, struct error *error) {
+    ps2->host = host;
+    scheduler_init(&ps2->clock);
+    if (!host_add_ram(host, &ps2->ram, "EE RAM", PS2_RAM_SIZE, error) ||
+        !host_add_ram(host, &ps2->scratchpad, "EE scratchpad", PS2_SCRATCHPAD_SIZE, error) ||
+        !ram_init(&ps2->rom, "ROM", PS2_ROM_SIZE, error) || !create_chips(ps2, error))
+        return false;
+    wire_controllers(ps2);
+    return vector_path_connect(&ps2->vectors[0], error) && vector_path_connect(&ps2->vectors[1], error) &&
+           create_ipu(ps2, error);
+}
+
+void ps2_free(struct ps2 *ps2) {
+    if (ps2->ipu) ipu_destroy(ps2->ipu);
+    if (ps2->gs) gs_destroy(ps2->gs);
+    if (ps2->cpu) r5900_destroy(ps2->cpu);
+    for (unsigned i = 0; i < COUNT_OF(ps2->vectors); i++) vector_path_free(&ps2->vectors[i]);
+    gif_free(&ps2->gif);
+    sif_free(&ps2->sif);
+    ram_free(&ps2->rom);
+    ram_free(&ps2->scratchpad);
+    ram_free(&ps2->ram);
+}
+
+void ps2_state(struct ps2 *ps2, struct state *state) {
+    scheduler_state(&ps2->clock, state);
+    ps2->core->ops->state(ps2->core, state);
+    for (unsigned i = 0; i < COUNT_OF(ps2->vectors); i++) vector_path_state(&ps2->vectors[i], state);
+    gs_state(ps2->gs, state);
+    ipu_state(ps2->ipu, state);
+    intc_state(&ps2->intc, state);
+    dmac_state(&ps2->dmac, state);
+    gif_state(&ps2->gif, state);
+    sif_state(&ps2->sif, state);
+    video_state(&ps2->video, state);
+    ee_timers_state(&ps2->timers, state);
+    state_section(state, "ee board", 1);
+    STATE_FIELD(state, ps2->latches);
+    /* Without its next field a machine would never finish a frame. */
+    state_check(state, is_scheduled(&ps2->clock, ps2->video.field_event), "video event");
+}
