@@ -284,7 +284,7 @@ bool gif_write(struct gif *gif, u32 address, u32 value) {
     return address <= GIF_P3TAG;
 }
 
-void gif_state(struct gif *gif, struct state *state) {
+void gif_unit_state(struct gif *gif, struct state *state) {
     state_section(state, "gif", 1);
     STATE_FIELD(state, gif->mode);
     STATE_FIELD(state, gif->paused);

@@ -50,4 +50,4 @@ void gif_mask_path3(struct gif *gif, bool masked);
 bool gif_read(const struct gif *gif, u32 address, u32 *value);
 bool gif_write(struct gif *gif, u32 address, u32 value);
 void gif_write_fifo(struct gif *gif, const quadword *value);
-void gif_state(struct gif *gif, struct state *state);
+void gif_unit_state(struct gif *gif, struct state *state);

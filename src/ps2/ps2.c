@@ -143,7 +143,7 @@ void ps2_state(struct ps2 *ps2, struct state *state) {
     ipu_state(ps2->ipu, state);
     intc_state(&ps2->intc, state);
     dmac_state(&ps2->dmac, state);
-    gif_state(&ps2->gif, state);
+    gif_unit_state(&ps2->gif, state);
     sif_state(&ps2->sif, state);
     video_state(&ps2->video, state);
     ee_timers_state(&ps2->timers, state);

@@ -1,0 +1,74 @@
+"""What a test set's module is made of.
+
+A module in sets/ defines `cases(folder)`. It yields nothing unless the folder holds its set.
+"""
+
+import difflib
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+TIMEOUT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passed: bool
+    note: str = ""  # a few words, for the table
+    detail: str = ""  # for --verbose
+
+
+@dataclass(frozen=True)
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    report: dict[str, Any]  # empty if the program was refused
+
+    @property
+    def complaint(self) -> str:
+        """Why the run did not end as it was asked to."""
+        lines = [line for line in self.stderr.splitlines() if line.strip()]
+        return lines[0] if lines else f"exit status {self.status}"
+
+
+@dataclass(frozen=True)
+class Twinstep:
+    build: Path
+    options: tuple[str, ...]  # given to every run
+    pictures: Path | None  # where cases leave the frames that a person should look at
+
+    def run(self, program: Path, *options: str | Path) -> Run:
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder, "report.json")
+            command = [self.build / "twinstep", "run", program, "--headless", "--report", report]
+            done = subprocess.run(
+                [str(word) for word in (*command, *options, *self.options)],
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+            return Run(
+                done.returncode,
+                done.stdout.decode("latin-1"),
+                done.stderr.decode(errors="replace"),
+                json.loads(report.read_text()) if report.exists() else {},
+            )
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str  # a row of the summary
+    name: str
+    check: Callable[[Twinstep], Outcome]
+
+
+def compare_lines(actual: list[str], expected: list[str]) -> Outcome:
+    if actual == expected:
+        return Outcome(True, f"{len(expected)} lines")
+    difference = list(difflib.unified_diff(expected, actual, "console", "twinstep", n=1, lineterm=""))
+    wrong = max(sum(line.startswith(sign) for line in difference[2:]) for sign in "+-")
+    return Outcome(False, f"{wrong} of {len(expected)} lines differ", "\n".join(difference))

@@ -1,0 +1,1 @@
+"""One module for each outside set. The runner finds them by itself."""
