@@ -32,7 +32,18 @@ struct vertex_queue {
     u32 count;
 };
 
-struct gs_recorder;
+/* Sees everything that reaches the GS through the GIF. */
+struct gs_tap {
+    void *context;
+    void (*fed)(void *context, enum gif_path path, const void *quadwords, size_t count);
+    void (*downloaded)(void *context, size_t count);
+    void (*paths_reset)(void *context);
+};
+
+struct depth_area {
+    struct gs_buffer buffer;
+    struct gs_rect scissor;
+};
 
 struct gs {
     struct ram memory;
@@ -62,11 +73,17 @@ struct gs {
     bool draw_state_is_current;
     enum gif_path path; /* that is being fed */
     struct draw_log log;
-    struct gs_recorder *recorder;
+    struct gs_tap tap;
+    struct depth_area last_depth;
+    u64 texture_epoch;
 };
 
 static inline u32 *gs_words(const struct gs *gs) {
     return (u32 *)(void *)gs->memory.bytes;
+}
+
+static inline bool gs_is_tapped(const struct gs *gs) {
+    return UNLIKELY(gs->tap.context) && !gs->host->rehearsing;
 }
 
 /* Adds to the time that the GS is busy for. */
@@ -85,8 +102,6 @@ void gs_load_clut(struct gs *gs, u64 tex0);
 
 /* vertex.c */
 void gs_kick_vertex(struct gs *gs, u64 xyz, bool draws);
-/* Brings `draw_state` up to date with the registers. */
-const struct draw_state *gs_current_draw_state(struct gs *gs);
 void vertex_queue_state(struct vertex_queue *queue, struct state *state);
 
 /* transfer.c */

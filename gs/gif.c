@@ -112,6 +112,7 @@ size_t gs_feed(struct gs *gs, enum gif_path path, const void *quadwords, size_t 
             break;
         }
     }
+    if (gs_is_tapped(gs) && taken) gs->tap.fed(gs->tap.context, path, quadwords, taken);
     return taken;
 }
 
@@ -130,6 +131,9 @@ quadword gs_current_tag(const struct gs *gs, enum gif_path path) {
 }
 
 void gs_reset_paths(struct gs *gs) {
+    bool interrupts_packet = false;
+    for (unsigned path = 0; path < GIF_PATH_COUNT; path++) interrupts_packet |= gs->packets[path].loops != 0;
+    if (gs_is_tapped(gs) && interrupts_packet) gs->tap.paths_reset(gs->tap.context);
     memset(gs->packets, 0, sizeof gs->packets);
     gs->packed_q = GS_INITIAL_Q;
 }

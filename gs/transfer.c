@@ -128,6 +128,7 @@ size_t gs_download(struct gs *gs, void *quadwords, size_t count) {
     unsigned depth = transfer_buffer(&gs->transfer, SIDE_SOURCE).depth;
     count = MIN(count, gs_download_remaining(gs));
     for (size_t i = 0; i < count; i++) download_quadword(gs, depth, (u8 *)quadwords + i * sizeof(quadword));
+    if (gs_is_tapped(gs) && count) gs->tap.downloaded(gs->tap.context, count);
     return count;
 }
 
@@ -178,6 +179,7 @@ void transfer_start(struct gs *gs) {
                                      .position = registers[GS_TRXPOS],
                                      .size = registers[GS_TRXREG],
                                      .direction = bits(registers[GS_TRXDIR], 0, 2)};
+    gs->texture_epoch++;
     if (gs->transfer.direction != TRANSFER_COPY) return;
     copy_rectangle(gs);
     if (gs->log.drawn) gs_log_transfer(gs);

@@ -11,7 +11,7 @@ static const u8 shape_kinds[GS_NO_PRIMITIVE] = {
     [GS_SPRITE] = SHAPE_SPRITE,
 };
 
-const struct draw_state *gs_current_draw_state(struct gs *gs) {
+static const struct draw_state *current_draw_state(struct gs *gs) {
     struct draw_state *state = &gs->draw_state;
     if (LIKELY(gs->draw_state_is_current)) return state;
     draw_state_decode(state, gs->registers);
@@ -21,13 +21,15 @@ const struct draw_state *gs_current_draw_state(struct gs *gs) {
         clut_expand(&gs->clut, tex0, gs->registers[GS_TEXA], 1u << format->depth, gs->palette);
         state->texture.palette = gs->palette;
     }
+    if (draw_state_uses_depth(state)) gs->last_depth = (struct depth_area){state->depth, state->scissor};
+    gs->texture_epoch++;
     renderer_set_state(gs->renderer, state);
     gs->draw_state_is_current = true;
     return state;
 }
 
 static void draw_queue(struct gs *gs, enum shape_kind kind) {
-    const struct draw_state *state = gs_current_draw_state(gs);
+    const struct draw_state *state = current_draw_state(gs);
     struct shape shape;
     shape.kind = kind;
     memcpy(shape.vertices, gs->queue.vertices, sizeof shape.vertices);

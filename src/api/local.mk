@@ -21,3 +21,12 @@ libcore_la_SOURCES += \
 	src/api/outputs.c \
 	src/api/pad_scripts.c \
 	src/api/report.c
+
+# Graphics tools.
+public_HEADERS += src/api/include/twinstep/graphics.h
+libcore_la_SOURCES += \
+	src/api/graphics.c \
+	src/api/graphics.h \
+	src/api/graphics_difference.c \
+	src/api/graphics_dump.c \
+	src/api/graphics_pictures.c

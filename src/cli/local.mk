@@ -2,8 +2,12 @@ bin_PROGRAMS += twinstep
 twinstep_SOURCES = \
 	src/cli/command.h \
 	src/cli/completion.c \
+	src/cli/diff.c \
 	src/cli/frames.c \
 	src/cli/frames.h \
+	src/cli/graphics.c \
+	src/cli/graphics.h \
+	src/cli/gs.c \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/interrupt.c \
@@ -11,6 +15,7 @@ twinstep_SOURCES = \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/options.c \
+	src/cli/pixel.c \
 	src/cli/profile.c \
 	src/cli/reference.c \
 	src/cli/run.c \

@@ -5,10 +5,7 @@
 #include "src/cli/command.h"
 
 const struct command *const commands[] = {
-    &demo_command,
-    &run_command,
-    &help_command,
-    NULL,
+    &demo_command, &run_command, &gs_command, &pixel_command, &diff_command, &help_command, NULL,
 };
 
 const struct command *find_command(const char *name, tw_error *error) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "src/cli/frames.h"
+#include "src/cli/graphics.h"
 #include "src/cli/session.h"
 #include "src/cli/window.h"
 
@@ -214,8 +215,8 @@ static enum status run_demo(struct invocation *invocation) {
 
 #define RUN_GROUPS \
     { \
-        &run_group, &program_group, &replacement_group, &frame_group, &console_group, &watch_group, \
-            &profile_group \
+        &run_group, &program_group, &replacement_group, &frame_group, &graphics_group, &console_group, \
+            &watch_group, &profile_group \
     }
 
 const struct command run_command = {

@@ -12,6 +12,7 @@ extern "C" {
 #include <twinstep/debugger.h>
 #include <twinstep/error.h>
 #include <twinstep/floats.h>
+#include <twinstep/graphics.h>
 #include <twinstep/hooks.h>
 #include <twinstep/inputs.h>
 #include <twinstep/inspect.h>

@@ -1,0 +1,51 @@
+/* The tools that follow a graphics chip, whether a machine or a dump drives it. */
+#pragma once
+
+#include <twinstep.h>
+
+#include "gs/dump/dump.h"
+#include "gs/views.h"
+#include "src/base/file.h"
+#include "src/base/map.h"
+
+struct texture_dump {
+    char *folder; /* NULL when none are wanted */
+    struct map written;
+    u64 key; /* of the last texture, which `name` is the file of */
+    char name[64];
+    u64 transfers;
+    struct view view;
+};
+
+struct pixel_watch {
+    tw_pixel pixel;
+    bool was_shown; /* since its last draw */
+    ARRAY(char *) draws;
+};
+
+struct tw_graphics {
+    struct gs *gs; /* NULL on a PS1 */
+    struct draw_log *log;
+    const struct host *host;
+    const u64 *frames_shown;
+    tw_cpu *cpu; /* for symbols; NULL in a dump */
+    const char *serial;
+
+    u64 first_frame, last_frame;
+    u64 draw_count; /* in this frame */
+    struct error failure;
+    struct pending_file draw_file;
+    struct texture_dump textures;
+    char *dump_path; /* of a GS dump that is still to begin */
+    struct gs_recorder *recorder;
+    struct pixel_watch watch;
+};
+
+/* graphics.c. The owner fills in the first group of members and zeroes the rest. */
+void graphics_start(tw_graphics *graphics);
+/* After a frame's picture has been taken and counted. */
+void graphics_end_frame(tw_graphics *graphics);
+void graphics_stop(tw_graphics *graphics);
+
+/* graphics_pictures.c: writes the draw's texture if it is new, and leaves its file's name in `textures`. */
+bool graphics_save_texture(tw_graphics *graphics, const struct draw_record *record, tw_error *error);
