@@ -1,5 +1,6 @@
 # The VIFs and the IPU.
-libcore_la_SOURCES += src/ps2/vif.h src/ps2/ipu/ipu.h
+libcore_la_SOURCES += src/ps2/vif.c src/ps2/vif.h src/ps2/vif_commands.c src/ps2/vif_internal.h \
+	src/ps2/vif_unpack.c src/ps2/vif_unpack.h src/ps2/ipu/ipu.h
 
 # The EE's side of the board.
 libcore_la_SOURCES += \
