@@ -1,7 +1,7 @@
 /* What the R5900 and the R3000 have in common, as boards, kernels and tools see them.
  *
  * A core looks at the clock and at interrupts only at its check points, which the guest's code alone
- * decides: after a branch and its delay slot, an exception, a gate, and whatever unmasks interrupts.
+ * decides: after a taken branch and its delay slot, an exception, a gate, and whatever unmasks interrupts.
  * Breakpoints, yields, tracing and stepping stop it elsewhere, but the board then resumes it without
  * firing events. That is why no tool can change a cycle count. */
 #pragma once

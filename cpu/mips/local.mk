@@ -1,4 +1,24 @@
 libcore_la_SOURCES += \
+	cpu/mips/analyse.c \
+	cpu/mips/code_cache.c \
+	cpu/mips/code_cache.h \
+	cpu/mips/common.c \
+	cpu/mips/context.c \
 	cpu/mips/core.h \
+	cpu/mips/disassemble.c \
 	cpu/mips/disassemble.h \
-	cpu/mips/exception.h
+	cpu/mips/engine.h \
+	cpu/mips/exception.h \
+	cpu/mips/flow.c \
+	cpu/mips/flow.h \
+	cpu/mips/fuse.c \
+	cpu/mips/instruction.c \
+	cpu/mips/instruction.h \
+	cpu/mips/models.h \
+	cpu/mips/operations.h \
+	cpu/mips/pages.c \
+	cpu/mips/pages.h \
+	cpu/mips/pipeline.h \
+	cpu/mips/run.c \
+	cpu/mips/translate.c \
+	cpu/mips/translate.h

@@ -94,7 +94,7 @@ void r5900_destroy(struct r5900 *cpu);
 struct core *r5900_core(struct r5900 *cpu);
 
 /* Read-only memory that code may run from. At most two. */
-void r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom);
+bool r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom, struct error *error);
 /* Declares device registers that reading does not disturb, and whose values and wait states change only
  * in an event or by a write (INTC_STAT, D_STAT, CHCR, GS CSR; not a timer's count). Loops that only poll
  * them are skipped. At most 32 ranges. */

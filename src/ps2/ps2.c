@@ -78,7 +78,7 @@ static bool create_chips(struct ps2 *ps2, struct error *error) {
     if (!ps2->cpu) return false;
     ps2->core = r5900_core(ps2->cpu);
     ps2->core->bus = (struct core_bus){.context = ps2, .read = ps2_bus_read, .write = ps2_bus_write};
-    r5900_map_rom(ps2->cpu, PS2_ROM_BASE, &ps2->rom);
+    if (!r5900_map_rom(ps2->cpu, PS2_ROM_BASE, &ps2->rom, error)) return false;
     ps2_bus_mark_steady(ps2);
     ps2->gs = gs_create(host, &ps2->clock, &(struct gs_listener){ps2, gs_interrupts, gs_resumes}, error);
     return ps2->gs != NULL;

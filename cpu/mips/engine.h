@@ -1,0 +1,198 @@
+/* The block interpreter that both cores are built on.
+ *
+ * Code is decoded once into ops. Each op's handler ends by tail-calling the next one's, passing along the
+ * meter, which counts cycles and instructions. An op carries the static cost of its block up to itself,
+ * so the meter is touched only by stalls and on leaving a block. A handler that needs the outside world
+ * brackets the call with `mips_pause` and `mips_resume`. */
+#pragma once
+
+#include "cpu/mips/code_cache.h"
+#include "cpu/mips/core.h"
+#include "cpu/mips/exception.h"
+#include "cpu/mips/pages.h"
+
+#define GO_TO(next) return (next)->run(cpu, (next), meter)
+#define GO_ON() GO_TO(op + 1)
+
+/* The meter's upper half counts cycles and its lower half instructions. Each starts so that its top bit
+ * comes on when a check point has something to do. */
+#define METER_CYCLE (1ull << 32)
+#define METER_INSTRUCTION 1ull
+#define METER_MARK (1ull << 31)
+#define METER_TRIPPED (METER_MARK * METER_CYCLE | METER_MARK * METER_INSTRUCTION)
+#define METER_RANGE (1ull << 30)
+
+struct fault {
+    enum mips_exception exception;
+    u32 address;
+    unsigned coprocessor;
+    bool is_refill; /* no TLB entry matched */
+};
+
+/* What makes an engine one CPU or the other. The timing routines run under TIMING_FAITHFUL only. */
+struct mips_model {
+    const struct instruction *instructions;
+    bool delays_loads, predicts_branches;
+    u32 fetch_line_size;
+    u32 exception_cycles;
+
+    /* False, with the fault filled in, for an address that has no such mapping. */
+    bool (*map)(struct mips *cpu, u32 address, bool is_write, struct mapping *mapping, struct fault *fault);
+    /* Enters the handler from `position`, which is that of the instruction at fault. */
+    void (*raise)(struct mips *cpu, const struct fault *fault);
+    /* May be NULL. Whether the instruction at the PC must run before an interrupt is taken. */
+    bool (*defers_interrupt)(struct mips *cpu);
+    /* Adjusts an op beyond what its row says. */
+    void (*specialise)(struct op *op, const struct decoded *decoded, unsigned mode);
+    /* May be NULL. Registers inside the CPU that are reached like a device's. */
+    bool (*access_internal)(struct mips *cpu, u32 address, bool is_write, quadword *value);
+
+    struct issue (*issue)(struct pipeline *pipeline, const struct decoded *decoded);
+    /* May be NULL. Follows a branch's issue, and returns cycles that are lost at once. */
+    u32 (*resolve)(struct pipeline *pipeline, const struct decoded *branch, bool taken);
+    op_handler *wait_for_shadow;
+    /* What each instruction of a page costs to fetch when no cache is in the way. */
+    u32 (*uncached_fetch_cycles)(const struct mips *cpu, struct mapping mapping);
+    /* Points a fetch op's `tag` at where the cache would hold its `immediate`, the physical address. */
+    void (*aim_fetch)(struct mips *cpu, struct op *fetch);
+    /* The tag did not match: aims again, or fills the line. Returns the stall. */
+    u32 (*fetch_line)(struct mips *cpu, struct op *fetch, u64 now);
+    /* Moves the clock by a data access's stall, and returns the page's lines that are now free to
+     * reach in the same way without calling this again. */
+    u64 (*time_access)(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
+};
+
+/* The last few turns of a loop that may be idle. */
+struct idle_watch {
+    const struct op *exit;
+    u64 now, instructions;
+    unsigned turns;
+};
+
+enum { PREDICTOR_COUNT = 4096 };
+
+struct mips {
+    struct core core;
+
+    /* Guest state. The R3000 keeps its values sign-extended, and so shares the R5900's handlers. */
+    u64 gpr[REGISTER_SLOTS];
+    quadword hi, lo;
+    struct position position; /* stale while a block runs */
+    bool at_check_point;
+
+    /* Follow from the core's control registers. */
+    u8 mode; /* enum mips_mode */
+    bool interrupt_due;
+
+    /* The run in progress. */
+    const struct page *pages; /* the page table, or an empty one when every access must be seen */
+    const struct op *current; /* between a pause and its resume */
+    const u64 *deadline;
+    u64 cycle_base, instruction_base; /* what a meter of zero stands for */
+    u64 slice_end;
+    bool must_leave; /* the running block is out of date */
+    bool map_changed;
+    bool is_faithful;
+    u32 fetch_stall;
+    quadword transfer; /* a store's bytes, or a device's answer, on the slow path */
+    struct idle_watch idle;
+
+    const struct mips_model *model;
+    struct address_space space;
+    struct code_cache code;
+    u8 predictors[PREDICTOR_COUNT]; /* two-bit counters; guest state of a core that predicts */
+};
+
+static inline struct mips *mips_of(struct core *core) {
+    return CONTAINER_OF(core, struct mips, core);
+}
+
+bool mips_init(struct mips *cpu, const struct mips_model *model, struct host *host, struct scheduler *clock,
+               struct error *error);
+void mips_free(struct mips *cpu);
+
+enum core_exit mips_run(struct core *core);
+enum core_exit mips_step(struct core *core);
+
+/* The cycle at which an op's instruction has issued. */
+ALWAYS_INLINE u64 mips_now(const struct mips *cpu, const struct op *op, u64 meter) {
+    return cpu->cycle_base + ((meter + op->cost) >> 32);
+}
+
+ALWAYS_INLINE void mips_read_meter(struct mips *cpu, u64 meter) {
+    cpu->core.clock->now = cpu->cycle_base + (meter >> 32);
+    cpu->core.instructions = cpu->instruction_base + (u32)meter;
+}
+
+ALWAYS_INLINE u64 mips_start_meter(struct mips *cpu) {
+    u64 now = cpu->core.clock->now, deadline = *cpu->deadline, done = cpu->core.instructions;
+    bool is_due = deadline <= now || (cpu->interrupt_due && !cpu->core.isolated);
+    u64 cycles = METER_MARK - (is_due ? 0 : MIN(deadline - now, METER_RANGE));
+    u64 instructions = METER_MARK - (cpu->slice_end > done ? cpu->slice_end - done : 0);
+    cpu->cycle_base = now - cycles;
+    cpu->instruction_base = done - instructions;
+    return cycles * METER_CYCLE | instructions;
+}
+
+/* Makes the clock, the instruction count and the PC exact, with this instruction counted as issued. */
+ALWAYS_INLINE void mips_pause(struct mips *cpu, const struct op *op, u64 meter) {
+    mips_read_meter(cpu, meter + op->cost);
+    cpu->current = op;
+}
+
+static inline struct position mips_position_after(const struct mips *cpu, const struct op_record *record) {
+    struct position after = record->after;
+    if (record->target_register) {
+        after.next = (u32)cpu->gpr[record->target_register - 1];
+        if (after.slot == NOT_IN_SLOT) after.pc = after.next, after.next += 4;
+    }
+    return after;
+}
+
+/* Ends a pause by moving the position past the instruction. Its handler then returns to the run loop. */
+void mips_finish(struct mips *cpu);
+
+/* Ends a pause by going on, with whatever has happened to the clock, its events and the interrupts. */
+ALWAYS_INLINE void mips_resume(struct mips *cpu, const struct op *op) {
+    if (UNLIKELY(cpu->must_leave || cpu->core.yield)) return mips_finish(cpu);
+    cpu->current = NULL;
+    u64 meter = mips_start_meter(cpu) - op->cost;
+    GO_ON();
+}
+
+/* Takes an exception: for the instruction that is paused, or else before the one at the position. */
+void mips_raise(struct mips *cpu, const struct fault *fault);
+/* The same, from a handler that has not paused. */
+void mips_fail(struct mips *cpu, const struct op *op, u64 meter, enum mips_exception exception);
+
+/* Abandons any branch in flight, and empties the pipeline. */
+static inline void mips_jump(struct mips *cpu, u32 address) {
+    cpu->position = (struct position){.pc = address, .next = address + 4};
+}
+
+/* Something happened that a loop's next turn may not repeat. */
+ALWAYS_INLINE void mips_disturb(struct mips *cpu) {
+    cpu->idle.exit = NULL;
+}
+
+/* Has all pages translated and all code decoded afresh, before the next instruction. */
+static inline void mips_change_map(struct mips *cpu) {
+    cpu->map_changed = cpu->must_leave = true;
+}
+
+u32 mips_get_pc(const struct mips *cpu);
+void mips_set_pc(struct mips *cpu, u32 address);
+void mips_set_gpr(struct mips *cpu, unsigned reg, u64 value);
+
+/* The engine's share of a `struct core_context`. */
+struct __attribute__((may_alias)) mips_context {
+    u64 gpr[32], old;
+    quadword hi, lo;
+    u32 pc, next;
+    struct pipeline pipeline;
+    u8 slot, at_check_point;
+};
+
+void mips_save_context(struct mips *cpu, struct mips_context *context);
+void mips_load_context(struct mips *cpu, const struct mips_context *context);
+void mips_state(struct mips *cpu, struct state *state);

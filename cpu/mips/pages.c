@@ -1,0 +1,224 @@
+#include <assert.h>
+#include <sys/mman.h>
+
+#include "cpu/mips/engine.h"
+
+#define TABLE_SIZE (PAGE_ENTRIES * sizeof(struct page))
+#define ALL_LINES UINT64_MAX
+
+bool pages_init(struct address_space *space, struct error *error) {
+    struct page *tables =
+        mmap(NULL, 2 * TABLE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (tables == MAP_FAILED) return fail_memory(error);
+    space->table = tables;
+    space->empty_table = tables + PAGE_ENTRIES;
+    return true;
+}
+
+void pages_free(struct address_space *space) {
+    if (space->table) munmap(space->table, 2 * TABLE_SIZE);
+    for (unsigned i = 0; i < space->region_count; i++) {
+        free(space->regions[i].entries);
+        free(space->regions[i].code_pages);
+    }
+}
+
+void pages_flush(struct address_space *space) {
+    memset(space->table, 0, TABLE_SIZE);
+}
+
+static struct region *region_of(struct mips *cpu, const struct ram *ram) {
+    struct region *region = cpu->space.regions;
+    while (region->ram != ram) region++;
+    return region;
+}
+
+static void drop_code(void *context, struct ram *ram, u32 offset, u32 size) {
+    code_drop(context, region_of(context, ram), offset, size);
+}
+
+static void page_guarded(void *context, struct ram *ram, u32 page) {
+    struct mips *cpu = context;
+    struct page *entry = page_showing(&cpu->space, region_of(cpu, ram), page);
+    entry->writable = 0;
+    if (ram->guards[page] & GUARDS_READ) entry->readable = 0;
+}
+
+bool mips_add_region(struct mips *cpu, struct region region, struct error *error) {
+    assert(cpu->space.region_count < REGION_CAPACITY);
+    region.entries = calloc(ram_page_count(region.ram), sizeof *region.entries);
+    region.code_pages = calloc(ram_page_count(region.ram), sizeof *region.code_pages);
+    if (!region.entries || !region.code_pages) {
+        free(region.entries);
+        free(region.code_pages);
+        return fail_memory(error);
+    }
+    region.ram->owner = (struct ram_owner){cpu, drop_code, page_guarded};
+    cpu->space.regions[cpu->space.region_count++] = region;
+    mips_change_map(cpu);
+    return true;
+}
+
+void mips_mark_steady(struct mips *cpu, u32 physical_address, u32 size) {
+    assert(cpu->space.steady_count < STEADY_CAPACITY);
+    cpu->space.steady[cpu->space.steady_count++] = (struct address_range){physical_address, size};
+}
+
+struct mapping mips_map_physical(const struct mips *cpu, u32 physical_address, enum caching caching) {
+    struct mapping mapping = {physical_address >> RAM_PAGE_BITS, NO_REGION, caching, true, true};
+    for (unsigned i = 0; i < cpu->space.region_count; i++)
+        if (physical_address - cpu->space.regions[i].base < cpu->space.regions[i].span) mapping.region = i;
+    return mapping;
+}
+
+struct ram_location mips_locate(struct core *core, u32 address) {
+    struct mips *cpu = mips_of(core);
+    const struct page *page = page_for(cpu->space.table, address);
+    struct mapping mapping = page->mapping;
+    struct fault fault;
+    bool is_known = !cpu->map_changed && mapping.is_valid && page->address == (address & -(u32)RAM_PAGE_SIZE);
+    if (!is_known && !cpu->model->map(cpu, address, false, &mapping, &fault)) return (struct ram_location){0};
+    if (mapping.region == NO_REGION) return (struct ram_location){0};
+    const struct region *region = &cpu->space.regions[mapping.region];
+    return (struct ram_location){region->ram, region_offset(region, physical_address_of(mapping, address))};
+}
+
+static bool fill_page(struct mips *cpu, struct page *page, u32 address, bool is_write) {
+    struct mapping mapping;
+    struct fault fault = {.address = address};
+    if (!cpu->model->map(cpu, address, is_write, &mapping, &fault)) {
+        mips_raise(cpu, &fault);
+        return false;
+    }
+    *page = (struct page){address & -(u32)RAM_PAGE_SIZE, mapping};
+    if (mapping.region != NO_REGION) {
+        const struct region *region = &cpu->space.regions[mapping.region];
+        u32 offset = region_offset(region, physical_address_of(mapping, 0));
+        page->host_offset = (uintptr_t)(region->ram->bytes + offset) - page->address;
+    }
+    return true;
+}
+
+ALWAYS_INLINE struct page *find_page(struct mips *cpu, u32 address, u32 alignment, bool is_write) {
+    if (UNLIKELY(address & (alignment - 1))) {
+        mips_raise(cpu,
+                   &(struct fault){is_write ? EXCEPTION_ADDRESS_STORE : EXCEPTION_ADDRESS_LOAD, address});
+        return NULL;
+    }
+    struct page *page = (struct page *)page_for(cpu->space.table, address);
+    bool is_usable = is_write ? page->mapping.is_writable : page->mapping.is_valid;
+    if (LIKELY(is_usable && page->address == (address & -(u32)RAM_PAGE_SIZE))) return page;
+    return fill_page(cpu, page, address, is_write) ? page : NULL;
+}
+
+ALWAYS_INLINE u64 time_access(struct mips *cpu, const struct page *page, u32 address, u32 size,
+                              bool is_write) {
+    return cpu->is_faithful ? cpu->model->time_access(cpu, page, address, size, is_write) : ALL_LINES;
+}
+
+static bool is_steady(const struct address_space *space, u32 physical_address) {
+    for (unsigned i = 0; i < space->steady_count; i++)
+        if (physical_address - space->steady[i].start < space->steady[i].size) return true;
+    return false;
+}
+
+/* Moves the core's `transfer` to or from a device. */
+static bool access_device(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write) {
+    const struct core *core = &cpu->core;
+    u32 physical = physical_address_of(page->mapping, address);
+    quadword *value = &cpu->transfer;
+    memset(value->u8 + (is_write ? size : 0), 0, sizeof *value - (is_write ? size : 0));
+    time_access(cpu, page, address, size, is_write);
+
+    if (core->probe.intercept_device &&
+        core->probe.intercept_device(core->probe.context,
+                                     &(struct device_access){physical, size, is_write, *value}))
+        return true;
+    if (cpu->idle.exit && !is_steady(&cpu->space, physical)) mips_disturb(cpu);
+    if (cpu->model->access_internal && cpu->model->access_internal(cpu, physical, is_write, value))
+        return true;
+    if (is_write ? core->bus.write && core->bus.write(core->bus.context, physical, size, value)
+                 : core->bus.read && core->bus.read(core->bus.context, physical, size, value))
+        return true;
+    mips_raise(cpu, &(struct fault){EXCEPTION_BUS_DATA, address});
+    return false;
+}
+
+/* Keeping one entry open for each page of memory lets a guard or a cache eviction find it at once. */
+ALWAYS_INLINE void claim_page(struct address_space *space, struct region *region, u32 index,
+                              struct page *page) {
+    struct page *previous = page_showing(space, region, index);
+    if (LIKELY(previous == page)) return;
+    previous->readable = previous->writable = 0;
+    region->entries[index] = (u16)(page - space->table);
+}
+
+const u8 *mips_read(struct mips *cpu, u32 address, u32 size) {
+    struct page *page = find_page(cpu, address, size, false);
+    if (!page) return NULL;
+    if (page->mapping.region == NO_REGION)
+        return access_device(cpu, page, address, size, false) ? cpu->transfer.u8 : NULL;
+
+    struct region *region = &cpu->space.regions[page->mapping.region];
+    struct ram *ram = region->ram;
+    u32 offset = (u32)(page_bytes(page, address) - ram->bytes), index = offset >> RAM_PAGE_BITS;
+    u64 lines = time_access(cpu, page, address, size, false);
+    if (UNLIKELY(ram->observe_all || ram->guards[index] & GUARDS_READ)) {
+        if (!cpu->core.isolated) mips_disturb(cpu);
+        return ram_read(ram, offset, size, ACTOR_CPU);
+    }
+    claim_page(&cpu->space, region, index, page);
+    page->readable |= lines;
+    return ram->bytes + offset;
+}
+
+/* A call to memcpy costs more than the rest of the slow path. */
+ALWAYS_INLINE void copy_transfer(u8 *to, const quadword *value, u32 size) {
+    switch (size) {
+    case 4: memcpy(to, value, 4); break;
+    case 8: memcpy(to, value, 8); break;
+    case 16: memcpy(to, value, 16); break;
+    default:
+        for (u32 i = 0; i < size; i++) to[i] = value->u8[i];
+    }
+}
+
+ALWAYS_INLINE void write_memory(struct mips *cpu, struct page *page, u32 address, u32 size) {
+    struct region *region = &cpu->space.regions[page->mapping.region];
+    struct ram *ram = region->ram;
+    u32 offset = (u32)(page_bytes(page, address) - ram->bytes), index = offset >> RAM_PAGE_BITS;
+    u64 lines = time_access(cpu, page, address, size, true);
+    if (region->is_rom) return;
+    if (ram->observe_all || ram->guards[index] & GUARDS_WRITE) {
+        ram_write(ram, offset, size, ACTOR_CPU);
+        lines &= ram->guards[index] & GUARD_WATCH_WRITE ? 0 : ~region->code_pages[index].lines;
+    }
+    copy_transfer(ram->bytes + offset, &cpu->transfer, size);
+    claim_page(&cpu->space, region, index, page);
+    page->writable |= lines;
+}
+
+bool mips_write(struct mips *cpu, u32 address, u32 size) {
+    struct page *page = find_page(cpu, address, size, true);
+    if (!page) return false;
+    if (page->mapping.region == NO_REGION) return access_device(cpu, page, address, size, true);
+    write_memory(cpu, page, address, size);
+    return true;
+}
+
+bool mips_write_part(struct mips *cpu, u32 address, u32 size, u64 value) {
+    struct page *page = find_page(cpu, address, 1, true);
+    if (!page) return false;
+    cpu->transfer.u64[0] = value;
+    if (page->mapping.region != NO_REGION) {
+        write_memory(cpu, page, address, size);
+        return true;
+    }
+    /* A bus takes only aligned powers of two. */
+    for (u32 done = 0, piece; done < size; done += piece) {
+        for (piece = 8; piece > size - done || (address + done) % piece;) piece /= 2;
+        cpu->transfer.u64[0] = value >> (8 * done);
+        if (!access_device(cpu, page, address + done, piece, true)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,146 @@
+/* The run loop: check points, breakpoints and exceptions. Blocks pass control among themselves, and come
+ * back here only when there is something to decide. */
+#include "cpu/mips/translate.h"
+
+/* Bounds the depth of the stack where a compiler does not turn tail calls into jumps. */
+enum { SLICE_INSTRUCTIONS = 4096 };
+
+static const u64 no_deadline = NEVER;
+
+bool mips_init(struct mips *cpu, const struct mips_model *model, struct host *host, struct scheduler *clock,
+               struct error *error) {
+    cpu->model = model;
+    cpu->core.host = host;
+    cpu->core.clock = clock;
+    cpu->core.instruction_limit = NEVER;
+    cpu->is_faithful = host->settings.timing == TIMING_FAITHFUL;
+    return pages_init(&cpu->space, error) && code_init(&cpu->code, error);
+}
+
+void mips_free(struct mips *cpu) {
+    pages_free(&cpu->space);
+    code_free(&cpu->code);
+}
+
+void mips_finish(struct mips *cpu) {
+    const struct op_record *record = code_record(&cpu->code, cpu->current);
+    cpu->position = mips_position_after(cpu, record);
+    cpu->at_check_point = record->is_check_point;
+    cpu->current = NULL;
+}
+
+void mips_raise(struct mips *cpu, const struct fault *fault) {
+    if (cpu->current) {
+        const struct op_record *record = code_record(&cpu->code, cpu->current);
+        u32 next = mips_position_after(cpu, record).pc;
+        cpu->position = (struct position){.pc = record->address, .next = next, .slot = record->slot};
+        cpu->current = NULL;
+    }
+    cpu->model->raise(cpu, fault);
+    if (cpu->is_faithful) cpu->core.clock->now += cpu->model->exception_cycles;
+    cpu->at_check_point = true;
+}
+
+void mips_fail(struct mips *cpu, const struct op *op, u64 meter, enum mips_exception exception) {
+    mips_pause(cpu, op, meter);
+    mips_raise(cpu, &(struct fault){exception});
+}
+
+static void run_block(struct mips *cpu, const struct block *block, u64 slice) {
+    u64 done = cpu->core.instructions, limit = cpu->core.instruction_limit;
+    cpu->slice_end = done + MIN(slice, limit > done ? limit - done : 0);
+    cpu->must_leave = false;
+    block->ops->run(cpu, block->ops, mips_start_meter(cpu));
+}
+
+/* Runs a block of one instruction and tells the probe. `entered` is the clock before any interrupt. */
+static void run_traced(struct mips *cpu, const struct block *block, u64 entered) {
+    const struct core_probe *probe = &cpu->core.probe;
+    u64 started = cpu->core.clock->now;
+    struct retired_instruction retired = {block->start.pc, block->word};
+    struct issue issue = block->issue;
+    u32 fetch_cycles = block->fetch_cycles, rest_cause = block->rest_cause;
+    cpu->fetch_stall = 0;
+    run_block(cpu, block, 0);
+
+    retired.cycles[CYCLES_ISSUE] = issue.cycles;
+    retired.cycles[CYCLES_INTERLOCK] = issue.interlock;
+    retired.cycles[CYCLES_BRANCH] = issue.redirect + (u32)(started - entered);
+    retired.cycles[CYCLES_FETCH] = fetch_cycles + cpu->fetch_stall;
+    retired.cycles[rest_cause] +=
+        (u32)(cpu->core.clock->now - started) - issue_total(issue) - retired.cycles[CYCLES_FETCH];
+    if (probe->retired) probe->retired(probe->context, &retired);
+}
+
+enum verdict { VERDICT_GO_ON, VERDICT_ONE_MORE, VERDICT_DEADLINE, VERDICT_YIELD };
+
+static enum verdict pass_check_point(struct mips *cpu, bool is_step) {
+    struct core *core = &cpu->core;
+    if (core->clock->now >= *cpu->deadline) return VERDICT_DEADLINE;
+    if (!is_step && core->instructions >= core->instruction_limit) return VERDICT_YIELD;
+    if (cpu->interrupt_due && !core->isolated && cpu->position.slot == NOT_IN_SLOT) {
+        if (!core->waiting && cpu->model->defers_interrupt && cpu->model->defers_interrupt(cpu))
+            return VERDICT_ONE_MORE;
+        core->waiting = core->pass_breakpoint = false;
+        mips_raise(cpu, &(struct fault){EXCEPTION_INTERRUPT});
+    }
+    if (core->waiting) {
+        if (core->isolated) return VERDICT_YIELD;
+        if (*cpu->deadline != NEVER) core->clock->now = *cpu->deadline;
+        return VERDICT_DEADLINE;
+    }
+    cpu->at_check_point = false;
+    return VERDICT_GO_ON;
+}
+
+static const struct block *next_block(struct mips *cpu, bool is_single) {
+    if (UNLIKELY(cpu->map_changed)) {
+        cpu->map_changed = false;
+        pages_flush(&cpu->space);
+        code_flush(cpu);
+    }
+    cpu->position.mode = cpu->mode | (is_single ? MODE_STEPPING : 0);
+    const struct block *block = code_find(&cpu->code, &cpu->position);
+    return block ? block : mips_translate(cpu);
+}
+
+static void begin_run(struct mips *cpu) {
+    bool is_observed = cpu->core.isolated;
+    for (unsigned i = 0; i < cpu->space.region_count; i++)
+        is_observed |= cpu->space.regions[i].ram->observe_all;
+    cpu->pages = is_observed ? cpu->space.empty_table : cpu->space.table;
+    cpu->deadline = cpu->core.isolated ? &no_deadline : &cpu->core.clock->deadline;
+}
+
+ALWAYS_INLINE enum core_exit execute(struct mips *cpu, bool is_step) {
+    struct core *core = &cpu->core;
+    begin_run(cpu);
+    while (!core->yield) {
+        u64 entered = core->clock->now;
+        enum verdict verdict =
+            cpu->at_check_point || core->waiting ? pass_check_point(cpu, is_step) : VERDICT_GO_ON;
+        if (verdict == VERDICT_DEADLINE) return CORE_DEADLINE;
+        if (verdict == VERDICT_YIELD) break;
+        if (cpu->position.pc == MIPS_HOST_RETURN) return CORE_BREAKPOINT;
+
+        bool is_single = is_step || verdict == VERDICT_ONE_MORE || core->probe.retired;
+        const struct block *block = next_block(cpu, is_single);
+        if (block && block->is_breakpoint && !core->pass_breakpoint) return CORE_BREAKPOINT;
+        core->pass_breakpoint = false;
+        mips_disturb(cpu);
+        if (block && core->probe.retired) run_traced(cpu, block, entered);
+        else if (block) run_block(cpu, block, is_single ? 0 : SLICE_INSTRUCTIONS);
+        if (verdict == VERDICT_ONE_MORE) cpu->at_check_point = true;
+        if (is_step) break;
+    }
+    core->yield = false;
+    return CORE_YIELD;
+}
+
+enum core_exit mips_run(struct core *core) {
+    return execute(mips_of(core), false);
+}
+
+enum core_exit mips_step(struct core *core) {
+    return execute(mips_of(core), true);
+}

@@ -1,0 +1,172 @@
+/* The R3000's opcode map, with its delayed loads, queued stores and multiply unit. */
+#include "cpu/r3000/cpu.h"
+
+enum { DIVIDE_CYCLES = 36 };
+
+/* Open lines are the scratchpad's, which is free, or RAM's. */
+ALWAYS_INLINE bool is_timed(const struct mips *cpu, const struct page *page) {
+    return cpu->is_faithful && page->mapping.caching != ON_CHIP;
+}
+
+/* Defines a handler that reads `size` bytes at `address & mask`, and makes `value` of `bytes`. */
+#define LOAD(name, size, mask, value) \
+    __attribute__((noinline)) static HANDLER(name##_slowly) { \
+        u32 address = effective_address(cpu, op); \
+        mips_pause(cpu, op, meter); \
+        const u8 *bytes = mips_read(cpu, address & (mask), size); \
+        if (!bytes) return; \
+        set_delayed(cpu, op, value); \
+        mips_resume(cpu, op); \
+    } \
+    static HANDLER(name) { \
+        u32 address = effective_address(cpu, op); \
+        const struct page *page = page_for(cpu->pages, address); \
+        if (!page_allows(page, page->readable, address & (mask), size)) \
+            return name##_slowly(cpu, op, meter); \
+        const u8 *bytes = page_bytes(page, address & (mask)); \
+        if (is_timed(cpu, page)) \
+            meter += \
+                read_bus(r3000_of(cpu), mips_now(cpu, op, meter), op->extra, RAM_READ_CYCLES) * METER_CYCLE; \
+        else r3000_of(cpu)->is_loading = false; \
+        set_delayed(cpu, op, value); \
+        GO_ON(); \
+    }
+
+#define PLAIN_LOAD(name, type) LOAD(name, sizeof(type), UINT32_MAX, LOADED(type, bytes))
+
+PLAIN_LOAD(lb, s8)
+PLAIN_LOAD(lbu, u8)
+PLAIN_LOAD(lh, s16)
+PLAIN_LOAD(lhu, u16)
+PLAIN_LOAD(lw, s32)
+/* These merge into a load that is still in its delay slot. */
+LOAD(lwl, 4, -4u, extend_word(merge_left(RD, load_u32(bytes), address, 4)))
+LOAD(lwr, 4, -4u, extend_word(merge_right(RD, load_u32(bytes), address, 4)))
+
+#define STORE(name, type) \
+    static HANDLER(name) { \
+        u32 address = effective_address(cpu, op); \
+        const struct page *page = page_for(cpu->pages, address); \
+        if (!page_allows(page, page->writable, address, sizeof(type))) \
+            return mips_##name##_slowly(cpu, op, meter); \
+        if (is_timed(cpu, page)) \
+            meter += queue_write(r3000_of(cpu), mips_now(cpu, op, meter), RAM_WRITE_CYCLES) * METER_CYCLE; \
+        memcpy(page_bytes(page, address), &RT, sizeof(type)); \
+        GO_ON(); \
+    }
+
+STORE(sb, u8)
+STORE(sh, u16)
+STORE(sw, u32)
+
+/* With the cache isolated a store never reaches memory. Kernels flush the instruction cache this way. */
+static HANDLER(store_to_cache) {
+    r3000_invalidate_line(r3000_of(cpu), effective_address(cpu, op));
+    mips_pause(cpu, op, meter);
+    mips_finish(cpu);
+}
+
+void r3000_specialise(struct op *op, const struct decoded *decoded, unsigned mode) {
+    bool is_cached_store = decoded->row->flags & STORES && mode & MODE_CACHE_ISOLATED;
+    if (is_cached_store) op->run = store_to_cache;
+}
+
+/* The multiplier stops early when its first operand is small. */
+static u32 multiply_cycles(u32 magnitude) {
+    return magnitude < 1u << 11 ? 6 : magnitude < 1u << 20 ? 9 : 13;
+}
+
+ALWAYS_INLINE void start_unit(struct mips *cpu, const struct op *op, u64 meter, u32 hi, u32 lo, u32 cycles) {
+    set_hi_lo(cpu, 0, hi, lo);
+    if (cpu->is_faithful) r3000_of(cpu)->multiply_done = mips_now(cpu, op, meter) + cycles + 1;
+    GO_ON();
+}
+
+static HANDLER(mult) {
+    u64 product = product_signed(RS, RT);
+    start_unit(cpu, op, meter, (u32)(product >> 32), (u32)product,
+               multiply_cycles((u32)((s64)RS < 0 ? ~RS : RS)));
+}
+
+static HANDLER(multu) {
+    u64 product = product_unsigned(RS, RT);
+    start_unit(cpu, op, meter, (u32)(product >> 32), (u32)product, multiply_cycles((u32)RS));
+}
+
+static HANDLER(divide) {
+    struct division division = divide_signed((s32)RS, (s32)RT);
+    start_unit(cpu, op, meter, division.remainder, division.quotient, DIVIDE_CYCLES);
+}
+
+static HANDLER(divu) {
+    struct division division = divide_unsigned((u32)RS, (u32)RT);
+    start_unit(cpu, op, meter, division.remainder, division.quotient, DIVIDE_CYCLES);
+}
+
+ALWAYS_INLINE void read_unit(struct mips *cpu, const struct op *op, u64 meter, const quadword *reg) {
+    meter +=
+        cycles_until(r3000_of(cpu)->multiply_done, mips_now(cpu, op, meter), DIVIDE_CYCLES) * METER_CYCLE;
+    RD = extend_word(reg->u64[0]);
+    GO_ON();
+}
+
+static HANDLER(mfhi) {
+    read_unit(cpu, op, meter, &cpu->hi);
+}
+
+static HANDLER(mflo) {
+    read_unit(cpu, op, meter, &cpu->lo);
+}
+
+static HANDLER(mthi) {
+    cpu->hi.u64[0] = RS;
+    GO_ON();
+}
+
+static HANDLER(mtlo) {
+    cpu->lo.u64[0] = RS;
+    GO_ON();
+}
+
+static const struct instruction special[64] = {
+    [0x10] = {"mfhi", "D;h", mfhi, COST_FROM_SPECIAL}, [0x11] = {"mthi", "s;H", mthi, COST_TO_SPECIAL},
+    [0x12] = {"mflo", "D;h", mflo, COST_FROM_SPECIAL}, [0x13] = {"mtlo", "s;H", mtlo, COST_TO_SPECIAL},
+    [0x18] = {"mult", "s,t;H", mult, COST_MULTIPLY},   [0x19] = {"multu", "s,t;H", multu, COST_MULTIPLY},
+    [0x1a] = {"div", "s,t;H", divide, COST_DIVIDE},    [0x1b] = {"divu", "s,t;H", divu, COST_DIVIDE},
+};
+
+/* The R3000 looks only at the lowest bit of rt, so the codes that later CPUs gave other meanings are
+ * plain BLTZ and BGEZ here. */
+static const struct instruction sign_branches[2] = {
+    {"bltz", "s,b", NULL, COST_BRANCH, .branch = BRANCH_NEGATIVE},
+    {"bgez", "s,b", NULL, COST_BRANCH, .branch = BRANCH_NOT_NEGATIVE},
+};
+
+static const struct instruction register_immediate[32] = {
+    [0x02 ... 0x0f] = CHOOSE(sign_branches, 16, 1),
+    [0x12 ... 0x1f] = CHOOSE(sign_branches, 16, 1),
+};
+
+#define LOAD_ROW(name, size, flags) \
+    { #name, "T,o", name, COST_LOAD, LOADS | DELAYED | (flags), size }
+#define STORE_ROW(name, size) \
+    { #name, "t,o", name, COST_STORE, STORES, size }
+
+const struct instruction r3000_instructions[PRIMARY_OPCODES] = {
+    [0x00] = CHOOSE(special, 0, 6),
+    [0x01] = CHOOSE(register_immediate, 16, 5),
+    [0x10] = CHOOSE(r3000_cop0, 21, 5),
+    [0x12] = CHOOSE(r3000_cop2, 21, 5),
+    [0x20] = LOAD_ROW(lb, 1, 0),
+    [0x21] = LOAD_ROW(lh, 2, 0),
+    [0x22] = LOAD_ROW(lwl, 4, MERGES),
+    [0x23] = LOAD_ROW(lw, 4, 0),
+    [0x24] = LOAD_ROW(lbu, 1, 0),
+    [0x25] = LOAD_ROW(lhu, 2, 0),
+    [0x26] = LOAD_ROW(lwr, 4, MERGES),
+    [0x28] = STORE_ROW(sb, 1),
+    [0x29] = STORE_ROW(sh, 2),
+    [0x2b] = STORE_ROW(sw, 4),
+    [0x32] = {"lwc2", "v,o", r3000_lwc2, COST_LOAD, LOADS, 4, .needs = MODE_COP2},
+    [0x3a] = {"swc2", "v,o", r3000_swc2, COST_STORE, STORES, 4, .needs = MODE_COP2},
+};

@@ -1,0 +1,41 @@
+/* How long memory takes. The caches hold tags only: data always comes from RAM. */
+#pragma once
+
+#include "cpu/mips/engine.h"
+
+enum { CACHE_WAYS = 2, INSTRUCTION_SETS = 128, DATA_SETS = 64 };
+
+/* A tag is its line's physical address with these bits. */
+enum tag_flag { TAG_VALID = 1, TAG_DIRTY = 2, TAG_LOCKED = 4 };
+
+/* From ps2tek's "about 40 cycles" for main memory; the others are estimates in proportion. */
+enum memory_cycles {
+    LINE_FILL_CYCLES = 40,
+    WRITE_BACK_CYCLES = 16,
+    UNCACHED_READ_CYCLES = 32,
+    ACCELERATED_FILL_CYCLES = 48,
+    DEVICE_READ_CYCLES = 24,
+    BUFFERED_WRITE_CYCLES = 12,
+    GATHERED_QUADWORD_CYCLES = 4,
+    WRITE_BUFFER_CYCLES = 8 * BUFFERED_WRITE_CYCLES, /* its eight entries' worth */
+};
+
+struct caches {
+    u32 instruction_tags[INSTRUCTION_SETS][CACHE_WAYS];
+    u32 data_tags[DATA_SETS][CACHE_WAYS];
+    /* The way that was filled less recently. */
+    u8 instruction_victims[INSTRUCTION_SETS], data_victims[DATA_SETS];
+    u32 accelerated_tag; /* of the 128-byte buffer for uncached accelerated loads */
+    u64 writes_done;     /* when the write buffer will be empty */
+    u32 instruction_misses, data_misses;
+};
+
+u32 r5900_uncached_fetch_cycles(const struct mips *cpu, struct mapping mapping);
+void r5900_aim_fetch(struct mips *cpu, struct op *fetch);
+u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now);
+u64 r5900_time_access(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
+void r5900_caches_state(struct mips *cpu, struct state *state);
+
+HANDLER(r5900_cache);
+HANDLER(r5900_prefetch);
+HANDLER(r5900_sync);

@@ -1,0 +1,92 @@
+/* COP2. VU0 has its own instruction table and keeps its own interlocks; this carries values and stalls. */
+#include "cpu/r5900/cpu.h"
+#include "cpu/vu/macro.h"
+
+#define VU0 (r5900_of(cpu)->vu0)
+#define NOW (cpu->core.clock->now)
+#define INTERLOCKS bit(op->word, 0)
+
+ALWAYS_INLINE void stall(struct mips *cpu, u32 cycles) {
+    NOW += cycles;
+}
+
+static HANDLER(command) {
+    if (op->immediate == VU_MACRO_RESERVED) return mips_fail(cpu, op, meter, EXCEPTION_RESERVED_INSTRUCTION);
+    mips_pause(cpu, op, meter);
+    stall(cpu, vu_macro_execute(VU0, (unsigned)op->immediate, op->word, NOW));
+    mips_resume(cpu, op);
+}
+
+static HANDLER(qmfc2) {
+    mips_pause(cpu, op, meter);
+    stall(cpu, vu_macro_read_vector(VU0, field_rd(op->word), INTERLOCKS, NOW, &cpu->transfer));
+    set_quadword(cpu, op->rd, cpu->transfer);
+    mips_resume(cpu, op);
+}
+
+static HANDLER(qmtc2) {
+    mips_pause(cpu, op, meter);
+    cpu->transfer = get_quadword(cpu, op->rt);
+    stall(cpu, vu_macro_write_vector(VU0, field_rd(op->word), INTERLOCKS, NOW, &cpu->transfer));
+    mips_resume(cpu, op);
+}
+
+static HANDLER(cfc2) {
+    mips_pause(cpu, op, meter);
+    stall(cpu, vu_macro_read_control(VU0, field_rd(op->word), INTERLOCKS, NOW, &cpu->transfer.u32[0]));
+    RD = extend_word(cpu->transfer.u32[0]);
+    mips_resume(cpu, op);
+}
+
+static HANDLER(ctc2) {
+    mips_pause(cpu, op, meter);
+    stall(cpu, vu_macro_write_control(VU0, field_rd(op->word), INTERLOCKS, NOW, (u32)RT));
+    mips_resume(cpu, op);
+}
+
+HANDLER(r5900_lqc2) {
+    u32 address = effective_address(cpu, op) & -16u;
+    const struct page *page = page_for(cpu->pages, address);
+    mips_pause(cpu, op, meter);
+    const u8 *bytes = page_allows(page, page->readable, address, 16) ? page_bytes(page, address)
+                                                                     : mips_read(cpu, address, 16);
+    if (!bytes) return;
+    stall(cpu,
+          vu_macro_write_vector(VU0, field_rt(op->word), false, NOW, (const quadword *)(const void *)bytes));
+    mips_resume(cpu, op);
+}
+
+HANDLER(r5900_sqc2) {
+    u32 address = effective_address(cpu, op) & -16u;
+    const struct page *page = page_for(cpu->pages, address);
+    mips_pause(cpu, op, meter);
+    stall(cpu, vu_macro_read_vector(VU0, field_rt(op->word), false, NOW, &cpu->transfer));
+    if (page_allows(page, page->writable, address, 16)) memcpy(page_bytes(page, address), &cpu->transfer, 16);
+    else if (!mips_write(cpu, address, 16)) return;
+    mips_resume(cpu, op);
+}
+
+static HANDLER(fetch_condition) {
+    cpu->gpr[SLOT_CONDITION] = vu_macro_condition(VU0, mips_now(cpu, op, meter));
+    GO_ON();
+}
+
+void r5900_specialise(struct op *op, const struct decoded *decoded, unsigned mode) {
+    if (op->run == command) op->immediate = (s32)vu_macro_decode(decoded->word);
+}
+
+#define MOVE(name, operands, handler) \
+    { name, operands, handler, COST_COPROCESSOR, .needs = MODE_COP2 }
+#define MOVES(name, operands) \
+    { MOVE(#name, operands, name), MOVE(#name ".i", operands, name) }
+
+static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w"), to_vector[2] = MOVES(qmtc2, "t,w");
+static const struct instruction from_control[2] = MOVES(cfc2, "T,k"), to_control[2] = MOVES(ctc2, "t,k");
+static const struct instruction branches[32] =
+    CONDITION_BRANCHES("bc2", "b", fetch_condition, 0, 0, MODE_COP2);
+
+const struct instruction r5900_cop2[32] = {
+    [0x01] = CHOOSE(from_vector, 0, 1), [0x02] = CHOOSE(from_control, 0, 1),
+    [0x05] = CHOOSE(to_vector, 0, 1),   [0x06] = CHOOSE(to_control, 0, 1),
+    [0x08] = CHOOSE(branches, 16, 5),   [0x10 ... 0x1f] = MOVE("cop2", "*", command),
+};

@@ -1,0 +1,181 @@
+/* The MMI opcode map, and its 128-bit instructions that leave HI and LO alone. */
+#include "cpu/r5900/cpu.h"
+#include "cpu/r5900/multiply.h"
+
+/* Sets each lane `i` of the result, seen as `type`, from the sources `s` and `t`. */
+#define LANES(name, type, value) \
+    static HANDLER(name) { \
+        __attribute__((unused)) const quadword s = get_quadword(cpu, op->rs), t = get_quadword(cpu, op->rt); \
+        quadword d; \
+        _Pragma("GCC unroll 16") for (unsigned i = 0; i < COUNT_OF(d.type); i++) d.type[i] = (type)(value); \
+        set_quadword(cpu, op->rd, d); \
+        GO_ON(); \
+    }
+
+/* The same, where lane `i` depends only on `a` and `b`: that lane of each source, widened. */
+#define EACH(name, type, value) \
+    ALWAYS_INLINE s64 name##_lane(s64 a, s64 b, unsigned shift) { \
+        return (value); \
+    } \
+    LANES(name, type, name##_lane(s.type[i], t.type[i], SHIFT))
+
+/* The instructions that come in all three widths. */
+#define EACH_WIDTH(suffix, bits, lanes) \
+    EACH(padd##suffix, u##bits, a + b) \
+    EACH(psub##suffix, u##bits, a - b) \
+    EACH(padds##suffix, s##bits, CLAMP(a + b, INT##bits##_MIN, INT##bits##_MAX)) \
+    EACH(psubs##suffix, s##bits, CLAMP(a - b, INT##bits##_MIN, INT##bits##_MAX)) \
+    EACH(paddu##suffix, u##bits, MIN(a + b, UINT##bits##_MAX)) \
+    EACH(psubu##suffix, u##bits, MAX(a - b, 0)) \
+    EACH(pcgt##suffix, s##bits, -(a > b)) \
+    EACH(pceq##suffix, s##bits, -(a == b)) \
+    LANES(pextl##suffix, u##bits, (i % 2 ? s : t).u##bits[i / 2]) \
+    LANES(pextu##suffix, u##bits, (i % 2 ? s : t).u##bits[i / 2 + (lanes) / 2]) \
+    LANES(ppac##suffix, u##bits, (i < (lanes) / 2 ? t : s).u##bits[2 * i % (lanes)])
+
+/* And those for halfwords and words. */
+#define WIDE_WIDTH(suffix, bits) \
+    EACH(pmax##suffix, s##bits, MAX(a, b)) \
+    EACH(pmin##suffix, s##bits, MIN(a, b)) \
+    EACH(pabs##suffix, s##bits, MIN(b < 0 ? -b : b, INT##bits##_MAX)) \
+    EACH(psll##suffix, u##bits, b << shift % (bits)) \
+    EACH(psrl##suffix, u##bits, b >> shift % (bits)) \
+    EACH(psra##suffix, s##bits, b >> shift % (bits))
+
+EACH_WIDTH(b, 8, 16)
+EACH_WIDTH(h, 16, 8)
+EACH_WIDTH(w, 32, 4)
+WIDE_WIDTH(h, 16)
+WIDE_WIDTH(w, 32)
+
+LANES(padsbh, u16, i < 4 ? s.u16[i] - t.u16[i] : s.u16[i] + t.u16[i])
+LANES(pand, u64, s.u64[i] & t.u64[i])
+LANES(por, u64, s.u64[i] | t.u64[i])
+LANES(pxor, u64, s.u64[i] ^ t.u64[i])
+LANES(pnor, u64, ~(s.u64[i] | t.u64[i]))
+LANES(psllvw, u64, extend_word(t.u32[2 * i] << s.u32[2 * i] % 32))
+LANES(psrlvw, u64, extend_word(t.u32[2 * i] >> s.u32[2 * i] % 32))
+LANES(psravw, s64, t.s32[2 * i] >> s.u32[2 * i] % 32)
+
+/* Between 1:5:5:5 and 8:8:8:8 colours. */
+EACH(pext5, u32, bits(b, 0, 5) << 3 | bits(b, 5, 5) << 11 | bits(b, 10, 5) << 19 | bits(b, 15, 1) << 31)
+EACH(ppac5, u32, bits(b, 3, 5) | bits(b, 11, 5) << 5 | bits(b, 19, 5) << 10 | bits(b, 31, 1) << 15)
+
+/* Where lane `i` of each group of four comes from. */
+#define FROM(a, b, c, d) (i / 4 * 4 + (((a) | (b) << 2 | (c) << 4 | (d) << 6) >> (i % 4 * 2) & 3))
+
+LANES(pexeh, u16, t.u16[FROM(2, 1, 0, 3)])
+LANES(pexch, u16, t.u16[FROM(0, 2, 1, 3)])
+LANES(prevh, u16, t.u16[FROM(3, 2, 1, 0)])
+LANES(pcpyh, u16, t.u16[FROM(0, 0, 0, 0)])
+LANES(pexew, u32, t.u32[FROM(2, 1, 0, 3)])
+LANES(pexcw, u32, t.u32[FROM(0, 2, 1, 3)])
+LANES(prot3w, u32, t.u32[FROM(1, 2, 0, 3)])
+LANES(pinth, u16, i % 2 ? s.u16[4 + i / 2] : t.u16[i / 2])
+LANES(pinteh, u16, (i % 2 ? s : t).u16[i & ~1u])
+LANES(pcpyld, u64, (i ? s : t).u64[0])
+LANES(pcpyud, u64, (i ? t : s).u64[1])
+
+static HANDLER(qfsrv) {
+    u64 joined[4] = {RT, r5900_of(cpu)->upper[op->rt], RS, r5900_of(cpu)->upper[op->rs]};
+    const u8 *from = (const u8 *)joined + r5900_of(cpu)->shift_amount;
+    set_quadword(cpu, op->rd, (quadword){.u64 = {load_u64(from), load_u64(from + 8)}});
+    GO_ON();
+}
+
+static HANDLER(plzcw) {
+    RD = (u64)__builtin_clrsb((s32)(RS >> 32)) << 32 | (u64)__builtin_clrsb((s32)RS);
+    GO_ON();
+}
+
+#define BINARY(name) \
+    { #name, "D,s,t", name, COST_PARALLEL }
+#define UNARY(name) \
+    { #name, "D,t", name, COST_PARALLEL }
+#define SHIFT_BY(name, amount) \
+    { #name, "D,t," amount, name, COST_PARALLEL }
+#define PRODUCT(name) \
+    { #name, "D,s,t;HG", r5900_##name, COST_PARALLEL_MULTIPLY }
+#define QUOTIENT(name) \
+    { #name, "s,t;HG", r5900_##name, COST_PARALLEL_DIVIDE }
+#define FROM_HI_LO(name, handler) \
+    { name, "D;hg", r5900_##handler, COST_PARALLEL }
+#define TO_HI_LO(name, handler) \
+    { name, "s;HG", r5900_##handler, COST_PARALLEL_TO_SPECIAL }
+
+/* clang-format off */
+static const struct instruction group_0[32] = {
+    [0x00] = BINARY(paddw),  BINARY(psubw),  BINARY(pcgtw),  BINARY(pmaxw),
+    [0x04] = BINARY(paddh),  BINARY(psubh),  BINARY(pcgth),  BINARY(pmaxh),
+    [0x08] = BINARY(paddb),  BINARY(psubb),  BINARY(pcgtb),
+    [0x10] = BINARY(paddsw), BINARY(psubsw), BINARY(pextlw), BINARY(ppacw),
+    [0x14] = BINARY(paddsh), BINARY(psubsh), BINARY(pextlh), BINARY(ppach),
+    [0x18] = BINARY(paddsb), BINARY(psubsb), BINARY(pextlb), BINARY(ppacb),
+    [0x1e] = UNARY(pext5),   UNARY(ppac5),
+};
+
+static const struct instruction group_1[32] = {
+    [0x01] = UNARY(pabsw),   BINARY(pceqw),  BINARY(pminw),
+    [0x04] = BINARY(padsbh), UNARY(pabsh),   BINARY(pceqh),  BINARY(pminh),
+    [0x0a] = BINARY(pceqb),
+    [0x10] = BINARY(padduw), BINARY(psubuw), BINARY(pextuw),
+    [0x14] = BINARY(padduh), BINARY(psubuh), BINARY(pextuh),
+    [0x18] = BINARY(paddub), BINARY(psubub), BINARY(pextub), {"qfsrv", "D,s,t;m", qfsrv, COST_PARALLEL},
+};
+
+static const struct instruction group_2[32] = {
+    [0x00] = PRODUCT(pmaddw),
+    [0x02] = SHIFT_BY(psllvw, "s"), SHIFT_BY(psrlvw, "s"), PRODUCT(pmsubw),
+    [0x08] = FROM_HI_LO("pmfhi", pmfhi), FROM_HI_LO("pmflo", pmflo), BINARY(pinth),
+    [0x0c] = PRODUCT(pmultw), QUOTIENT(pdivw),  BINARY(pcpyld),
+    [0x10] = PRODUCT(pmaddh), PRODUCT(phmadh),  BINARY(pand),   BINARY(pxor),
+    [0x14] = PRODUCT(pmsubh), PRODUCT(phmsbh),
+    [0x1a] = UNARY(pexeh),    UNARY(prevh),
+    [0x1c] = PRODUCT(pmulth), QUOTIENT(pdivbw), UNARY(pexew),   UNARY(prot3w),
+};
+
+static const struct instruction group_3[32] = {
+    [0x00] = PRODUCT(pmadduw),
+    [0x03] = SHIFT_BY(psravw, "s"),
+    [0x08] = TO_HI_LO("pmthi", pmthi), TO_HI_LO("pmtlo", pmtlo), BINARY(pinteh),
+    [0x0c] = PRODUCT(pmultuw), QUOTIENT(pdivuw), BINARY(pcpyud),
+    [0x12] = BINARY(por),      BINARY(pnor),
+    [0x1a] = UNARY(pexch),     UNARY(pcpyh),
+    [0x1e] = UNARY(pexcw),
+};
+/* clang-format on */
+
+static const struct instruction from_hi_lo[32] = {
+    FROM_HI_LO("pmfhl.lw", pmfhl_lw), FROM_HI_LO("pmfhl.uw", pmfhl_uw), FROM_HI_LO("pmfhl.slw", pmfhl_slw),
+    FROM_HI_LO("pmfhl.lh", pmfhl_lh), FROM_HI_LO("pmfhl.sh", pmfhl_sh),
+};
+
+static const struct instruction to_hi_lo[32] = {TO_HI_LO("pmthl.lw", pmthl_lw)};
+
+const struct instruction r5900_multimedia[64] = {
+    [0x00] = {"madd", "D,s,t;H", r5900_madd, COST_MULTIPLY},
+    [0x01] = {"maddu", "D,s,t;H", r5900_maddu, COST_MULTIPLY},
+    [0x04] = {"plzcw", "D,s", plzcw, COST_PARALLEL},
+    [0x08] = CHOOSE(group_0, 6, 5),
+    [0x09] = CHOOSE(group_2, 6, 5),
+    [0x10] = {"mfhi1", "D;g", r5900_mfhi1, COST_FROM_SPECIAL},
+    [0x11] = {"mthi1", "s;G", r5900_mthi1, COST_TO_SPECIAL},
+    [0x12] = {"mflo1", "D;g", r5900_mflo1, COST_FROM_SPECIAL},
+    [0x13] = {"mtlo1", "s;G", r5900_mtlo1, COST_TO_SPECIAL},
+    [0x18] = {"mult1", "D,s,t;G", r5900_mult1, COST_MULTIPLY_1},
+    [0x19] = {"multu1", "D,s,t;G", r5900_multu1, COST_MULTIPLY_1},
+    [0x1a] = {"div1", "s,t;G", r5900_div1, COST_DIVIDE_1},
+    [0x1b] = {"divu1", "s,t;G", r5900_divu1, COST_DIVIDE_1},
+    [0x20] = {"madd1", "D,s,t;G", r5900_madd1, COST_MULTIPLY_1},
+    [0x21] = {"maddu1", "D,s,t;G", r5900_maddu1, COST_MULTIPLY_1},
+    [0x28] = CHOOSE(group_1, 6, 5),
+    [0x29] = CHOOSE(group_3, 6, 5),
+    [0x30] = CHOOSE(from_hi_lo, 6, 5),
+    [0x31] = CHOOSE(to_hi_lo, 6, 5),
+    [0x34] = SHIFT_BY(psllh, "a"),
+    [0x36] = SHIFT_BY(psrlh, "a"),
+    [0x37] = SHIFT_BY(psrah, "a"),
+    [0x3c] = SHIFT_BY(psllw, "a"),
+    [0x3e] = SHIFT_BY(psrlw, "a"),
+    [0x3f] = SHIFT_BY(psraw, "a"),
+};
