@@ -9,4 +9,6 @@ libcore_la_SOURCES += \
 	gs/vertex.c gs/views.c gs/views.h
 
 unit_tests_SOURCES += \
-	tests/unit/gs/rig.c tests/unit/gs/rig.h tests/unit/gs/scribble.c tests/unit/gs/tuned.c
+	tests/unit/gs/coverage.c tests/unit/gs/display.c tests/unit/gs/dump.c tests/unit/gs/memory.c \
+	tests/unit/gs/packets.c tests/unit/gs/pixels.c tests/unit/gs/rig.c tests/unit/gs/rig.h \
+	tests/unit/gs/scribble.c tests/unit/gs/textures.c tests/unit/gs/tuned.c

@@ -1,0 +1,40 @@
+/* A recording that starts in mid-draw replays to the same memory. tests/scenarios covers the file format. */
+#include "gs/dump/dump.h"
+
+#include "tests/unit/gs/rig.h"
+
+static const char *const names[] = {"a.gs", "a.gs.zst", "a.gs.xz"};
+
+TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
+    const char *path = unit_temporary_path(names[_i]);
+    struct rig *original = rig_create(RIG_TUNED), *replay = rig_bare((struct settings){0});
+    struct error error = {0};
+    rig_scribble(original, 11, 40);
+    rig_write(original, GS_PRIM, GS_TRIANGLE);
+    rig_write(original, GS_TEST, 0);
+    rig_vertex(original, 1800, 1800, 0);
+    rig_vertex(original, 1990, 1800, 0);
+
+    struct gs_recorder *recorder = gs_recorder_start(original->gs, path, "TWIN-00001", &error);
+    EXPECT(recorder);
+    rig_vertex(original, 1800, 1990, 0);
+    for (unsigned i = 0; i < 2; i++) {
+        rig_write(original, GS_SIGNAL, 0);
+        gs_write_privileged(original->gs, GS_CSR, CSR_SIGNAL);
+    }
+    gs_feed(original->gs, GIF_PATH3, (u64[]){FIELD(GIF_TAG_NLOOP, 9), 0}, 1);
+    gs_reset_paths(original->gs);
+    rig_pixel(original, 0, 0);
+    rig_scribble(original, 12, 40);
+    EXPECT(gs_recorder_end_frame(recorder, &error) && gs_recorder_commit(recorder, &error));
+    gs_recorder_free(recorder);
+
+    struct gs_player *player = gs_player_open(replay->gs, path, &error);
+    bool ended;
+    EXPECT(player && gs_player_play_frame(player, &ended, &error) && !ended);
+    EXPECT(memcmp(rig_memory(replay), rig_memory(original), GS_MEMORY_SIZE) == 0);
+    EXPECT(gs_player_play_frame(player, &ended, &error) && ended);
+    gs_player_close(player);
+    rig_destroy(original);
+    rig_destroy(replay);
+}
