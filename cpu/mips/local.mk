@@ -22,3 +22,13 @@ libcore_la_SOURCES += \
 	cpu/mips/run.c \
 	cpu/mips/translate.c \
 	cpu/mips/translate.h
+
+unit_tests_SOURCES += \
+	tests/unit/mips/board.c \
+	tests/unit/mips/board.h \
+	tests/unit/mips/exactness.c \
+	tests/unit/mips/programs.c \
+	tests/unit/mips/programs.h \
+	tests/unit/mips/reference.h \
+	tests/unit/mips/reference_r3000.c \
+	tests/unit/mips/reference_r5900.c

@@ -15,6 +15,7 @@ struct path {
     struct position at;
     struct pipeline pipeline;
     u64 cost;
+    u32 line;           /* the last that was fetched */
     u8 target_register; /* as in `struct op_record` */
     bool is_check_point;
 
@@ -75,15 +76,16 @@ static void record(struct translation *t, const struct path *path, const struct 
     record->after.pipeline = code_intern_pipeline(code, &path->pipeline);
 }
 
-static void emit_fetch(struct translation *t, const struct path *path) {
+static void emit_fetch(struct translation *t, struct path *path) {
+    path->line = path->at.pc / t->model->fetch_line_size;
     struct op *fetch = emit(t, path, (struct op){mips_fetch});
     fetch->immediate = (s32)physical_address_of(t->mapping, path->at.pc);
     fetch->tag = (const u32 *)&fetch->immediate;
     if (t->is_cached) t->model->aim_fetch(t->cpu, fetch);
 }
 
-static bool starts_line(const struct translation *t, u32 address) {
-    return t->is_cached && address % t->model->fetch_line_size == 0;
+static bool needs_fetch(const struct translation *t, const struct path *path, u32 address) {
+    return t->is_cached && address / t->model->fetch_line_size != path->line;
 }
 
 struct issue mips_issue(const struct mips_model *model, bool is_faithful, struct pipeline *pipeline,
@@ -123,7 +125,7 @@ static bool settles(const struct path *path) {
 
 /* Fetches and issues an instruction, and returns its op with the operands bound. */
 static struct op begin_instruction(struct translation *t, struct path *path, const struct decoded *decoded) {
-    if (length_of(path) && starts_line(t, path->at.pc)) emit_fetch(t, path);
+    if (needs_fetch(t, path, path->at.pc)) emit_fetch(t, path);
 
     struct op op = {
         decoded->row->run,    decoded->rd, decoded->rs, decoded->rt, .immediate = decoded->immediate,
@@ -267,7 +269,7 @@ static bool can_hoist(const struct translation *t, const struct path *path, cons
     if (!fork->has_slot || !(slot->row->flags & PURE) || branch->row->flags & LIKELY_BRANCH) return false;
     struct pipeline pipeline = path->pipeline;
     return !branch->registers_written && !(slot->registers_written & branch->registers_read) &&
-           !starts_line(t, fork->slot_address) &&
+           !needs_fetch(t, path, fork->slot_address) &&
            !mips_issue(t->model, t->cpu->is_faithful, &pipeline, slot).shadow;
 }
 

@@ -23,6 +23,18 @@ ALWAYS_INLINE unsigned choose_way(const u32 tags[CACHE_WAYS], u8 *victim) {
     return way;
 }
 
+void r5900_share_bus(struct r5900 *cpu, u64 until) {
+    cpu->caches.bus_shared_until = MAX(cpu->caches.bus_shared_until, until);
+}
+
+/* Adds the wait for the bus to the time of a read. The wait ends without an event, so no loop that
+ * meets it is idle. */
+ALWAYS_INLINE u32 read_bus(struct mips *cpu, u64 now, u32 cycles) {
+    if (LIKELY(now >= CACHES->bus_shared_until)) return cycles;
+    mips_disturb(cpu);
+    return cycles + SHARED_BUS_CYCLES;
+}
+
 u32 r5900_uncached_fetch_cycles(const struct mips *cpu, struct mapping mapping) {
     return mapping.caching == ON_CHIP ? 0 : UNCACHED_READ_CYCLES / 2; /* two instructions a fetch */
 }
@@ -46,7 +58,7 @@ static u32 fill_instructions(struct caches *caches, u32 address) {
 u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now) {
     u32 stall = fill_instructions(CACHES, (u32)fetch->immediate);
     r5900_aim_fetch(cpu, fetch);
-    return stall;
+    return stall ? read_bus(cpu, now, stall) : 0;
 }
 
 /* Sends accesses to a tag's line down the slow path again. Only RAM's lines are ever opened. */
@@ -78,7 +90,7 @@ ALWAYS_INLINE u32 reach_data_line(struct mips *cpu, u32 address, bool is_write) 
         return 0;
     }
     u32 *tag = &tags[choose_way(tags, &caches->data_victims[set])];
-    u32 stall = LINE_FILL_CYCLES + write_back_cycles(*tag);
+    u32 stall = read_bus(cpu, cpu->core.clock->now, LINE_FILL_CYCLES) + write_back_cycles(*tag);
     replace_tag(cpu, tag, (address & LINE_ADDRESS) | TAG_VALID | dirty);
     caches->data_misses++;
     mips_disturb(cpu);
@@ -101,7 +113,7 @@ static u32 read_accelerated(struct mips *cpu, u32 address, u64 now) {
     if (CACHES->accelerated_tag == tag) return 0;
     CACHES->accelerated_tag = tag;
     mips_disturb(cpu);
-    return cycles_to_drain(CACHES, now) + ACCELERATED_FILL_CYCLES;
+    return cycles_to_drain(CACHES, now) + read_bus(cpu, now, ACCELERATED_FILL_CYCLES);
 }
 
 static u32 uncached_cycles(struct mips *cpu, struct mapping mapping, u32 address, u32 size, bool is_write) {
@@ -112,7 +124,8 @@ static u32 uncached_cycles(struct mips *cpu, struct mapping mapping, u32 address
         return buffer_write(CACHES, now, MAX(GATHERED_QUADWORD_CYCLES * size / 16, 1u));
     }
     if (is_write) return buffer_write(CACHES, now, BUFFERED_WRITE_CYCLES);
-    return cycles_to_drain(CACHES, now) + (is_device ? DEVICE_READ_CYCLES : UNCACHED_READ_CYCLES);
+    return cycles_to_drain(CACHES, now) +
+           (is_device ? DEVICE_READ_CYCLES : read_bus(cpu, now, UNCACHED_READ_CYCLES));
 }
 
 u64 r5900_time_access(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write) {
@@ -153,6 +166,7 @@ void r5900_caches_state(struct mips *cpu, struct state *state) {
     STATE_FIELD(state, caches->data_victims);
     STATE_FIELD(state, caches->accelerated_tag);
     STATE_FIELD(state, caches->writes_done);
+    STATE_FIELD(state, caches->bus_shared_until);
     STATE_FIELD(state, caches->instruction_misses);
     STATE_FIELD(state, caches->data_misses);
 }

@@ -16,6 +16,7 @@ enum memory_cycles {
     ACCELERATED_FILL_CYCLES = 48,
     DEVICE_READ_CYCLES = 24,
     BUFFERED_WRITE_CYCLES = 12,
+    SHARED_BUS_CYCLES = 8, /* half of a DMA slice */
     GATHERED_QUADWORD_CYCLES = 4,
     WRITE_BUFFER_CYCLES = 8 * BUFFERED_WRITE_CYCLES, /* its eight entries' worth */
 };
@@ -27,6 +28,7 @@ struct caches {
     u8 instruction_victims[INSTRUCTION_SETS], data_victims[DATA_SETS];
     u32 accelerated_tag; /* of the 128-byte buffer for uncached accelerated loads */
     u64 writes_done;     /* when the write buffer will be empty */
+    u64 bus_shared_until;
     u32 instruction_misses, data_misses;
 };
 

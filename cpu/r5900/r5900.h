@@ -105,6 +105,9 @@ void r5900_set_interrupt(struct r5900 *cpu, enum r5900_interrupt line, bool asse
 /* CPCOND0, which BC0T and BC0F test: the DMAC drives it. */
 void r5900_set_condition(struct r5900 *cpu, bool condition);
 
+/* The DMAC holds the bus until this cycle: until then, cache misses and uncached loads wait for a turn. */
+void r5900_share_bus(struct r5900 *cpu, u64 until);
+
 struct r5900_tlb_entry r5900_read_tlb(const struct r5900 *cpu, unsigned index);
 void r5900_write_tlb(struct r5900 *cpu, unsigned index, struct r5900_tlb_entry entry);
 void r5900_reset_tlb(struct r5900 *cpu);
