@@ -32,8 +32,8 @@ static u32 unshaded(const Vector *position, const Vector *normal, u32 rgb) {
 }
 
 static void make_shared_lights(void) {
-    static const ccLightChunk shaft = {.type = LIGHT_DIRECT, 0xc8e8ff, 0.95f, 1500, 6000, 500, 1400};
-    static const ccLightChunk spot = {.type = LIGHT_SPOT, 0xffe0d0, 0.45f, 1000, 2500, 0.1f, 0.35f};
+    static const ccLightChunk shaft = {.type = LIGHT_DIRECT, 0xc8e8ff, 0.7f, 1500, 6000, 500, 1400};
+    static const ccLightChunk spot = {.type = LIGHT_SPOT, 0xffe0d0, 0.35f, 1000, 2500, 0.1f, 0.35f};
     static const ccLightChunk sky = {.type = LIGHT_DISTANT, 0xff9870, 0.45f};
     beam_construct(&light, &shaft);
     spot_light = ccCreateLight(&spot);

@@ -113,7 +113,7 @@ static void staff_arm(void) {
 }
 
 void models_build(void) {
-    enum { MOST_VERTICES = 220 };
+    enum { MOST_VERTICES = 300 };
     static const struct {
         void (*build)(void);
         enum Texture texture;

@@ -4,7 +4,7 @@
 #include "draw/packets.h"
 #include "gcmn/play.h"
 
-enum { CAMERA_DISTANCE = 1480, CYAN = 0xffc040, VIOLET = 0xff60d0, GOLDEN = 0x50d0ff };
+enum { CAMERA_DISTANCE = 1650, CYAN = 0xffc040, VIOLET = 0xff60d0, GOLDEN = 0x50d0ff };
 #define CAMERA_PITCH 0.84f
 
 static void draw_lit(enum Model model, const Matrix *world) {

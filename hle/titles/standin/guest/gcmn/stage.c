@@ -50,7 +50,7 @@ static void add_source(Vector position, u32 rgb, float strength, float reach) {
 
 static void gather_sources(const DUNGEON *dungeon) {
     source_count = 0;
-    add_source(AT(0, -100, 500), dungeon->eventLight ? 0xffe8d8 : 0xc0b0a8, dungeon->eventLight ? 1.8f : 0.8f,
+    add_source(AT(0, -100, 500), dungeon->eventLight ? 0xffe8d8 : 0xc0b0a8, dungeon->eventLight ? 1.0f : 0.8f,
                1150);
     for (int i = 0; i < COUNT(dungeon->lights) && dungeon->lights[i]; i++) {
         const ROOMLIGHT *lamp = dungeon->lights[i];

@@ -37,9 +37,11 @@ float wrap_angle(float angle);
 float cosine(float angle);
 float sine(float angle);
 
+/* The R5900 takes this operand from another field than the assembler puts it in. With $f0 both are zero. */
 static inline float fpu_sqrt(float value) {
-    __asm__("sqrt.s %0, %0" : "+f"(value));
-    return value;
+    register float f0 __asm__("$f0") = value;
+    __asm__("sqrt.s %0, %0" : "+f"(f0));
+    return f0;
 }
 
 /* The last bit of a product depends on the order of its factors, which the compiler would feel free to swap.
