@@ -20,6 +20,13 @@ struct call_arguments {
     tw_address sp;
 };
 
+/* The hooks of this instruction have run, and one of them stopped the machine. */
+struct stop_mark {
+    bool is_valid;
+    tw_address pc;
+    u64 instructions;
+};
+
 struct tw_cpu {
     struct workbench *bench;
     struct core *core;
@@ -33,16 +40,13 @@ struct tw_cpu {
     /* hooks.c */
     struct map sites;
     ARRAY(tw_hook *) hooks;
+    bool watches_syscalls, watches_overlays;
     unsigned dispatch_depth;
     bool has_removed_hooks;
     u64 hook_serial;
     ARRAY(struct pending_return) returns;
     const struct call_arguments *returning; /* inside a return hook */
-    struct {
-        bool is_valid;
-        tw_address pc;
-        u64 instructions;
-    } stopped_at; /* the hooks here have run, and one stopped the machine */
+    struct stop_mark stopped_at;
 
     /* calls.c */
     ARRAY(struct guest_call *) calls;
@@ -51,6 +55,7 @@ struct tw_cpu {
     u32 allocated;
 
     struct native_call *native;  /* the one whose own code is running, or NULL */
+    tw_error stray_fault;        /* the first since it was cleared, of code that is not a replacement */
     struct rehearsal *rehearsal; /* made at first use */
     bool rehearsing;
     tw_recorder *recorder;
@@ -80,9 +85,10 @@ struct workbench {
 
     ARRAY(tw_function *) functions;
     ARRAY(tw_mismatch *) mismatches;
-    bool notes_code;                     /* rehearsals record the instructions they run, for captures */
+    bool notes_reads;                    /* rehearsals record what they read and run too, for captures */
     ARRAY(struct native_call *) natives; /* running, sleeping and spare */
     ARRAY(struct watch_event) watch_events;
+    bool is_delivering_watches;
     struct history *history; /* for snapshots; made at first use */
 };
 
@@ -122,6 +128,11 @@ static inline u32 cpu_thread(tw_cpu *cpu) {
 bool cpu_peek(tw_cpu *cpu, tw_address address, void *buffer, size_t size);
 /* 0 where there is no memory. */
 u32 cpu_peek32(tw_cpu *cpu, tw_address address);
+/* The bytes at the start of RAM that belong to the kernel. */
+u32 kernel_size(const tw_cpu *cpu);
+bool is_kernel_memory(tw_cpu *cpu, const struct ram *ram, u32 offset);
+/* Has any code in the range decoded afresh. */
+void cpu_drop_code(tw_cpu *cpu, tw_address address, u32 size);
 /* The usual address of a byte of RAM. False if this CPU cannot see it. */
 bool cpu_address_of(tw_cpu *cpu, const struct ram *ram, u32 offset, tw_address *address);
 

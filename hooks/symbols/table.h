@@ -13,7 +13,8 @@ struct overlay {
     tw_address address;
     u32 size; /* 0 when unknown */
     bool is_module;
-    u32 gp; /* of a module */
+    u32 gp;           /* of a module */
+    bool has_symbols; /* a module's own have been read */
     /* As much of it as is known, from its start. It is loaded while memory begins the same way. */
     byte_array image;
     bool is_image_whole;
@@ -75,6 +76,8 @@ struct overlay *overlay_at(tw_cpu *cpu, tw_address address);
 bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, struct error *error);
 /* Has it recognised by the id in its MWo3 header, where its file is not at hand. */
 bool overlay_set_id(struct overlay *overlay, u32 id, struct error *error);
+struct guest_module;
+void overlay_move_module(tw_cpu *cpu, struct overlay *overlay, const struct guest_module *module);
 /* Brings the IOP's overlays in line with the modules that its kernel has loaded. */
 void overlays_follow_modules(tw_cpu *cpu);
 
@@ -87,6 +90,12 @@ struct place {
 };
 
 bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, struct error *error);
+
+/* `size`, or if that is 0, the place's own, or else a word. */
+static inline u32 place_extent(const struct place *place, u32 size) {
+    return size ? size : place->size ? place->size : 4;
+}
+
 /* Whether the code at the place's address is the code that it named. */
 bool place_is_loaded(tw_cpu *cpu, const struct place *place);
 /* Whether `where` may be in an IOP module that has yet to be loaded. */

@@ -6,7 +6,19 @@ public_HEADERS += \
 	src/api/include/twinstep/titles.h
 
 libcore_la_SOURCES += \
-	src/api/machine.h
+	src/api/captures.c \
+	src/api/container.c \
+	src/api/container.h \
+	src/api/functions.c \
+	src/api/listeners.c \
+	src/api/machine.c \
+	src/api/machine.h \
+	src/api/pcsx2_state.c \
+	src/api/profile.c \
+	src/api/program.c \
+	src/api/run.c \
+	src/api/states.c \
+	src/api/titles.c
 
 # Outputs, pad scripts and inspection.
 public_HEADERS += \

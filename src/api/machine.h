@@ -4,6 +4,7 @@
 #include <twinstep.h>
 
 #include "hooks/workbench.h"
+#include "src/base/text.h"
 #include "src/media/iso9660.h"
 
 /* What was booted. */
@@ -13,8 +14,9 @@ struct program {
     struct system_cnf cnf; /* zeroed without a disc */
     byte_array executable;
     u64 hash; /* of the executable */
-    tw_address entry;
+    tw_address entry, gp;
     bool is_irx;
+    enum console_kind console;
 };
 
 /* A part of the library that follows the machine: the graphics tools, patches, a pad script. */
@@ -49,6 +51,8 @@ struct setting {
     char *key, *value;
 };
 
+typedef ARRAY(struct setting) setting_list;
+
 struct tw_machine {
     struct host host;
     struct console *console;
@@ -58,7 +62,8 @@ struct tw_machine {
     char *host_folder;
     byte_array bios;
 
-    tw_stop stop; /* of the last run */
+    bool is_abandoned; /* it failed to open, so it writes no card */
+    tw_stop stop;      /* of the last run */
     struct picture frame;
     ARRAY(u64) frame_hashes;
     ARRAY(struct missing_entry *) missing;
@@ -67,8 +72,9 @@ struct tw_machine {
     ARRAY(struct attachment) attachments;
 
     ARRAY(const tw_title *) titles;
+    setting_list wanted_modes; /* by profiles, once the replacements are bound */
     ARRAY(void *) plugins;
-    ARRAY(struct setting) settings;
+    setting_list settings; /* the last of a key counts */
     ARRAY(struct rpc_stub) rpc_stubs;
 
     struct capturing *capturing; /* or NULL */
@@ -82,12 +88,38 @@ void *machine_attachment(tw_machine *machine, void (*free_function)(void *contex
 
 /* Between the parts of src/api: */
 
-/* Builds the console around `machine->program`. */
-bool machine_start(tw_machine *machine, const tw_options *options, tw_error *error);
-/* Connects the host's and the workbench's listeners. */
+/* These fill in `machine->program`. */
+bool program_from_file(tw_machine *machine, const char *path, tw_error *error);
+bool program_from_memory(tw_machine *machine, const char *name, const u8 *bytes, size_t size,
+                         tw_error *error);
+/* Once there is a console. */
+bool program_load_symbols(tw_machine *machine, tw_error *error);
+/* Applies the text of a profile.ini. Its files are looked for in `folder`, which may be NULL. */
+bool profile_apply(tw_machine *machine, struct text *text, const char *folder, tw_error *error);
+/* Whether a profile says that it is for the machine's program. */
+bool profile_matches(tw_machine *machine, const char *profile);
+/* Takes the memories of a PCSX2 save state. */
+bool pcsx2_state_load(tw_machine *machine, const char *path, tw_error *error);
+
+bool is_capture(const u8 *bytes, size_t size);
+/* Reads a capture, and makes `machine->program` an empty one for its console. */
+bool capture_open(tw_machine *machine, const char *name, const u8 *bytes, size_t size, tw_error *error);
+/* Puts the captured call in the new console. */
+bool capture_install(tw_machine *machine, const char *title, tw_error *error);
+void capture_compared_call(tw_machine *machine, tw_function *function, bool matched);
+void machine_free_captures(tw_machine *machine);
+
+bool settings_put(setting_list *settings, const char *key, const char *value, tw_error *error);
+/* Whether the caller is inside a run, a guest call or a callback. */
+bool machine_is_busy(const tw_machine *machine);
+/* Connects the host's listeners. */
 void machine_listen_to_host(tw_machine *machine);
 void machine_show_frame(tw_machine *machine);
 void machine_tell_mismatch(tw_machine *machine, const tw_mismatch *mismatch);
 /* `name` is as in tw_options. */
 bool machine_choose_title(tw_machine *machine, const char *name, tw_error *error);
+/* Binds a title's replacements, and nothing of its profile. */
+bool machine_bind_title(tw_machine *machine, const tw_title *title, tw_error *error);
+/* NULL if there is none of that name. */
+const tw_title *builtin_title_named(const char *name);
 void machine_free_titles(tw_machine *machine);

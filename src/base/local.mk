@@ -4,12 +4,16 @@ public_HEADERS += \
 libcore_la_SOURCES += \
 	src/base/array.c \
 	src/base/array.h \
+	src/base/cells.c \
+	src/base/cells.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/host.c \
 	src/base/host.h \
+	src/base/ini.c \
+	src/base/ini.h \
 	src/base/map.c \
 	src/base/map.h \
 	src/base/picture.h \

@@ -37,6 +37,12 @@ void map_free(struct map *map) {
     *map = (struct map){0};
 }
 
+void map_clear(struct map *map) {
+    if (map->capacity > 1024) map_free(map);
+    if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}
+
 void map_free_values(struct map *map) {
     MAP_EACH(entry, map) free(entry->value);
     map_free(map);

@@ -17,6 +17,8 @@ struct map {
 void *map_get(const struct map *map, u64 key);
 /* `value` is not NULL. False when memory runs out. */
 bool map_put(struct map *map, u64 key, void *value);
+/* Keeps the allocation if it is small. */
+void map_clear(struct map *map);
 void map_free(struct map *map);
 /* Also frees each value. */
 void map_free_values(struct map *map);

@@ -42,6 +42,17 @@ void state_string(struct state *state, char *string, size_t capacity) {
     if (state->loading) memset(string + length, 0, capacity - length);
 }
 
+void state_array(struct state *state, byte_array *bytes) {
+    u32 size = (u32)bytes->count;
+    STATE_FIELD(state, size);
+    if (state->loading) {
+        bytes->count = 0;
+        if (!state_check(state, size <= state->remaining && array_reserve(bytes, size), "length")) return;
+        bytes->count = size;
+    }
+    if (size) state_bytes(state, bytes->items, size);
+}
+
 unsigned state_section(struct state *state, const char *name, unsigned version) {
     char tag[32];
     size_t length = strnlen(name, sizeof tag);

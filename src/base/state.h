@@ -69,5 +69,7 @@ static inline void state_bool(struct state *state, bool *flag) {
         if (UNLIKELY((u64)(field) >= (u64)(limit))) (field) = state_check(state, false, #field); \
     } while (0)
 
+/* Bytes of any length. */
+void state_array(struct state *state, byte_array *bytes);
 /* A NUL-terminated string in a buffer of `capacity` bytes. */
 void state_string(struct state *state, char *string, size_t capacity);

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/media/blank.c \
+	src/media/blank.h \
 	src/media/card.c \
 	src/media/card.h \
 	src/media/cue_sheet.c \

@@ -32,7 +32,8 @@ typedef struct tw_replacement {
     void *user;
     tw_result_kind returns;
     /* Functions whose calls must agree in order and arguments; the list ends with NULL. Arguments are
-     * known from a mangled name, or given after a slash: "SetFog/iffff", `i` an integer and `f` a float. */
+     * known from a mangled name, or given after a slash, as in "SetFog/iffffi": `i` is an integer or a
+     * pointer, `f` a float, `s` a string, and `-` an integer to ignore. Any two stack addresses agree. */
     const char *const *callees;
     /* What a call costs when on, besides its guest callees; or TW_ORIGINAL_CYCLES. */
     uint32_t cycles;
@@ -46,6 +47,7 @@ typedef struct tw_replacement {
      * its callee sleeps, and so that a fault can end it on the spot. Language bindings cannot allow that:
      * they set this, and check `tw_native_failed`. */
     bool on_caller_stack;
+    bool on_iop; /* in a title's list: it is for the IOP */
 } tw_replacement;
 
 /* A replacement that has been given to a machine. It lasts as long as the machine. */

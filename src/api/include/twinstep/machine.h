@@ -29,6 +29,9 @@ TW_API const char *tw_version(void);
 
 /* An ELF, IRX, PS-X EXE, disc image or capture, told by its content. `options` may be NULL. */
 TW_API tw_machine *tw_open(const char *path, const tw_options *options, tw_error *error);
+/* The same from memory, which must outlive the machine. `name` is for messages. Not a cue sheet. */
+TW_API tw_machine *tw_open_memory(const char *name, const void *bytes, size_t size, const tw_options *options,
+                                  tw_error *error);
 /* The stand-in title, which is part of the library. */
 TW_API tw_machine *tw_open_demo(const tw_options *options, tw_error *error);
 TW_API void tw_close(tw_machine *machine);

@@ -38,6 +38,8 @@ TW_API bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *erro
 TW_API const char *tw_title_name(tw_machine *machine);
 /* A value from the profile's [title] or [settings] section, or NULL. */
 TW_API const char *tw_setting(tw_machine *machine, const char *key);
+/* For what a title works out about a program as it binds. Captures carry settings along. */
+TW_API bool tw_set_setting(tw_machine *machine, const char *key, const char *value, tw_error *error);
 /* Calls the `prepare` of every title attached. */
 TW_API bool tw_prepare_titles(tw_machine *machine, tw_error *error);
 

@@ -1,0 +1,6 @@
+/* The titles that are built in. */
+#pragma once
+
+#include <twinstep.h>
+
+extern const tw_title standin_title;

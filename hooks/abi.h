@@ -1,0 +1,15 @@
+/* Where arguments and results travel: the EE's EABI, and o32 on the R3000. */
+#pragma once
+
+#include "hooks/workbench.h"
+
+enum { ARGUMENT_LIMIT = 32 };
+
+/* The bytes at the caller's sp that a callee may overwrite. */
+static inline u32 abi_home_size(const tw_cpu *cpu) {
+    return is_ee(cpu) ? 0 : 16;
+}
+
+struct call_arguments abi_arguments(tw_cpu *cpu);
+/* Sets the argument registers, and sp to below `stack` and any arguments that go there. */
+bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, struct error *error);

@@ -1,0 +1,94 @@
+/* MIPS code keeps no frame chain, so each function's prologue is read to find its caller. */
+#include "hooks/analysis/backtrace.h"
+
+#include "cpu/mips/disassemble.h"
+#include "hooks/calls.h"
+#include "hooks/native.h"
+
+enum { DEEPEST_SHOWN = 32, LONGEST_FUNCTION = 0x8000, JR_RA = 0x03e00008 };
+
+static struct instruction_facts facts_at(tw_cpu *cpu, tw_address address) {
+    return mips_classify(cpu->core->kind, address, cpu_peek32(cpu, address));
+}
+
+static s32 stack_change(const struct instruction_facts *facts) {
+    return facts->adds_immediate && facts->base == REG_SP && facts->data_register == REG_SP ? facts->immediate
+                                                                                            : 0;
+}
+
+/* Without a symbol: the nearest instruction that makes a frame or, for a leaf, the end of the function
+ * before. */
+static tw_address function_start(tw_cpu *cpu, tw_address pc, bool may_be_leaf) {
+    const struct symbol *symbol = symbol_at(cpu, pc);
+    if (symbol && symbol->shown.size) return pc - (address_key(pc) - address_key(symbol->shown.address));
+    for (tw_address at = pc; pc - at < LONGEST_FUNCTION; at -= 4) {
+        struct instruction_facts facts = facts_at(cpu, at);
+        if (stack_change(&facts) < 0 || (may_be_leaf && cpu_peek32(cpu, at - 8) == JR_RA)) return at;
+    }
+    return pc;
+}
+
+/* `frame->ra` is 0 where the register no longer holds it. */
+static bool step_out(tw_cpu *cpu, struct stack_frame *frame) {
+    u32 size = 0;
+    s32 ra_offset = -1;
+    tw_address start = function_start(cpu, frame->pc, frame->ra);
+    for (tw_address at = start; at < frame->pc && at - start < LONGEST_FUNCTION && ra_offset < 0; at += 4) {
+        struct instruction_facts facts = facts_at(cpu, at);
+        if (stack_change(&facts) < 0) size -= (u32)stack_change(&facts);
+        if (facts.is_store && facts.base == REG_SP && facts.data_register == REG_RA)
+            ra_offset = facts.immediate;
+    }
+    tw_address ra = ra_offset >= 0 ? cpu_peek32(cpu, frame->sp + (u32)ra_offset) : frame->ra;
+    *frame = (struct stack_frame){ra - 8, frame->sp + size};
+    return ra == MIPS_HOST_RETURN || (ra >= 8 && ra % 4 == 0 && cpu->core->ops->locate(cpu->core, ra).ram);
+}
+
+/* Goes on through the replacement that made a call. */
+static bool step_through_host(tw_cpu *cpu, struct stack_frame *frame) {
+    for (size_t i = cpu->calls.count; i-- > 0;) {
+        const struct guest_call *call = cpu->calls.items[i];
+        if (call->sp != frame->sp || !call->caller) continue;
+        *frame = (struct stack_frame){call->caller_pc, call->caller_sp, call->caller_ra};
+        return true;
+    }
+    return false;
+}
+
+static size_t unwind(tw_cpu *cpu, struct stack_frame frame, tw_address *addresses, size_t capacity) {
+    size_t count = 0;
+    while (count < capacity) {
+        addresses[count++] = frame.pc;
+        struct stack_frame inner = frame;
+        if (!step_out(cpu, &frame) || (frame.pc == inner.pc && frame.sp == inner.sp)) break;
+        if (frame.pc + 8 == MIPS_HOST_RETURN && !step_through_host(cpu, &frame)) break;
+    }
+    return count;
+}
+
+static struct stack_frame current_frame(tw_cpu *cpu) {
+    return (struct stack_frame){cpu_get(cpu, REG_PC),
+                                cpu->native ? cpu->native->entry_sp : cpu_get(cpu, REG_SP),
+                                cpu_get(cpu, REG_RA)};
+}
+
+size_t tw_backtrace(tw_cpu *cpu, tw_address *addresses, size_t capacity) {
+    return unwind(cpu, current_frame(cpu), addresses, capacity);
+}
+
+void backtrace_write(tw_cpu *cpu, struct stack_frame top, byte_array *text) {
+    tw_address addresses[DEEPEST_SHOWN];
+    size_t count = unwind(cpu, top, addresses, COUNT_OF(addresses));
+    for (size_t i = 0; i < count; i++) {
+        tw_name name = tw_describe(cpu, addresses[i]);
+        bool is_named = strncmp(name.text, "0x", 2) != 0;
+        bytes_printf(text, "  #%-2zu 0x%08x%s%s\n", i, addresses[i], is_named ? "  " : "",
+                     is_named ? name.text : "");
+    }
+}
+
+char *tw_backtrace_text(tw_cpu *cpu) {
+    byte_array text = {0};
+    backtrace_write(cpu, current_frame(cpu), &text);
+    return text_take(&text);
+}

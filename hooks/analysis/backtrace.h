@@ -1,0 +1,11 @@
+#pragma once
+
+#include "hooks/workbench.h"
+
+/* The registers that a backtrace starts from. */
+struct stack_frame {
+    tw_address pc, sp, ra;
+};
+
+/* Appends a line for each frame. */
+void backtrace_write(tw_cpu *cpu, struct stack_frame top, byte_array *text);

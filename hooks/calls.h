@@ -1,0 +1,24 @@
+/* Calls from the host into the guest. They return to MIPS_HOST_RETURN, and are told apart by sp. */
+#pragma once
+
+#include "hooks/workbench.h"
+
+#define DEFAULT_CALL_BUDGET 1000000000ull
+
+struct guest_call {
+    tw_address function, sp;
+    u32 thread;
+    struct native_call *caller; /* or NULL */
+    tw_address caller_pc, caller_sp, caller_ra;
+    unsigned wait_depth; /* of the loop that waits for it on the host's stack; 0 if none does */
+    bool has_returned;
+};
+
+/* Lists a call that has been set up. False when memory runs out. */
+bool call_begin(tw_cpu *cpu, struct guest_call *call);
+/* The core has reached MIPS_HOST_RETURN. */
+void call_returned(tw_cpu *cpu);
+/* Forgets the calls from `index` on, and ends the replacements that made them. */
+void calls_abandon_from(tw_cpu *cpu, size_t index);
+
+bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, struct error *error);

@@ -1,0 +1,17 @@
+/* Comparing one call of a function with its replacement. */
+#pragma once
+
+#include "hooks/workbench.h"
+
+enum verdict { VERDICT_MATCH, VERDICT_MISMATCH, VERDICT_SKIPPED };
+
+/* With the CPU at the function's entry, where it is left. The details stay in the CPU's rehearsal. */
+enum verdict compare_call(tw_function *function);
+/* Counts the last comparison, and tells whoever listens. */
+void compare_record(tw_function *function, enum verdict verdict);
+/* The cycles that the original would take if it ran now, until it returned or blocked. */
+u64 compare_measure(tw_function *function);
+
+/* Looks for the first difference between two sides that both returned, and describes it in the rehearsal's
+ * `mismatch` and `message`. */
+bool find_difference(tw_cpu *cpu);

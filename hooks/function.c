@@ -1,0 +1,246 @@
+#include "hooks/function.h"
+
+#include <stdio.h>
+#include <strings.h>
+#include <xxhash.h>
+
+#include "hooks/compare/compare.h"
+#include "hooks/compare/rehearsal.h"
+#include "hooks/hooks.h"
+#include "hooks/native.h"
+#include "hooks/symbols/demangle.h"
+#include "src/base/suggest.h"
+
+static const char *const mode_names[] = {[TW_OFF] = "off", [TW_ON] = "on", [TW_COMPARE] = "compare"};
+
+const char *tw_mode_name(tw_mode mode) {
+    return mode < COUNT_OF(mode_names) ? mode_names[mode] : "unknown";
+}
+
+bool tw_parse_mode(const char *name, tw_mode *mode, tw_error *error) {
+    for (*mode = 0; *mode < COUNT_OF(mode_names); ++*mode)
+        if (strcasecmp(name, mode_names[*mode]) == 0) return true;
+    return fail(error, "unknown mode '%s': it is off, on or compare", name);
+}
+
+static bool hash_code(tw_cpu *cpu, tw_address address, u32 size, u64 *hash, struct error *error) {
+    const void *code = tw_view(cpu, address, size, error);
+    if (code) *hash = XXH3_64bits(code, size);
+    return code;
+}
+
+bool tw_code_hash(tw_cpu *cpu, const char *where, uint32_t size, uint64_t *hash, tw_error *error) {
+    struct place place;
+    return place_resolve(cpu, where, &place, error) && hash_code(cpu, place.address, size, hash, error);
+}
+
+/* `text` is "name" or "name/kinds". */
+static bool add_callee(tw_function *function, const char *text, struct error *error) {
+    const char *slash = strrchr(text, '/');
+    if (slash && slash[1 + strspn(slash + 1, "ifs-")])
+        return fail(error, "in '%s', an argument is i, f, s or -", text);
+    struct callee *callee = calloc(1, sizeof *callee);
+    char *where = strndup(text, slash ? (size_t)(slash - text) : strlen(text));
+    if (!callee || !where || !array_push(&function->callees, callee)) {
+        free(callee);
+        free(where);
+        return fail_memory(error);
+    }
+    callee->caller = function;
+    callee->hook = hook_add(function->status.cpu, HOOK_CALLEE, where, callee, error);
+    free(where);
+    if (!callee->hook) return false;
+    const struct symbol *symbol = callee->hook->place.symbol;
+    struct demangled parts;
+    const char *kinds = slash ? slash + 1 : symbol && demangle(symbol->shown.name, &parts) ? parts.kinds : "";
+    snprintf(callee->kinds, sizeof callee->kinds, "%s", kinds);
+    return true;
+}
+
+static void unbind(tw_function *function) {
+    tw_unhook(function->hook);
+    function->hook = NULL;
+    function->status.mode = TW_OFF;
+    ARRAY_EACH(callee, &function->callees) {
+        tw_unhook((*callee)->hook);
+        (*callee)->hook = NULL;
+    }
+}
+
+static bool bind(tw_function *function, const tw_replacement *replacement, struct error *error) {
+    tw_cpu *cpu = function->status.cpu;
+    function->hook = hook_add(cpu, HOOK_REPLACEMENT, replacement->where, function, error);
+    if (!function->hook) return false;
+    function->status.address = function->hook->place.address;
+    if (replacement->check && !replacement->check(cpu, replacement->user, error)) return false;
+    for (const char *const *callee = replacement->callees; callee && *callee; callee++)
+        if (!add_callee(function, *callee, error)) return false;
+    return true;
+}
+
+static bool is_same_place(const tw_function *a, const tw_function *b) {
+    return a->hook && b->hook && a->hook->is_placed && a->status.cpu == b->status.cpu &&
+           address_key(a->hook->place.address) == address_key(b->hook->place.address) &&
+           a->hook->place.overlay == b->hook->place.overlay &&
+           a->replacement.code_hash == b->replacement.code_hash;
+}
+
+static void supersede_others(struct workbench *bench, const tw_function *function) {
+    ARRAY_EACH(other, &bench->functions) {
+        if (*other == function ||
+            (strcmp((*other)->name, function->name) != 0 && !is_same_place(*other, function)))
+            continue;
+        unbind(*other);
+        (*other)->is_superseded = true;
+    }
+}
+
+/* It is listed either way, and superseded from the start if it could not bind. */
+static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struct error *error) {
+    if (!replacement->where || !replacement->native) {
+        fail(error, "a replacement needs `where` and `native`");
+        return NULL;
+    }
+    tw_function *function = calloc(1, sizeof *function);
+    char *name = strdup(replacement->name ? replacement->name : replacement->where);
+    if (!function || !name || !array_push(&cpu->bench->functions, function)) {
+        free(function);
+        free(name);
+        fail_memory(error);
+        return NULL;
+    }
+    function->name = name;
+    function->replacement = *replacement;
+    function->status =
+        (tw_function_status){.name = name, .cpu = cpu, .has_generator = replacement->generator};
+    struct error refusal = {0};
+    if (!bind(function, replacement, &refusal)) {
+        unbind(function);
+        snprintf(function->refusal, sizeof function->refusal, "%s", refusal.message);
+        function->status.refusal = function->refusal;
+    }
+    return function;
+}
+
+tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, struct error *error) {
+    tw_function *function = create(cpu, replacement, error);
+    if (function) supersede_others(cpu->bench, function);
+    return function;
+}
+
+tw_function *tw_replace(tw_cpu *cpu, const tw_replacement *replacement, tw_mode mode, tw_error *error) {
+    tw_function *function = create(cpu, replacement, error);
+    if (!function) return NULL;
+    if (function->status.refusal) {
+        function->is_superseded = true;
+        fail(error, "%s", function->refusal);
+        return NULL;
+    }
+    supersede_others(cpu->bench, function);
+    return tw_function_set_mode(function, mode, error) ? function : NULL;
+}
+
+static void return_constant(tw_cpu *cpu, void *user) {
+    tw_return(cpu, (u32)(uintptr_t)user);
+}
+
+tw_function *tw_stub(tw_cpu *cpu, const char *where, uint32_t result, tw_error *error) {
+    tw_replacement stub = {.where = where,
+                           .native = return_constant,
+                           .user = (void *)(uintptr_t)result,
+                           .on_caller_stack = true};
+    tw_function *function = tw_replace(cpu, &stub, TW_ON, error);
+    if (function) function->is_stub = true;
+    return function;
+}
+
+void functions_free(struct workbench *bench) {
+    ARRAY_EACH(function, &bench->functions) {
+        ARRAY_EACH(callee, &(*function)->callees) free(*callee);
+        array_free(&(*function)->callees);
+        free((*function)->name);
+        free(*function);
+    }
+    ARRAY_EACH(mismatch, &bench->mismatches) free(*mismatch);
+    array_free(&bench->functions);
+    array_free(&bench->mismatches);
+}
+
+bool tw_function_set_mode(tw_function *function, tw_mode mode, tw_error *error) {
+    if (mode >= COUNT_OF(mode_names)) return fail(error, "unknown mode %d", mode);
+    if (mode != TW_OFF && !function->hook)
+        return fail(error, "%s cannot be used: %s", function->name,
+                    function->status.refusal ? function->refusal : "another replacement has taken its place");
+    function->status.mode = mode;
+    return true;
+}
+
+void tw_function_set_cycles(tw_function *function, uint32_t cycles) {
+    function->replacement.cycles = cycles;
+}
+
+const tw_function_status *tw_status_of(const tw_function *function) {
+    return &function->status;
+}
+
+static bool is_at(const tw_function *function, const char *where) {
+    struct place place;
+    return function->hook && place_resolve(function->status.cpu, where, &place, NULL) &&
+           address_key(place.address) == address_key(function->hook->place.address) &&
+           (!place.overlay || place.overlay == function->hook->place.overlay);
+}
+
+tw_function *function_find(struct workbench *bench, const char *name, struct error *error) {
+    struct suggestions near = {.wanted = name};
+    tw_function *by_place = NULL;
+    ARRAY_EACH(item, &bench->functions) {
+        tw_function *function = *item;
+        if (function->is_superseded) continue;
+        if (strcmp(function->name, name) == 0) return function;
+        if (!by_place && is_at(function, name)) by_place = function;
+        suggest(&near, function->name);
+    }
+    if (by_place) return by_place;
+    struct place place;
+    if (place_resolve(&bench->cpus[CPU_MAIN], name, &place, NULL))
+        fail(error, "%s has no replacement: load a title or plugin that has one", name);
+    else if (!bench->functions.count)
+        fail(error, "unknown function '%s': this program has no replacements", name);
+    else fail_unknown(&near, "function", error);
+    return NULL;
+}
+
+tw_function *function_at(tw_cpu *cpu, tw_address pc) {
+    tw_hook *hook;
+    HOOKS_AT(hook, cpu, address_key(pc), HOOK_REPLACEMENT) {
+        tw_function *function = hook->user;
+        const tw_replacement *replacement = &function->replacement;
+        u64 hash;
+        function->status.address = hook->place.address;
+        if (!replacement->code_size ||
+            (hash_code(cpu, pc, replacement->code_size, &hash, NULL) && hash == replacement->code_hash))
+            return function;
+    }
+    return NULL;
+}
+
+/* Rehearsals do not nest. A function in compare mode gets its turn when its caller runs for real. */
+static bool runs_natively_in_rehearsal(const tw_function *function) {
+    const struct rehearsal *rehearsal = function->status.cpu->rehearsal;
+    return function->status.mode == TW_ON && function != rehearsal->function &&
+           (!rehearsal->only_measures || function->replacement.cycles != TW_ORIGINAL_CYCLES);
+}
+
+void function_enter(tw_function *function) {
+    tw_cpu *cpu = function->status.cpu;
+    tw_mode mode = function->status.mode;
+    if (cpu->rehearsing) mode = runs_natively_in_rehearsal(function) ? TW_ON : TW_OFF;
+    else function->status.calls++;
+    if (mode == TW_ON) {
+        bool measures = function->replacement.cycles == TW_ORIGINAL_CYCLES && !cpu->rehearsing;
+        native_start(function, measures ? cpu->core->clock->now + compare_measure(function) : 0);
+        return;
+    }
+    if (mode == TW_COMPARE) compare_record(function, compare_call(function));
+    cpu->core->pass_breakpoint = true;
+}

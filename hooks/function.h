@@ -1,0 +1,35 @@
+/* A guest function that has a replacement. */
+#pragma once
+
+#include "hooks/workbench.h"
+
+enum { CALLEE_ARGUMENT_LIMIT = 16, MISMATCHES_KEPT = 20 };
+
+struct callee {
+    tw_function *caller;
+    tw_hook *hook;
+    char kinds[CALLEE_ARGUMENT_LIMIT + 1]; /* a letter for each argument, as in `tw_replacement` */
+};
+
+struct tw_function {
+    tw_function_status status;
+    tw_replacement replacement; /* its strings are the caller's, and are not kept */
+    tw_hook *hook;              /* NULL if it refused to bind */
+    ARRAY(struct callee *) callees;
+    bool is_stub;
+    bool is_superseded; /* kept only because callers may hold it */
+    u64 compared, compared_cycles;
+    u64 captured;
+    char *name;
+    char refusal[512], warning[512];
+};
+
+/* Like `tw_replace`, but one that cannot bind is listed with its reason, and stays off. */
+tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, struct error *error);
+void functions_free(struct workbench *bench);
+tw_function *function_find(struct workbench *bench, const char *name, struct error *error);
+
+/* The one whose original starts here, or NULL. */
+tw_function *function_at(tw_cpu *cpu, tw_address pc);
+/* Does what its mode says. */
+void function_enter(tw_function *function);

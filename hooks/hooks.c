@@ -1,0 +1,178 @@
+/* Adding, placing and removing hooks. */
+#include "hooks/hooks.h"
+
+#include "hooks/watch.h"
+
+static bool is_at_place(const tw_hook *hook) {
+    return hook->kind < HOOK_FRAME;
+}
+
+static u64 key_of(const tw_hook *hook) {
+    return is_at_place(hook) ? address_key(hook->place.address) : key_of_kind(hook->kind);
+}
+
+struct site *site_of(tw_cpu *cpu, u64 key) {
+    struct site *site = map_get(&cpu->sites, key);
+    if (site) return site;
+    site = calloc(1, sizeof *site);
+    if (site && map_put(&cpu->sites, key, site)) return site;
+    free(site);
+    return NULL;
+}
+
+static bool place_hook(tw_hook *hook) {
+    struct site *site = site_of(hook->cpu, key_of(hook));
+    hook->is_placed = site && array_push(&site->hooks, hook);
+    if (is_at_place(hook)) cpu_drop_code(hook->cpu, hook->place.address, 4);
+    return hook->is_placed;
+}
+
+static void unplace_hook(tw_hook *hook) {
+    if (!hook->is_placed) return;
+    struct site *site = map_get(&hook->cpu->sites, key_of(hook));
+    size_t index = 0;
+    while (site->hooks.items[index] != hook) index++;
+    array_remove(&site->hooks, index);
+    hook->is_placed = false;
+    if (is_at_place(hook)) cpu_drop_code(hook->cpu, hook->place.address, 4);
+}
+
+static void free_hook(tw_hook *hook) {
+    free(hook->where);
+    free(hook);
+}
+
+static bool find_place(tw_hook *hook, bool *is_found, struct error *error) {
+    *is_found = !hook->where || place_resolve(hook->cpu, hook->where, &hook->place, error);
+    if (!*is_found) return is_at_place(hook) && place_may_come(hook->cpu, hook->where);
+    return !is_at_place(hook) || hook->place.address % 4 == 0 ||
+           fail(error, "%s is 0x%08x, where no instruction can start", hook->where, hook->place.address);
+}
+
+tw_hook *hook_add(tw_cpu *cpu, enum hook_kind kind, const char *where, void *user, struct error *error) {
+    tw_hook *hook = malloc(sizeof *hook);
+    if (!hook) {
+        fail_memory(error);
+        return NULL;
+    }
+    *hook = (tw_hook){cpu, kind, where ? strdup(where) : NULL, .serial = cpu->hook_serial++, .user = user};
+    bool is_found;
+    bool is_good = ((!where || hook->where) && array_reserve(&cpu->hooks, 1)) || fail_memory(error);
+    is_good = is_good && find_place(hook, &is_found, error) &&
+              (!is_found || place_hook(hook) || fail_memory(error));
+    if (is_good && array_push(&cpu->hooks, hook)) return hook;
+    free_hook(hook);
+    return NULL;
+}
+
+void hooks_follow_symbols(tw_cpu *cpu) {
+    ARRAY_EACH(item, &cpu->hooks) {
+        tw_hook *hook = *item;
+        struct place place;
+        if (!is_at_place(hook) || !place_resolve(cpu, hook->where, &place, NULL)) continue;
+        if (hook->is_placed && place.address == hook->place.address) continue;
+        unplace_hook(hook);
+        hook->place = place;
+        place_hook(hook);
+    }
+}
+
+static void sweep(tw_cpu *cpu) {
+    for (size_t i = cpu->returns.count; i-- > 0;)
+        if (cpu->returns.items[i].hook->is_removed) array_remove(&cpu->returns, i);
+    for (size_t i = cpu->hooks.count; i-- > 0;) {
+        tw_hook *hook = cpu->hooks.items[i];
+        if (!hook->is_removed) continue;
+        unplace_hook(hook);
+        array_remove(&cpu->hooks, i);
+        free_hook(hook);
+    }
+    cpu->has_removed_hooks = false;
+}
+
+void tw_unhook(tw_hook *hook) {
+    if (!hook || hook->is_removed) return;
+    tw_cpu *cpu = hook->cpu;
+    hook->is_removed = cpu->has_removed_hooks = true;
+    if (hook->kind == HOOK_WATCH) watch_release(hook);
+    if (!cpu->dispatch_depth) sweep(cpu);
+}
+
+void callbacks_begin(tw_cpu *cpu) {
+    cpu->dispatch_depth++;
+    cpu->bench->callback_depth++;
+}
+
+void callbacks_end(tw_cpu *cpu) {
+    cpu->bench->callback_depth--;
+    if (--cpu->dispatch_depth == 0 && cpu->has_removed_hooks) sweep(cpu);
+}
+
+tw_hook *hook_next(tw_cpu *cpu, u64 key, enum hook_kind kind, size_t *index) {
+    const struct site *site = map_get(&cpu->sites, key);
+    while (site && *index < site->hooks.count) {
+        tw_hook *hook = site->hooks.items[(*index)++];
+        if (hook->kind == kind && !hook->is_removed &&
+            (!is_at_place(hook) || place_is_loaded(cpu, &hook->place)))
+            return hook;
+    }
+    return NULL;
+}
+
+void hooks_free(tw_cpu *cpu) {
+    ARRAY_EACH(hook, &cpu->hooks) free_hook(*hook);
+    MAP_EACH(entry, &cpu->sites) free(((struct site *)entry->value)->hooks.items);
+    map_free_values(&cpu->sites);
+    array_free(&cpu->hooks);
+    array_free(&cpu->returns);
+}
+
+static tw_hook *add_plain(tw_cpu *cpu, enum hook_kind kind, const char *where, tw_hook_callback *callback,
+                          void *user, struct error *error) {
+    tw_hook *hook = hook_add(cpu, kind, where, user, error);
+    if (hook) hook->callback.plain = callback;
+    return hook;
+}
+
+tw_hook *tw_hook_at(tw_cpu *cpu, const char *where, tw_hook_callback *callback, void *user, tw_error *error) {
+    return add_plain(cpu, HOOK_AT, where, callback, user, error);
+}
+
+tw_hook *tw_hook_return(tw_cpu *cpu, const char *function, tw_hook_callback *callback, void *user,
+                        tw_error *error) {
+    return add_plain(cpu, HOOK_RETURN, function, callback, user, error);
+}
+
+tw_hook *tw_hook_frame(tw_cpu *cpu, tw_hook_callback *callback, void *user, tw_error *error) {
+    return add_plain(cpu, HOOK_FRAME, NULL, callback, user, error);
+}
+
+static void drop_all_code(const struct host *host) {
+    for (unsigned i = 0; i < host->ram_count; i++) ram_drop_code(host->rams[i], 0, host->rams[i]->size);
+}
+
+tw_hook *tw_hook_syscall(tw_cpu *cpu, tw_hook_callback *callback, void *user, tw_error *error) {
+    if (!cpu->watches_syscalls) drop_all_code(cpu->bench->host);
+    cpu->watches_syscalls = true;
+    return add_plain(cpu, HOOK_SYSCALL, NULL, callback, user, error);
+}
+
+static void overlay_overwritten(tw_cpu *cpu, const tw_access *access, void *user) {
+    struct overlay *overlay = user;
+    overlay->announced = false;
+    cpu_drop_code(cpu, overlay->address, overlay->size);
+}
+
+tw_hook *tw_hook_overlay(tw_cpu *cpu, tw_overlay_callback *callback, void *user, tw_error *error) {
+    overlays_follow_modules(cpu);
+    for (size_t i = 0; !cpu->watches_overlays && i < cpu->symbols.overlays.count; i++) {
+        struct overlay *overlay = cpu->symbols.overlays.items[i];
+        overlay->announced = overlay_is_loaded(cpu, overlay);
+        if (!overlay->is_module && overlay->size)
+            watch_address(cpu, overlay->address, 4, TW_WATCH_WRITE, overlay_overwritten, overlay, NULL);
+    }
+    cpu->watches_overlays = true;
+    tw_hook *hook = hook_add(cpu, HOOK_OVERLAY, NULL, user, error);
+    if (hook) hook->callback.overlay = callback;
+    return hook;
+}

@@ -1,0 +1,141 @@
+#include "hooks/native.h"
+
+#include <stdio.h>
+
+#include "hooks/compare/rehearsal.h"
+#include "hooks/fiber.h"
+#include "hooks/function.h"
+#include "hooks/watch.h"
+
+enum { NATIVE_LIMIT = 256, ACCESS_LIMIT = 50 * 1000 * 1000 };
+
+static struct native_call *take_spare(struct workbench *bench) {
+    ARRAY_EACH(native, &bench->natives)
+        if (!(*native)->function) return *native;
+    if (bench->natives.count == NATIVE_LIMIT) return NULL;
+    struct native_call *native = calloc(1, sizeof *native);
+    if (native && (native->fiber = fiber_create()) && array_push(&bench->natives, native)) return native;
+    if (native) fiber_destroy(native->fiber);
+    free(native);
+    return NULL;
+}
+
+void natives_free(struct workbench *bench) {
+    ARRAY_EACH(native, &bench->natives) {
+        fiber_destroy((*native)->fiber);
+        free(*native);
+    }
+    array_free(&bench->natives);
+}
+
+bool native_has_own_stack(const struct native_call *native) {
+    return !native->function->replacement.on_caller_stack;
+}
+
+static void run_body(void *context) {
+    struct native_call *native = context;
+    const tw_function *function = native->function;
+    function->replacement.native(function->status.cpu, function->replacement.user);
+    native->is_finished = true;
+}
+
+static void finish(struct native_call *native) {
+    tw_function *function = native->function;
+    tw_cpu *cpu = function->status.cpu;
+    struct core *core = cpu->core;
+    cpu_set(cpu, REG_SP, native->entry_sp);
+    if (cpu->rehearsing) rehearsal_note_native_end(cpu, native);
+    native->function = NULL;
+    if (*native->fault) {
+        host_halt(cpu->bench->host, HALT_CRASHED, core, "the replacement of %s failed: %s",
+                  function->status.name, native->fault);
+    } else if (native->is_deferred) {
+        core->pass_breakpoint = true;
+    } else {
+        core->clock->now = MAX(core->clock->now + native->cycles, native->earliest_end);
+        cpu_set(cpu, REG_PC, cpu_get(cpu, REG_RA));
+    }
+}
+
+void native_resume(struct native_call *native) {
+    tw_cpu *cpu = native->function->status.cpu;
+    cpu->native = native;
+    native->accesses = 0;
+    if (native_has_own_stack(native)) fiber_enter(native->fiber);
+    else run_body(native);
+    cpu->native = NULL;
+    if (!native->is_finished) return;
+    watch_deliver(cpu->bench);
+    finish(native);
+}
+
+void native_start(tw_function *function, u64 earliest_end) {
+    tw_cpu *cpu = function->status.cpu;
+    struct native_call *native = take_spare(cpu->bench);
+    if (!native) {
+        host_halt(cpu->bench->host, HALT_CRASHED, cpu->core,
+                  "too many replacements are running at once to start %s", function->status.name);
+        return;
+    }
+    u32 cycles = function->replacement.cycles;
+    *native = (struct native_call){
+        .function = function,
+        .fiber = native->fiber,
+        .entry_sp = cpu_get(cpu, REG_SP),
+        .cycles = cycles == TW_ORIGINAL_CYCLES ? 0 : cycles,
+        .earliest_end = earliest_end,
+        .returned = TW_RETURNS_NOTHING,
+    };
+    if (cpu_get(cpu, REG_RA) == cpu_get(cpu, REG_PC)) {
+        snprintf(native->fault, sizeof native->fault, "it would return to itself for ever");
+        finish(native);
+        return;
+    }
+    if (native_has_own_stack(native)) fiber_prepare(native->fiber, run_body, native);
+    native_resume(native);
+}
+
+void native_sleep(struct native_call *native) {
+    fiber_leave(native->fiber);
+}
+
+void native_abandon(struct native_call *native) {
+    native->function = NULL;
+}
+
+void native_count_access(tw_cpu *cpu) {
+    if (cpu->native && ++cpu->native->accesses == ACCESS_LIMIT)
+        tw_native_fail(cpu, "it made 50 million memory accesses without returning");
+}
+
+void tw_native_fail(tw_cpu *cpu, const char *reason) {
+    struct native_call *native = cpu->native;
+    if (!native) {
+        if (cpu->stray_fault.kind == TW_ERROR_NONE) fail(&cpu->stray_fault, "%s", reason);
+        return;
+    }
+    if (!*native->fault)
+        snprintf(native->fault, sizeof native->fault, "%s", *reason ? reason : "no reason given");
+    if (!native_has_own_stack(native)) return;
+    native->is_finished = true;
+    fiber_leave(native->fiber);
+}
+
+const char *tw_native_failed(tw_cpu *cpu) {
+    return cpu->native && *cpu->native->fault ? cpu->native->fault : NULL;
+}
+
+tw_address tw_stack_alloc(tw_cpu *cpu, uint32_t size) {
+    if (!cpu->native) return tw_alloc(cpu, size, NULL);
+    tw_address room = (cpu_get(cpu, REG_SP) - size) & ~15u;
+    cpu_set(cpu, REG_SP, room);
+    return room;
+}
+
+void tw_charge(tw_cpu *cpu, uint32_t cycles) {
+    if (cpu->native) cpu->native->cycles += cycles;
+}
+
+void tw_defer(tw_cpu *cpu) {
+    if (cpu->native) cpu->native->is_deferred = true;
+}

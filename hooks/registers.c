@@ -1,0 +1,87 @@
+#include <stdio.h>
+#include <strings.h>
+
+#include "cpu/mips/disassemble.h"
+#include "hooks/workbench.h"
+
+_Static_assert((int)TW_PC == REG_PC && (int)TW_F0 == REG_F0 && (int)TW_COP0 == REG_COP0 &&
+                   (int)TW_COP2_DATA == REG_COP2_DATA && (int)TW_REGISTER_COUNT == REG_COUNT,
+               "the public register numbers are the cores' own");
+
+tw_machine *tw_cpu_machine(tw_cpu *cpu) {
+    return cpu->bench->machine;
+}
+
+const char *tw_cpu_name(tw_cpu *cpu) {
+    return is_ee(cpu) ? "ee" : cpu->id == CPU_IOP ? "iop" : "ps1";
+}
+
+uint64_t tw_cpu_cycles(tw_cpu *cpu) {
+    return cpu->core->clock->now;
+}
+
+uint64_t tw_cpu_instructions(tw_cpu *cpu) {
+    return cpu->core->instructions;
+}
+
+int tw_register_number(const char *name) {
+    static const struct named {
+        const char *name;
+        int number;
+    } singles[] = {{"s8", REG_FP},
+                   {"pc", REG_PC},
+                   {"hi", REG_HI},
+                   {"lo", REG_LO},
+                   {"sa", REG_SA},
+                   {"fcr31", REG_FCR31},
+                   {"acc", REG_FPU_ACC},
+                   {"vacc", REG_VU_ACC},
+                   {"badvaddr", REG_COP0 + 8},
+                   {"status", REG_COP0 + 12},
+                   {"cause", REG_COP0 + 13},
+                   {"epc", REG_COP0 + 14}},
+      banks[] = {{"r", REG_ZERO},
+                 {"f", REG_F0},
+                 {"cop0_", REG_COP0},
+                 {"vf", REG_COP2_DATA},
+                 {"vi", REG_COP2_CONTROL},
+                 {"gte_d", REG_COP2_DATA},
+                 {"gte_c", REG_COP2_CONTROL}};
+    name += *name == '$';
+    for (int i = 0; i < 32; i++)
+        if (strcasecmp(name, mips_register_name((unsigned)i)) == 0) return i;
+    for (size_t i = 0; i < COUNT_OF(singles); i++)
+        if (strcasecmp(name, singles[i].name) == 0) return singles[i].number;
+    for (size_t i = 0; i < COUNT_OF(banks); i++) {
+        size_t length = strlen(banks[i].name);
+        if (strncasecmp(name, banks[i].name, length) != 0) continue;
+        char *end;
+        unsigned long index = strtoul(name + length, &end, 10);
+        if (end > name + length && !*end && index < 32) return banks[i].number + (int)index;
+    }
+    return -1;
+}
+
+static bool is_register(int number) {
+    return number >= 0 && number < REG_COUNT;
+}
+
+uint32_t tw_register(tw_cpu *cpu, int number) {
+    return is_register(number) ? cpu_get(cpu, (unsigned)number) : 0;
+}
+
+void tw_set_register(tw_cpu *cpu, int number, uint32_t value) {
+    if (!is_register(number)) return;
+    if (number == REG_PC) cpu->core->pass_breakpoint = false;
+    cpu_set(cpu, (unsigned)number, value);
+}
+
+void tw_register_quad(tw_cpu *cpu, int number, tw_quad *value) {
+    quadword held = is_register(number) ? cpu->core->ops->get(cpu->core, (unsigned)number) : (quadword){0};
+    memcpy(value, &held, sizeof held);
+}
+
+void tw_set_register_quad(tw_cpu *cpu, int number, const tw_quad *value) {
+    if (is_register(number))
+        cpu->core->ops->set(cpu->core, (unsigned)number, (quadword){.u64 = {value->u64[0], value->u64[1]}});
+}

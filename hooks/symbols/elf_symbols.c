@@ -1,0 +1,81 @@
+/* What an ELF file knows about itself: its symbols, its overlays and its debug information. */
+#include "hooks/symbols/types.h"
+#include "hooks/workbench.h"
+#include "src/media/elf.h"
+
+enum { SECTION_LIMIT = 1024, SECTION_CODE = 4, SECTION_NO_BITS = 8 };
+
+struct section_use {
+    u32 extent; /* an overlay's section is often empty, so its symbols give its size */
+    bool has_code;
+    struct overlay *overlay;
+};
+
+static void survey_sections(const struct elf_file *elf, struct section_use *uses, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const struct elf_section *section = &elf->sections.items[i];
+        uses[i].extent = section->size;
+        uses[i].has_code = section->size && section->flags & SECTION_CODE;
+    }
+    ARRAY_EACH(symbol, &elf->symbols) {
+        if (symbol->section >= count || symbol->kind == ELF_SYMBOL_LABEL) continue;
+        struct section_use *use = &uses[symbol->section];
+        use->extent =
+            MAX(use->extent, symbol->address + symbol->size - elf->sections.items[symbol->section].address);
+        use->has_code |= symbol->kind == ELF_SYMBOL_FUNCTION;
+    }
+}
+
+/* Code that shares its address with other code, or that the file names but does not hold. */
+static bool is_overlay(const struct elf_file *elf, const struct section_use *uses, size_t count,
+                       size_t index) {
+    const struct elf_section *section = &elf->sections.items[index];
+    if (!uses[index].has_code || !section->address || !*section->name) return false;
+    if (!section->size || section->type == SECTION_NO_BITS) return true;
+    for (size_t i = 0; i < count; i++)
+        if (i != index && uses[i].has_code && elf->sections.items[i].address == section->address) return true;
+    return false;
+}
+
+static bool add_overlays(tw_cpu *cpu, const struct elf_file *elf, struct section_use *uses, size_t count,
+                         struct error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!is_overlay(elf, uses, count, i)) continue;
+        const struct elf_section *section = &elf->sections.items[i];
+        struct overlay *overlay = uses[i].overlay = overlay_named(&cpu->symbols, section->name, error);
+        if (!overlay) return false;
+        overlay->address = section->address;
+        overlay->size = MAX(overlay->size, uses[i].extent);
+        if (section->bytes && section->size &&
+            !overlay_set_image(overlay, section->bytes, section->size, error))
+            return false;
+    }
+    return true;
+}
+
+/* Assemblers leave their labels untyped, so one that is global and in code is taken for a function. */
+static bool is_function(const struct elf_symbol *symbol, const struct elf_file *elf) {
+    if (symbol->kind != ELF_SYMBOL_LABEL) return symbol->kind == ELF_SYMBOL_FUNCTION;
+    if (symbol->is_local || symbol->section >= elf->sections.count) return false;
+    const struct elf_section *section = &elf->sections.items[symbol->section];
+    return section->flags & SECTION_CODE && symbol->address - section->address < section->size;
+}
+
+bool symbols_add_elf(tw_cpu *cpu, const struct elf_file *elf, struct overlay *module, struct error *error) {
+    struct section_use uses[SECTION_LIMIT] = {0};
+    size_t count = module ? 0 : MIN(elf->sections.count, SECTION_LIMIT);
+    survey_sections(elf, uses, count);
+    if (!add_overlays(cpu, elf, uses, count, error)) return false;
+    ARRAY_EACH(symbol, &elf->symbols) {
+        struct symbol_definition definition = {
+            .name = symbol->name,
+            .address = symbol->address + (module ? module->address : 0),
+            .size = symbol->size,
+            .is_function = is_function(symbol, elf),
+            .overlay = symbol->section < count ? uses[symbol->section].overlay : module,
+        };
+        if (!symbols_add(&cpu->symbols, &definition, error)) return false;
+    }
+    const struct elf_section *debug = elf_find_section(elf, ".debug");
+    return module || !debug || !debug->bytes || types_set(cpu, debug->bytes, debug->size, error);
+}

@@ -1,0 +1,105 @@
+#include "hooks/workbench.h"
+
+#include "cpu/mips/disassemble.h"
+#include "hooks/calls.h"
+#include "hooks/compare/rehearsal.h"
+#include "hooks/function.h"
+#include "hooks/hooks.h"
+#include "hooks/native.h"
+#include "hooks/snapshot.h"
+#include "hooks/symbols/types.h"
+#include "hooks/watch.h"
+
+static void ram_accessed(void *context, const struct ram_access *access) {
+    struct workbench *bench = context;
+    EACH_CPU(cpu, bench) {
+        if (!cpu->rehearsing) continue;
+        rehearsal_note_access(cpu, access);
+        return;
+    }
+    watch_note_access(bench, access);
+}
+
+void workbench_init(struct workbench *bench, tw_machine *machine, struct console *console,
+                    const struct workbench_listener *listener) {
+    *bench = (struct workbench){
+        .machine = machine, .listener = *listener, .host = console->host, .console = console};
+    for (enum cpu_id id = 0; id < CPU_COUNT && console->cores[id]; id++) {
+        tw_cpu *cpu = &bench->cpus[id];
+        *cpu = (tw_cpu){
+            .bench = bench, .core = console->cores[id], .id = id, .call_budget = DEFAULT_CALL_BUDGET};
+        cpu->core->probe = (struct core_probe){.context = cpu, .is_breakpoint = hooks_want_breakpoint};
+    }
+    for (unsigned i = 0; i < bench->host->ram_count; i++)
+        bench->host->rams[i]->observer = (struct ram_observer){bench, ram_accessed};
+}
+
+void workbench_free(struct workbench *bench) {
+    natives_free(bench);
+    functions_free(bench);
+    history_free(bench->history);
+    array_free(&bench->watch_events);
+    EACH_CPU(cpu, bench) {
+        tw_recorder_free(cpu->recorder);
+        rehearsal_free(cpu->rehearsal);
+        hooks_free(cpu);
+        array_free(&cpu->calls);
+        symbols_free(&cpu->symbols);
+        types_free(cpu->types);
+        if (cpu->disassembler) disassembler_destroy(cpu->disassembler);
+    }
+}
+
+tw_cpu *workbench_cpu_of(struct workbench *bench, const struct core *core) {
+    return &bench->cpus[core && core == bench->cpus[CPU_IOP].core ? CPU_IOP : CPU_MAIN];
+}
+
+static void at_breakpoint(tw_cpu *cpu) {
+    tw_address pc = cpu_get(cpu, REG_PC);
+    if (pc == MIPS_HOST_RETURN) {
+        call_returned(cpu);
+    } else if (hooks_run_at(cpu, pc)) {
+        tw_function *function = function_at(cpu, pc);
+        if (function) function_enter(function);
+        else cpu->core->pass_breakpoint = true;
+    }
+}
+
+static void at_frame(struct workbench *bench) {
+    bench->frames++;
+    bench->listener.frame(bench->machine);
+    EACH_CPU(cpu, bench) hooks_run_frame(cpu);
+}
+
+void workbench_advance(struct workbench *bench, tw_cpu *stepping) {
+    struct console *console = bench->console;
+    enum console_pause pause = console->ops->run(console, stepping ? stepping->core : NULL);
+    tw_cpu *cpu = workbench_cpu_of(bench, console->active);
+    if (pause == PAUSE_FRAME) at_frame(bench);
+    /* A watchpoint's callback may move the PC, so a breakpoint is left to be met again. */
+    if (bench->watch_events.count && !bench->is_delivering_watches) watch_deliver(bench);
+    else if (pause == PAUSE_BREAKPOINT) at_breakpoint(cpu);
+}
+
+void cpu_advance(tw_cpu *cpu) {
+    struct core *core = cpu->core;
+    if (!core->isolated) {
+        workbench_advance(cpu->bench, NULL);
+        return;
+    }
+    if (core->ops->run(core) == CORE_BREAKPOINT) at_breakpoint(cpu);
+    if (cpu->rehearsing) rehearsal_check_progress(cpu);
+    else watch_deliver(cpu->bench);
+}
+
+void workbench_forget_progress(struct workbench *bench) {
+    bench->host->halt.reason = HALT_NONE;
+    bench->watch_events.count = 0;
+    EACH_CPU(cpu, bench) {
+        calls_abandon_from(cpu, 0);
+        cpu->returns.count = 0;
+        cpu->stopped_at.is_valid = false;
+        cpu->core->pass_breakpoint = false;
+        if (cpu->hooks.count) overlays_follow_modules(cpu);
+    }
+}

@@ -1,0 +1,149 @@
+/* Finding the program in what the user gave, and reading what it says about itself. */
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "hooks/hooks.h"
+#include "src/api/machine.h"
+#include "src/base/file.h"
+#include "src/media/elf.h"
+#include "src/media/exe.h"
+#include "src/media/kind.h"
+
+enum { PROGRAM_SIZE_LIMIT = 256 * MIB };
+
+static bool identify_executable(struct program *program, const char *name, tw_error *error) {
+    const byte_array *file = &program->executable;
+    program->hash = XXH3_64bits(file->items, file->count);
+    if (file_kind_of(file->items, file->count) == FILE_PSX_EXE) {
+        struct psx_exe exe;
+        if (!psx_exe_parse(&exe, name, file->items, file->count, error)) return false;
+        program->console = CONSOLE_PS1;
+        program->entry = exe.entry;
+        program->gp = exe.gp;
+        return true;
+    }
+    struct elf_file elf = {0};
+    bool parsed = elf_parse_layout(&elf, name, file->items, file->count, error);
+    program->entry = elf.entry;
+    program->is_irx = elf_is_irx(&elf);
+    elf_free(&elf);
+    return parsed;
+}
+
+static bool boot_disc(struct program *program, tw_error *error) {
+    return program->disc && system_cnf_read(program->disc, &program->cnf, error) &&
+           iso_load(program->disc, program->cnf.boot, PROGRAM_SIZE_LIMIT, &program->executable, error) &&
+           (identify_executable(program, program->cnf.boot, error) ||
+            fail_within(error, "%s", program->path));
+}
+
+bool program_from_memory(tw_machine *machine, const char *name, const u8 *bytes, size_t size,
+                         tw_error *error) {
+    struct program *program = &machine->program;
+    if (!program->path && !(program->path = strdup(name))) return fail_memory(error);
+    if (is_capture(bytes, size)) return capture_open(machine, name, bytes, size, error);
+    if (file_kind_is_disc(file_kind_of(bytes, size))) {
+        program->disc = disc_from_memory(name, bytes, size, error);
+        return boot_disc(program, error);
+    }
+    if (!bytes_append(&program->executable, bytes, size)) return fail_memory(error);
+    return identify_executable(program, name, error);
+}
+
+static bool file_is_capture(const char *path) {
+    u8 start[32];
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return false;
+    size_t size = fread(start, 1, sizeof start, stream);
+    fclose(stream);
+    return is_capture(start, size);
+}
+
+bool program_from_file(tw_machine *machine, const char *path, tw_error *error) {
+    struct program *program = &machine->program;
+    enum file_kind kind = FILE_UNKNOWN;
+    if (!file_identify(path, &kind, error) && !file_is_capture(path)) return false;
+    if (!(program->path = strdup(path))) return fail_memory(error);
+    if (file_kind_is_disc(kind)) {
+        program->disc = disc_open(path, error);
+        return boot_disc(program, error);
+    }
+    if (!file_read(path, PROGRAM_SIZE_LIMIT, &program->executable, error)) return false;
+    if (kind != FILE_UNKNOWN) return identify_executable(program, path, error);
+    byte_array capture = program->executable;
+    program->executable = (byte_array){0};
+    bool opened = capture_open(machine, path, capture.items, capture.count, error);
+    array_free(&capture);
+    return opened;
+}
+
+static void module_loaded(void *context, const struct guest_module *module, const u8 *image, size_t size) {
+    tw_machine *machine = context;
+    tw_cpu *iop = tw_iop(machine);
+    if (!module->name[0]) return;
+    struct overlay *overlay = overlay_named(&iop->symbols, module->name, NULL);
+    if (!overlay) return;
+    overlay_move_module(iop, overlay, module);
+    overlay->announced = false;
+    struct elf_file elf = {0};
+    if (!overlay->has_symbols && elf_parse(&elf, module->name, image, size, NULL))
+        symbols_add_elf(iop, &elf, overlay, NULL);
+    overlay->has_symbols = true;
+    elf_free(&elf);
+    hooks_follow_symbols(iop);
+}
+
+/* An overlay is recognised, and can be loaded, by its file: NAME.PRG anywhere on the disc. */
+static bool adopt_overlay_file(void *context, const char *path, const struct iso_entry *entry,
+                               struct error *error) {
+    tw_machine *machine = context;
+    struct overlay *overlay =
+        entry->is_folder ? NULL : overlay_find(&tw_main_cpu(machine)->symbols, entry->name);
+    u8 magic[4];
+    if (!overlay || !iso_read(machine->program.disc, entry, 0, sizeof magic, magic, NULL) ||
+        memcmp(magic, "MWo3", 4) != 0)
+        return true;
+    byte_array file = {0};
+    if (iso_load(machine->program.disc, path, 32 * MIB, &file, NULL))
+        overlay_set_image(overlay, file.items, file.count, NULL);
+    array_free(&file);
+    return true;
+}
+
+static bool load_elf_symbols(tw_machine *machine, tw_error *error) {
+    struct program *program = &machine->program;
+    struct elf_file elf = {0};
+    tw_cpu *cpu = tw_main_cpu(machine);
+    bool loaded =
+        elf_parse(&elf, program->path, program->executable.items, program->executable.count, error) &&
+        symbols_add_elf(cpu, &elf, NULL, error);
+    program->gp = elf.gp;
+    elf_free(&elf);
+    if (loaded && program->disc && cpu->symbols.overlays.count)
+        iso_walk(program->disc, adopt_overlay_file, machine, NULL);
+    return loaded;
+}
+
+static bool load_sidecar(tw_machine *machine, tw_error *error) {
+    char *path;
+    if (asprintf(&path, "%s.syms", machine->program.path) < 0) return fail_memory(error);
+    bool loaded = access(path, F_OK) != 0 || tw_load_symbols(tw_main_cpu(machine), path, error);
+    free(path);
+    return loaded;
+}
+
+bool program_load_symbols(tw_machine *machine, tw_error *error) {
+    struct program *program = &machine->program;
+    struct console *console = machine->console;
+    console->module_loaded = module_loaded;
+    console->module_context = machine;
+    struct guest_module module;
+    /* A module that is the program itself was loaded before anyone could listen. */
+    for (unsigned i = 0; program->is_irx && console->ops->module(console, i, &module); i++)
+        if (!console->ops->module(console, i + 1, &(struct guest_module){0}))
+            module_loaded(machine, &module, program->executable.items, program->executable.count);
+    if (program->console == CONSOLE_PS2 && !program->is_irx && !load_elf_symbols(machine, error))
+        return false;
+    tw_main_cpu(machine)->gp = program->gp;
+    return load_sidecar(machine, error);
+}

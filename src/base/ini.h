@@ -1,0 +1,11 @@
+/* INI files, through inih, with what it lacks: any encoding, lines of any length, keys that hold colons
+ * (C++ names do), and the line number in every error. */
+#pragma once
+
+#include "src/base/text.h"
+
+/* The strings may be cut up. A failure's message has "file:line: " put before it. */
+typedef bool ini_visitor(void *context, const char *section, char *key, char *value, struct error *error);
+
+/* Comments start with `#` or `;`, at the start of a line or after white space. */
+bool ini_read(struct text *text, ini_visitor *visit, void *context, struct error *error);
