@@ -22,6 +22,16 @@ struct irx {
 
 #define IRX_NO_INFO UINT32_MAX
 
+/* Import and export tables begin alike: a magic word, a link, a version, and the library's name. */
+enum {
+    IRX_IMPORT_MAGIC = 0x41e00000,
+    IRX_EXPORT_MAGIC = 0x41c00000,
+    IRX_TABLE_VERSION = 8,
+    IRX_TABLE_NAME = 12,
+    IRX_TABLE_ENTRIES = 20,
+    IRX_ORDINAL_LIMIT = 512,
+};
+
 /* An entry in an import or export table. */
 struct irx_link {
     char library[IRX_LIBRARY_NAME_SIZE + 1];

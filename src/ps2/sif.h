@@ -2,7 +2,10 @@
  * packets are DMA on channels 5 and 6; the IOP's native kernel sends and receives them whole. */
 #pragma once
 
-#include "src/ps2/dmac.h"
+#include "src/base/host.h"
+#include "src/base/scheduler.h"
+
+struct dmac;
 #include "src/ps2/queue.h"
 
 /* At 0x1000f200 on the EE and 0x1d000000 on the IOP, 16 bytes apart. */

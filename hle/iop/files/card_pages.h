@@ -1,0 +1,15 @@
+/* The pages of a PS2 memory card. Each 128 bytes carry a Hamming code that corrects one wrong bit. */
+#pragma once
+
+#include "src/media/card.h"
+
+enum { CARD_PAGE_DATA = 512 };
+
+/* False if the page is not there, or is damaged beyond correction. */
+bool card_read_page(struct card *card, u32 page, u8 data[CARD_PAGE_DATA]);
+bool card_write_page(struct card *card, u32 page, const u8 data[CARD_PAGE_DATA]);
+void card_erase_page(struct card *card, u32 page);
+
+static inline u32 card_page_count(const struct card *card) {
+    return card->ram.size / CARD_PS2_PAGE_SIZE;
+}

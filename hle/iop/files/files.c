@@ -1,0 +1,230 @@
+#include <ctype.h>
+#include <stdio.h>
+
+#include "hle/iop/machine.h"
+
+enum { LOAD_LIMIT = 64 * MIB };
+
+static const struct file_device *const devices[DEVICE_COUNT] = {
+    [DEVICE_TTY] = &iop_tty_device, [DEVICE_HOST] = &iop_host_device, [DEVICE_DISC] = &iop_disc_device,
+    [DEVICE_ROM] = &iop_rom_device, [DEVICE_CARD] = &iop_card_device,
+};
+
+void iop_files_init(struct iop *iop) {
+    iop->files.open[0] = iop->files.open[FILE_STDOUT] =
+        (struct file){DEVICE_TTY, .flags = OPEN_READ | OPEN_WRITE};
+}
+
+const char *iop_files_base_name(const char *path) {
+    for (const char *separator; (separator = strpbrk(path, ":/\\"));) path = separator + 1;
+    return path;
+}
+
+const char *iop_files_copy_path(char copy[FILE_PATH_SIZE], const char *path) {
+    snprintf(copy, FILE_PATH_SIZE, "%.*s", FILE_PATH_SIZE - 1, path);
+    return copy;
+}
+
+static s32 parse_path(struct iop *iop, const char *path, struct file *file) {
+    path += strspn(path, " ");
+    const char *colon = strchr(path, ':');
+    if (!colon) return IO_NO_DEVICE;
+    size_t length = (size_t)(colon - path);
+    while (length && isdigit((u8)path[length - 1])) length--;
+    *file = (struct file){.unit = (u32)strtoul(path + length, NULL, 10)};
+    iop_files_copy_path(file->path, colon + 1);
+    for (file->device = DEVICE_TTY; file->device < DEVICE_COUNT; file->device++) {
+        const char *name = devices[file->device]->name;
+        if (strlen(name) == length && memcmp(name, path, length) == 0) return 0;
+    }
+    host_missing(iop->host, "the IOP's file device %.*s:", (int)MIN(length, 32), path);
+    return IO_NO_DEVICE;
+}
+
+static s32 look_up(struct iop *iop, const char *path, struct file *file, struct file_status *status) {
+    s32 result = parse_path(iop, path, file);
+    *status = (struct file_status){0};
+    return result < 0 ? result : devices[file->device]->status(iop, file, status);
+}
+
+static s32 create(struct iop *iop, const struct file *file) {
+    return devices[file->device]->create ? devices[file->device]->create(iop, file) : IO_READ_ONLY;
+}
+
+static s32 prepare(struct iop *iop, const char *path, u32 flags, struct file *file) {
+    struct file_status status;
+    s32 result = look_up(iop, path, file, &status);
+    bool is_new = result == IO_NO_ENTRY && flags & OPEN_CREATE;
+    if (result < 0 && !is_new) return result;
+    if (status.is_folder) return IO_IS_A_FOLDER;
+    if (!is_new && flags & OPEN_CREATE && flags & OPEN_EXCLUSIVE) return IO_EXISTS;
+    file->flags = flags & (OPEN_READ | OPEN_WRITE) ? flags : flags | OPEN_READ;
+    if (is_new || (flags & OPEN_TRUNCATE && flags & OPEN_WRITE)) return create(iop, file);
+    file->size = status.size;
+    file->sector = status.sector;
+    return 0;
+}
+
+static s32 add(struct iop *iop, const struct file *file) {
+    for (s32 descriptor = 0; descriptor < FILE_CAPACITY; descriptor++) {
+        if (iop->files.open[descriptor].device) continue;
+        iop->files.open[descriptor] = *file;
+        return descriptor;
+    }
+    return IO_TOO_MANY;
+}
+
+s32 iop_files_open(struct iop *iop, const char *path, u32 flags) {
+    struct file file;
+    s32 result = prepare(iop, path, flags, &file);
+    return result < 0 ? result : add(iop, &file);
+}
+
+s32 iop_files_open_folder(struct iop *iop, const char *path) {
+    struct file file;
+    struct file_status status;
+    s32 result = look_up(iop, path, &file, &status);
+    if (result < 0) return result;
+    file.is_folder = true;
+    return status.is_folder ? add(iop, &file) : IO_NOT_A_FOLDER;
+}
+
+/* The open file, if it was opened for all of `flags`. */
+static struct file *find(struct iop *iop, u32 descriptor, u32 flags) {
+    struct file *file = descriptor < FILE_CAPACITY ? &iop->files.open[descriptor] : NULL;
+    return file && file->device && (file->flags & flags) == flags ? file : NULL;
+}
+
+s32 iop_files_close(struct iop *iop, u32 descriptor) {
+    struct file *file = find(iop, descriptor, 0);
+    if (!file) return IO_BAD_DESCRIPTOR;
+    *file = (struct file){0};
+    return 0;
+}
+
+s32 iop_files_readable(struct iop *iop, u32 descriptor, u32 size) {
+    struct file *file = find(iop, descriptor, OPEN_READ);
+    if (!file) return IO_BAD_DESCRIPTOR;
+    if ((s32)size < 0) return IO_INVALID;
+    return file->position < file->size ? (s32)MIN(size, file->size - file->position) : 0;
+}
+
+s32 iop_files_read(struct iop *iop, u32 descriptor, u8 *data, u32 size) {
+    s32 count = data ? iop_files_readable(iop, descriptor, size) : IO_INVALID;
+    if (count <= 0) return count;
+    struct file *file = &iop->files.open[descriptor];
+    count = devices[file->device]->read(iop, file, data, (u32)count);
+    if (count > 0) file->position += (u32)count;
+    return count;
+}
+
+s32 iop_files_write(struct iop *iop, u32 descriptor, const u8 *data, u32 size) {
+    struct file *file = find(iop, descriptor, OPEN_WRITE);
+    if (!file) return IO_BAD_DESCRIPTOR;
+    if (!devices[file->device]->write) return IO_READ_ONLY;
+    if (file->flags & OPEN_APPEND) file->position = file->size;
+    if (!data || !range_fits(file->position, size, INT32_MAX)) return IO_INVALID;
+    s32 count = size ? devices[file->device]->write(iop, file, data, size) : 0;
+    if (count > 0 && file->device != DEVICE_TTY) {
+        file->position += (u32)count;
+        file->size = MAX(file->size, file->position);
+    }
+    return count;
+}
+
+s32 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence) {
+    struct file *file = find(iop, descriptor, 0);
+    if (!file) return IO_BAD_DESCRIPTOR;
+    u64 position = (u64)offset + (whence == SEEK_CUR ? file->position : whence == SEEK_END ? file->size : 0);
+    if (whence > SEEK_END || position > UINT32_MAX) return IO_INVALID;
+    file->position = (u32)position;
+    return (s32)position;
+}
+
+static s32 list(struct iop *iop, u32 descriptor, struct file_status *status) {
+    struct file *folder = find(iop, descriptor, 0);
+    *status = (struct file_status){0};
+    if (!folder || !folder->is_folder || !devices[folder->device]->list) return IO_BAD_DESCRIPTOR;
+    s32 result = devices[folder->device]->list(iop, folder, status);
+    if (result > 0) folder->position++;
+    return result;
+}
+
+s32 iop_files_status(struct iop *iop, const char *path, struct file_status *status) {
+    struct file file;
+    return look_up(iop, path, &file, status);
+}
+
+s32 iop_files_make_folder(struct iop *iop, const char *path) {
+    struct file file;
+    struct file_status status;
+    s32 result = look_up(iop, path, &file, &status);
+    if (result != IO_NO_ENTRY) return result < 0 ? result : IO_EXISTS;
+    file.is_folder = true;
+    return create(iop, &file);
+}
+
+s32 iop_files_remove(struct iop *iop, const char *path, bool is_folder) {
+    struct file file;
+    struct file_status status;
+    s32 result = look_up(iop, path, &file, &status);
+    if (result < 0) return result;
+    if (status.is_folder != is_folder) return is_folder ? IO_NOT_A_FOLDER : IO_IS_A_FOLDER;
+    return devices[file.device]->remove ? devices[file.device]->remove(iop, &file) : IO_READ_ONLY;
+}
+
+s32 iop_files_load(struct iop *iop, const char *path, byte_array *contents) {
+    struct file file;
+    s32 result = prepare(iop, path, OPEN_READ, &file);
+    if (result < 0 || !file.size) return result;
+    if (file.size > LOAD_LIMIT || !array_reserve(contents, file.size)) return IO_NO_MEMORY;
+    result = devices[file.device]->read(iop, &file, contents->items, file.size);
+    if (result > 0) contents->count = (size_t)result;
+    return result;
+}
+
+bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, struct error *error) {
+    struct drive_head head = iop->drive.head;
+    s32 result = iop_files_load(iop, path, contents);
+    iop->drive.head = head;
+    return result >= 0 || fail(error, "%s: %s", path, strerror(-result));
+}
+
+static struct guest_status guest_status(const struct iop *iop, const struct file_status *status) {
+    u32 mode = iop->release >= RELEASE_QUEUED_FILES ? (status->is_folder ? 0x11ff : 0x21ff)
+                                                    : (status->is_folder ? 0x27 : 0x17);
+    return (struct guest_status){mode, 0, status->size, status->date, status->date, status->date};
+}
+
+s32 iop_files_status_for_guest(struct iop *iop, const char *path, struct guest_status *status) {
+    struct file_status found;
+    s32 result = iop_files_status(iop, path, &found);
+    *status = guest_status(iop, &found);
+    return result;
+}
+
+s32 iop_files_list_for_guest(struct iop *iop, u32 descriptor, u8 entry[GUEST_ENTRY_LIMIT], u32 *size) {
+    struct file_status found;
+    s32 result = list(iop, descriptor, &found);
+    struct guest_status status = guest_status(iop, &found);
+    *size = iop->release >= RELEASE_QUEUED_FILES ? GUEST_ENTRY_LIMIT : sizeof status + FILE_PATH_SIZE;
+    memset(entry, 0, GUEST_ENTRY_LIMIT);
+    memcpy(entry, &status, sizeof status);
+    memcpy(entry + *size - FILE_PATH_SIZE, found.name, strlen(found.name));
+    return result > 0 ? (s32)strlen(found.name) : result;
+}
+
+void iop_files_state(struct iop *iop, struct state *state) {
+    state_section(state, "iop files", 1);
+    for (struct file *file = iop->files.open; file < iop->files.open + FILE_CAPACITY; file++) {
+        STATE_INDEX(state, file->device, DEVICE_COUNT);
+        if (!file->device) continue;
+        STATE_FIELD(state, file->unit);
+        state_string(state, file->path, sizeof file->path);
+        STATE_FIELD(state, file->flags);
+        STATE_FIELD(state, file->is_folder);
+        STATE_FIELD(state, file->position);
+        STATE_FIELD(state, file->size);
+        STATE_FIELD(state, file->sector);
+    }
+}

@@ -1,0 +1,196 @@
+/* Booting and running. */
+#include <stdio.h>
+
+#include "hle/iop/machine.h"
+#include "src/ps2/sif.h"
+
+enum {
+    REBOOT_MICROSECONDS = 20000, /* an estimate. It is never zero: the EE clears the flags after asking. */
+    SPARE_SIZE = 256 * KIB,
+    SPARE_ADDRESS = 0x180000, /* clear of modules, which load low, and of stacks, which load high */
+    UNKNOWN_RELEASE = 2500,
+};
+
+static void on_slice_end(void *context, u64 due) {}
+
+static void on_timeout(void *context, u64 due) {
+    iop_time_expire(context);
+}
+
+static void on_boot(void *context, u64 due) {
+    struct iop *iop = context;
+    sif_write_from_iop(iop->sif, SIF_SMCOM, LAYOUT_COMMAND);
+    sif_write_from_iop(iop->sif, SIF_SMFLAG, SIF_FLAG_DMA_READY | SIF_FLAG_COMMANDS_READY | SIF_FLAG_BOOTED);
+}
+
+static void declare_events(struct iop *iop) {
+    static const struct event events[IOP_EVENT_COUNT] = {
+        [IOP_EVENT_SLICE_END] = {"slice end", on_slice_end},
+        [IOP_EVENT_TIMEOUT] = {"kernel timeout", on_timeout},
+        [IOP_EVENT_COMMAND] = {"SIF command", iop_sif_on_command},
+        [IOP_EVENT_DELIVERY] = {"SIF delivery", iop_sif_on_delivery},
+        [IOP_EVENT_DRIVE] = {"drive", iop_drive_on_event},
+        [IOP_EVENT_REPLY] = {"RPC reply", iop_services_on_reply},
+        [IOP_EVENT_BOOT] = {"boot", on_boot},
+    };
+    for (unsigned i = 0; i < IOP_EVENT_COUNT; i++)
+        iop->events[i] = scheduler_declare(&iop->board->clock, events[i].name, events[i].handler, iop);
+}
+
+static void start_kernel(struct iop *iop) {
+    iop_board_quiesce(iop->board);
+    iop_fill(iop, 0, 0, LAYOUT_INTERRUPT_STACK);
+    iop_install_gates(iop);
+    iop_files_init(iop);
+    core_set32(iop->core, REG_COP0 + R3000_STATUS, R3000_STATUS_IEC | R3000_STATUS_HARDWARE_INTERRUPT);
+    iop->threads.must_choose = true;
+    iop_threads_dispatch(iop);
+}
+
+struct iop *iop_create(struct console *console, struct sif *sif, const struct boot_media *media,
+                       struct error *error) {
+    struct iop *iop = calloc(1, sizeof *iop);
+    if (!iop) return fail_memory(error), NULL;
+    iop->console = console;
+    iop->host = console->host;
+    iop->sif = sif;
+    iop->media = *media;
+    iop->board = iop_board_create(iop->host, sif, error);
+    if (!iop->board || !iop_cards_insert(iop, error)) {
+        iop_destroy(iop);
+        return NULL;
+    }
+    iop->core = r3000_core(iop->board->cpu);
+    iop->core->bus.gate_context = iop;
+    iop->core->bus.gate = iop_enter_gate;
+    declare_events(iop);
+    iop_sif_connect(iop);
+    start_kernel(iop);
+    on_boot(iop, 0);
+
+    console->cores[CPU_IOP] = iop->core;
+    console->spare_memory[CPU_IOP] = SPARE_ADDRESS;
+    console->spare_size[CPU_IOP] = SPARE_SIZE;
+    console->spare_stack[CPU_IOP] = SPARE_ADDRESS;
+    return iop;
+}
+
+void iop_destroy(struct iop *iop) {
+    if (!iop) return;
+    iop_board_destroy(iop->board);
+    free(iop);
+}
+
+/* "243" and "2430" both give 2430. */
+static u32 parse_release(const char *digits, size_t length) {
+    u32 release = 0;
+    size_t count = 0;
+    for (; count < MIN(length, 4) && digits[count] >= '0' && digits[count] <= '9'; count++)
+        release = release * 10 + (u32)(digits[count] - '0');
+    for (; count < 4; count++) release *= 10;
+    return release;
+}
+
+/* The image's modules are all ones that are native here. What matters is the SDK release whose protocols
+ * they speak: its FILEIO is stamped with that, and the image is named after it. */
+static u32 identify_image(struct iop *iop, const char *path) {
+    static const char stamp[] = "PsIIfileio  ";
+    byte_array image = {0};
+    u32 release = 0;
+    if (iop_read_file(iop, path, &image, NULL) && image.count) {
+        const char *found = memmem(image.items, image.count, stamp, strlen(stamp));
+        const char *end = (const char *)image.items + image.count;
+        if (found) release = parse_release(found + strlen(stamp), (size_t)(end - found) - strlen(stamp));
+    }
+    array_free(&image);
+    const char *digits = strpbrk(iop_files_base_name(path), "123456789");
+    if (!release && digits) release = parse_release(digits, strlen(digits));
+    return release ? release : UNKNOWN_RELEASE;
+}
+
+void iop_reboot(struct iop *iop, const char *command) {
+    char path[FILE_PATH_SIZE];
+    bool has_image = sscanf(command, "%*s %255s", path) == 1 && strncmp(path, "rom", 3) != 0;
+    u32 release = has_image ? identify_image(iop, path) : 0;
+    memset(&iop->release, 0, sizeof *iop - offsetof(struct iop, release));
+    iop->release = release;
+    for (unsigned event = IOP_EVENT_TIMEOUT; event < IOP_EVENT_COUNT; event++)
+        iop_schedule(iop, event, NEVER);
+    sif_drop_packets(iop->sif);
+    start_kernel(iop);
+    iop_schedule(iop, IOP_EVENT_BOOT, iop_now(iop) + iop_microseconds(REBOOT_MICROSECONDS));
+}
+
+enum core_exit iop_run(struct iop *iop, u64 until, bool stepping) {
+    struct scheduler *clock = &iop->board->clock;
+    struct core *core = iop->core;
+    /* A core that paused short of its check point goes on to it, however late that is. */
+    if (!is_scheduled(clock, iop->events[IOP_EVENT_SLICE_END])) {
+        if (clock->now >= until) return CORE_DEADLINE;
+        if (iop_next_wake(iop) > until) {
+            clock->now = until;
+            return CORE_DEADLINE;
+        }
+        iop_schedule(iop, IOP_EVENT_SLICE_END, until);
+    }
+    while (is_scheduled(clock, iop->events[IOP_EVENT_SLICE_END]) && !iop->host->halt.reason) {
+        enum core_exit exit = stepping ? core->ops->step(core) : core->ops->run(core);
+        if (exit != CORE_DEADLINE) return exit;
+        scheduler_dispatch(clock);
+        iop_interrupts_update_request(iop);
+    }
+    return CORE_DEADLINE;
+}
+
+static bool is_asleep(const struct iop *iop) {
+    const struct iop_board *board = iop->board;
+    return iop->core->waiting && !board->kernel_request &&
+           !(board->interrupts.status & board->interrupts.mask);
+}
+
+u64 iop_next_wake(const struct iop *iop) {
+    return is_asleep(iop) ? iop->board->clock.deadline : iop_now(iop);
+}
+
+bool iop_is_busy(const struct iop *iop) {
+    for (unsigned event = IOP_EVENT_TIMEOUT; event < IOP_EVENT_COUNT; event++)
+        if (is_scheduled(&iop->board->clock, iop->events[event])) return true;
+    EACH_THREAD(thread, (struct iop *)iop) {
+        if (thread->wait.kind == WAIT_VBLANK) return true;
+    }
+    return !is_asleep(iop) || iop->board->interrupts.mask;
+}
+
+void iop_vertical_blank(struct iop *iop, bool begins) {
+    iop_board_vertical_blank(iop->board, begins);
+    iop_vblank_signal(iop, begins);
+    if (begins) iop_pads_report(iop);
+    iop_interrupts_update_request(iop);
+}
+
+void iop_forget_ee_program(struct iop *iop) {
+    iop->pads = (struct iop_pads){0};
+    iop_services_forget_requests(iop);
+    sif_drop_packets(iop->sif);
+}
+
+void iop_state(struct iop *iop, struct state *state) {
+    iop_board_state(iop->board, state);
+    state_section(state, "iop kernel", 1);
+    STATE_FIELD(state, iop->release);
+    STATE_FIELD(state, iop->last_serial);
+    STATE_FIELD(state, iop->strtok_next);
+    iop_memory_state(iop, state);
+    iop_threads_state(iop, state);
+    iop_objects_state(iop, state);
+    iop_handlers_state(iop, state);
+    iop_time_state(iop, state);
+    iop_modules_state(iop, state);
+    iop_sif_link_state(iop, state);
+    iop_files_state(iop, state);
+    iop_services_state(iop, state);
+    iop_drive_state(iop, state);
+    iop_pads_state(iop, state);
+    iop_cards_state(iop, state);
+    iop_sound_state(iop, state);
+}

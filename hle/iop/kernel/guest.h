@@ -1,0 +1,47 @@
+/* The memory of the IOP and of the EE, as the native kernel reaches it. A bad address would fault on a
+ * console: here it halts the machine, and the access gives NULL, zero or an empty string. */
+#pragma once
+
+#include "src/base/array.h"
+
+struct iop;
+
+/* The kernel's part of IOP RAM. */
+enum {
+    LAYOUT_EXCEPTION = 0x80,
+    LAYOUT_CONTINUATIONS = 0x400,
+    LAYOUT_COMMAND = 0x800,      /* where the EE puts commands */
+    LAYOUT_COMMAND_COPY = 0x880, /* the one that a guest handler is given */
+    LAYOUT_CTYPE = 0xa00,
+    LAYOUT_BOOT_MODE = 0xc00,
+    LAYOUT_SOUND_CLIENT = 0xc40, /* the sound driver's RPC record */
+    LAYOUT_ACTUATORS = 0xd00,    /* where the EE sends what the pads' motors should do */
+    LAYOUT_INTERRUPT_STACK = 0x1000,
+    LAYOUT_SERVERS = 0x3000, /* the buffers of native RPC servers */
+    LAYOUT_STUB_BUFFER = 0x28000,
+    LAYOUT_HEAP = 0x30000,
+};
+
+const u8 *iop_view(struct iop *iop, u32 address, u32 size);
+u8 *iop_edit(struct iop *iop, u32 address, u32 size);
+u32 iop_load(struct iop *iop, u32 address);
+void iop_store(struct iop *iop, u32 address, u32 value);
+/* For results that the caller may decline by passing NULL. */
+void iop_store_optional(struct iop *iop, u32 address, u32 value);
+void iop_copy_in(struct iop *iop, u32 address, const void *data, size_t size);
+void iop_copy_out(struct iop *iop, void *data, u32 address, size_t size);
+void iop_fill(struct iop *iop, u32 address, u8 value, u32 size);
+/* Points into guest memory, so it is valid until that is written. */
+const char *iop_string(struct iop *iop, u32 address);
+
+#define IOP_STORE_WORDS(iop, address, ...) \
+    iop_copy_in(iop, address, (const u32[]){__VA_ARGS__}, sizeof((const u32[]){__VA_ARGS__}))
+
+/* Native services move bulk data without SIF packets. These add the transfer's time to the request. */
+const u8 *iop_view_ee(struct iop *iop, u32 address, u32 size);
+u8 *iop_edit_ee(struct iop *iop, u32 address, u32 size);
+void iop_copy_to_ee(struct iop *iop, u32 address, const void *data, size_t size);
+
+/* Appends what the IOP's printf makes of `format`. Arguments come from the guest's va_list at `list`,
+ * or, when that is 0, from the kernel call's own, starting with number `first`. */
+void iop_format(struct iop *iop, byte_array *text, u32 format, u32 list, unsigned first);

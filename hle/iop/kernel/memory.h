@@ -1,0 +1,34 @@
+/* System memory, handed out in units of 256 bytes, and heaps inside blocks of it. */
+#pragma once
+
+#include "src/base/state.h"
+
+struct iop;
+
+enum { MEMORY_UNIT = 256, MEMORY_BLOCK_CAPACITY = 2048 };
+enum allocation { ALLOCATE_LOW, ALLOCATE_HIGH, ALLOCATE_AT };
+
+struct memory_block {
+    u32 address, size;
+};
+
+struct iop_memory {
+    struct memory_block blocks[MEMORY_BLOCK_CAPACITY]; /* those in use, by address */
+    u32 count;
+};
+
+/* Gives 0 when there is no room. `address` is for ALLOCATE_AT. */
+u32 iop_memory_allocate(struct iop *iop, enum allocation how, u32 size, u32 address);
+bool iop_memory_free(struct iop *iop, u32 address);
+u32 iop_memory_largest_free(const struct iop *iop);
+u32 iop_memory_total_free(const struct iop *iop);
+void iop_memory_state(struct iop *iop, struct state *state);
+
+/* A heap keeps its books in the guest's memory: an 8-byte header before every piece. */
+enum { HEAP_HEADER_SIZE = 8 };
+
+void iop_heap_init(struct iop *iop, struct memory_block heap);
+u32 iop_heap_allocate(struct iop *iop, struct memory_block heap, u32 size);
+bool iop_heap_free(struct iop *iop, struct memory_block heap, u32 address);
+/* The most that could be allocated if the free pieces were one. */
+u32 iop_heap_free_size(struct iop *iop, struct memory_block heap);

@@ -1,0 +1,88 @@
+/* Transfers to the EE, and the mailbox registers. */
+#include "hle/iop/machine.h"
+#include "src/ps2/sif.h"
+
+enum {
+    INTERRUPTS_EE = 4,
+    LIST_LIMIT = 32,
+    /* An id is the packet's number, with a bit that keeps it positive. */
+    ID_BITS = 30,
+    TRANSFER_RUNNING = 0,
+    TRANSFER_DONE = -1,
+};
+
+u32 iop_sif_send_data(struct iop *iop, u32 ee_address, const void *data, u32 size, bool interrupts) {
+    if (!data || (size && !sif_send(iop->sif, ee_address, data, size, interrupts))) return 0;
+    return 1u << ID_BITS | bits(iop->sif->queued_count, 0, ID_BITS);
+}
+
+static bool is_delivered(const struct iop *iop, u32 transfer) {
+    return !bit(transfer, ID_BITS) || sign_extend(iop->sif->sent_count - transfer, ID_BITS) >= 0;
+}
+
+void iop_sif_notify(struct iop *iop, u32 transfer, struct guest_callback callback) {
+    struct iop_sif *link = &iop->link;
+    if (!transfer || !callback.function) return;
+    if (is_delivered(iop, transfer) || link->notice_count == NOTICE_CAPACITY)
+        iop_interrupts_defer(iop, callback);
+    else link->notices[link->notice_count++] = (struct delivery_notice){transfer, callback};
+}
+
+void iop_sif_on_delivery(void *context, u64 due) {
+    struct iop *iop = context;
+    struct iop_sif *link = &iop->link;
+    u32 kept = 0;
+    for (u32 i = 0; i < link->notice_count; i++) {
+        if (is_delivered(iop, link->notices[i].transfer))
+            iop_interrupts_defer(iop, link->notices[i].callback);
+        else link->notices[kept++] = link->notices[i];
+    }
+    link->notice_count = kept;
+}
+
+static u32 send_list(struct iop *iop, const u32 *arg) {
+    u32 transfer = 0;
+    for (u32 i = 0; i < arg[1] && arg[1] <= LIST_LIMIT; i++) {
+        struct {
+            u32 source, destination, size, attributes;
+        } item;
+        iop_copy_out(iop, &item, arg[0] + i * (u32)sizeof item, sizeof item);
+        u32 size = (u32)align_up(item.size, 4);
+        transfer = iop_sif_send_data(iop, item.destination, iop_view(iop, item.source, size), size,
+                                     item.attributes & INTERRUPTS_EE);
+    }
+    return transfer;
+}
+
+static u32 send_list_and_notify(struct iop *iop, const u32 *arg) {
+    u32 transfer = send_list(iop, arg);
+    iop_sif_notify(iop, transfer, iop_callback(iop, arg[2], arg[3]));
+    return transfer;
+}
+
+static u32 transfer_status(struct iop *iop, const u32 *arg) {
+    return is_delivered(iop, arg[0]) ? TRANSFER_DONE : TRANSFER_RUNNING;
+}
+
+#define GETTER(name, reg) \
+    static u32 get_##name(struct iop *iop, const u32 *arg) { \
+        return sif_read(iop->sif, reg); \
+    }
+#define SETTER(name, reg) \
+    static u32 set_##name(struct iop *iop, const u32 *arg) { \
+        sif_write_from_iop(iop->sif, reg, arg[0]); \
+        return sif_read(iop->sif, reg); \
+    }
+GETTER(ee_flags, SIF_MSFLAG)
+SETTER(ee_flags, SIF_MSFLAG)
+GETTER(own_flags, SIF_SMFLAG)
+SETTER(own_flags, SIF_SMFLAG)
+GETTER(ee_address, SIF_MSCOM)
+GETTER(own_address, SIF_SMCOM)
+SETTER(own_address, SIF_SMCOM)
+
+/* 4 to 6 set up a link that is always up here, and 29 asks whether it is. */
+NATIVE_LIBRARY(sifman, [4] = iop_return_zero, iop_return_zero, iop_return_zero, send_list,
+               transfer_status, [21] = get_ee_flags, set_ee_flags, get_own_flags, set_own_flags,
+               get_ee_address, get_own_address,
+               set_own_address, [29] = iop_return_one, [32] = send_list_and_notify);

@@ -1,0 +1,283 @@
+#include <stdio.h>
+
+#include "hle/iop/machine.h"
+
+enum {
+    SWITCH_CYCLES = 200, /* an estimate: two register files through uncached RAM */
+    ARGUMENT_HOME_SIZE = 16,
+    STACK_FILL = 0xff,
+};
+
+struct thread *iop_thread_find(struct iop *iop, u32 id) {
+    u32 slot = iop_id_slot(id);
+    return id && slot < iop->threads.count && iop->threads.slots[slot].id == id ? &iop->threads.slots[slot]
+                                                                                : NULL;
+}
+
+struct thread *iop_thread_calling(struct iop *iop) {
+    return iop->threads.is_loaded ? iop_thread_find(iop, iop->threads.current) : NULL;
+}
+
+struct thread *iop_thread_create(struct iop *iop, u32 entry, u32 gp, u32 priority, u32 stack_size) {
+    struct iop_threads *threads = &iop->threads;
+    u32 slot = 0;
+    while (slot < threads->count && threads->slots[slot].id) slot++;
+    u32 stack = slot < THREAD_CAPACITY ? iop_memory_allocate(iop, ALLOCATE_HIGH, stack_size, 0) : 0;
+    if (!stack) return NULL;
+    threads->count = MAX(threads->count, slot + 1);
+    threads->slots[slot] = (struct thread){
+        .id = iop_new_id(iop, slot),
+        .status = THREAD_DORMANT,
+        .entry = entry,
+        .gp = gp,
+        .stack = stack,
+        .stack_size = (u32)align_up(stack_size, MEMORY_UNIT),
+        .initial_priority = priority,
+        .wake_at = NEVER,
+    };
+    return &threads->slots[slot];
+}
+
+void iop_thread_delete(struct iop *iop, struct thread *thread) {
+    struct iop_threads *threads = &iop->threads;
+    iop_thread_stop(iop, thread);
+    iop_memory_free(iop, thread->stack);
+    *thread = (struct thread){0};
+    while (threads->count && !threads->slots[threads->count - 1].id) threads->count--;
+}
+
+void iop_thread_requeue(struct iop *iop, struct thread *thread, u32 priority) {
+    thread->priority = priority;
+    if (thread->status != THREAD_READY) return;
+    thread->order = ++iop->threads.last_order;
+    iop->threads.must_choose = true;
+}
+
+static void leave_wait(struct thread *thread, enum thread_status status) {
+    thread->status = status;
+    thread->wait = (struct wait){0};
+    thread->wake_at = NEVER;
+}
+
+void iop_thread_start(struct iop *iop, struct thread *thread) {
+    iop_fill(iop, thread->stack, STACK_FILL, thread->stack_size);
+    memset(thread->registers, 0, sizeof thread->registers);
+    thread->registers[REG_PC] = thread->entry;
+    thread->registers[REG_GP] = thread->gp;
+    thread->registers[REG_SP] = thread->stack + thread->stack_size - ARGUMENT_HOME_SIZE;
+    thread->registers[REG_RA] = iop_continuation_address(CONTINUE_thread_returned);
+    thread->interrupts_enabled = true;
+    thread->wakeups = 0;
+    leave_wait(thread, THREAD_READY);
+    iop_thread_requeue(iop, thread, thread->initial_priority);
+}
+
+void iop_thread_stop(struct iop *iop, struct thread *thread) {
+    leave_wait(thread, THREAD_DORMANT);
+    iop->threads.must_choose = true;
+}
+
+u32 iop_thread_push(struct iop *iop, struct thread *thread, const void *data, u32 size) {
+    thread->registers[REG_SP] -= (u32)align_up(size, 8);
+    u32 address = thread->registers[REG_SP] + ARGUMENT_HOME_SIZE;
+    iop_copy_in(iop, address, data, size);
+    return address;
+}
+
+void iop_thread_hold(struct iop *iop, struct thread *thread, struct wait wait, u64 wake_at) {
+    thread->status = THREAD_WAITING;
+    thread->wait = wait;
+    thread->wake_at = wake_at;
+    thread->order = ++iop->threads.last_order;
+    iop->threads.must_choose = true;
+    if (wake_at != NEVER) iop_time_reschedule(iop);
+}
+
+u32 iop_thread_wait(struct iop *iop, struct wait wait, u64 wake_at) {
+    struct thread *thread = iop_thread_calling(iop);
+    if (!thread) return KE_ILLEGAL_CONTEXT;
+    iop_thread_hold(iop, thread, wait, wake_at);
+    return KE_OK;
+}
+
+void iop_thread_wait_for_device(struct iop *iop, u64 until) {
+    struct thread *thread = iop_thread_calling(iop);
+    if (thread && thread->status == THREAD_READY)
+        iop_thread_hold(iop, thread, (struct wait){WAIT_DEVICE}, until);
+}
+
+void iop_thread_wake(struct iop *iop, struct thread *thread, u32 result) {
+    thread->registers[REG_V0] = result;
+    leave_wait(thread, THREAD_READY);
+    iop_thread_requeue(iop, thread, thread->priority);
+}
+
+static bool waits_on(const struct thread *thread, enum wait_kind kind, u32 id) {
+    return thread->wait.kind == kind && thread->wait.id == id;
+}
+
+struct thread *iop_thread_next_waiter(struct iop *iop, enum wait_kind kind, u32 id,
+                                      const struct thread *previous) {
+    struct thread *next = NULL;
+    EACH_THREAD(thread, iop) {
+        if (!waits_on(thread, kind, id) || (previous && thread->order <= previous->order)) continue;
+        if (!next || thread->order < next->order) next = thread;
+    }
+    return next;
+}
+
+void iop_threads_wake_all(struct iop *iop, enum wait_kind kind, u32 id, u32 result) {
+    for (struct thread *thread; (thread = iop_thread_next_waiter(iop, kind, id, NULL));)
+        iop_thread_wake(iop, thread, result);
+}
+
+u32 iop_threads_count_waiters(struct iop *iop, enum wait_kind kind, u32 id) {
+    u32 count = 0;
+    EACH_THREAD(thread, iop) count += waits_on(thread, kind, id);
+    return count;
+}
+
+u32 iop_thread_sleep(struct iop *iop) {
+    struct thread *thread = iop_thread_calling(iop);
+    if (!thread || !thread->wakeups) return iop_thread_wait(iop, (struct wait){WAIT_SLEEP}, NEVER);
+    thread->wakeups--;
+    return KE_OK;
+}
+
+void iop_thread_wakeup(struct iop *iop, struct thread *thread) {
+    if (thread->wait.kind == WAIT_SLEEP) iop_thread_wake(iop, thread, KE_OK);
+    else thread->wakeups++;
+}
+
+void iop_threads_unload(struct iop *iop) {
+    struct thread *thread = iop_thread_calling(iop);
+    iop->threads.is_loaded = false;
+    iop->threads.must_choose = true;
+    if (!thread) return;
+    for (unsigned reg = 1; reg < THREAD_REGISTER_COUNT; reg++)
+        thread->registers[reg] = core_get32(iop->core, reg);
+    thread->interrupts_enabled = iop->board->interrupts.enabled;
+}
+
+static void load(struct iop *iop, const struct thread *thread) {
+    for (unsigned reg = 1; reg < THREAD_REGISTER_COUNT; reg++)
+        core_set32(iop->core, reg, thread->registers[reg]);
+    iop_board_enable_interrupts(iop->board, thread->interrupts_enabled);
+    iop->threads.current = thread->id;
+    iop->threads.is_loaded = true;
+    iop_charge(iop, SWITCH_CYCLES);
+}
+
+static void idle(struct iop *iop) {
+    core_set32(iop->core, REG_PC, iop_continuation_address(CONTINUE_idle));
+    iop_board_enable_interrupts(iop->board, true);
+    iop->threads.current = 0;
+    iop->core->waiting = true;
+}
+
+u32 iop_continue_idle(struct iop *iop, const u32 *arg) {
+    iop->threads.must_choose = true;
+    return 0;
+}
+
+static struct thread *first_ready(struct iop *iop) {
+    struct thread *best = NULL;
+    EACH_THREAD(thread, iop) {
+        if (thread->status != THREAD_READY) continue;
+        if (!best || thread->priority < best->priority ||
+            (thread->priority == best->priority && thread->order < best->order))
+            best = thread;
+    }
+    return best;
+}
+
+void iop_threads_dispatch(struct iop *iop) {
+    if (!iop->threads.must_choose || iop->interrupts.is_active) return;
+    struct thread *running = iop_thread_calling(iop);
+    if (running && running->status == THREAD_READY && !iop->board->interrupts.enabled) return;
+    struct thread *next = first_ready(iop);
+    if (!next || next != running) {
+        iop_threads_unload(iop);
+        if (next) load(iop, next);
+        else idle(iop);
+    }
+    iop->threads.must_choose = false;
+}
+
+u32 iop_current_thread(const struct iop *iop) {
+    return iop->threads.current;
+}
+
+static void describe_status(const struct thread *thread, struct guest_thread *description) {
+    static const char *const waits[WAIT_KIND_COUNT] = {
+        [WAIT_NONE] = "ready",
+        [WAIT_SLEEP] = "sleeps",
+        [WAIT_DELAY] = "is delayed",
+        [WAIT_SEMAPHORE] = "waits on semaphore",
+        [WAIT_EVENT_FLAG] = "waits on event flag",
+        [WAIT_MAILBOX] = "waits on mailbox",
+        [WAIT_VARIABLE_POOL] = "waits on variable pool",
+        [WAIT_FIXED_POOL] = "waits on fixed pool",
+        [WAIT_VBLANK] = "waits for the vertical blank",
+        [WAIT_DEVICE] = "waits for a device",
+        [WAIT_DRIVE] = "waits for the disc drive",
+        [WAIT_MODULE] = "waits for the start of module",
+        [WAIT_EE] = "waits for the EE to answer RPC client",
+    };
+    const char *text = thread->status == THREAD_DORMANT ? "dormant"
+                       : description->running           ? "running"
+                                                        : waits[thread->wait.kind];
+    bool has_id = thread->wait.id && thread->wait.kind != WAIT_VBLANK;
+    snprintf(description->status, sizeof description->status, has_id ? "%s 0x%x" : "%s", text,
+             thread->wait.id);
+}
+
+bool iop_describe_thread(struct iop *iop, unsigned index, struct guest_thread *description) {
+    EACH_THREAD(thread, iop) {
+        if (!thread->id || index--) continue;
+        bool is_loaded = thread == iop_thread_calling(iop);
+        *description = (struct guest_thread){
+            .id = thread->id,
+            .priority = (int)thread->priority,
+            .running = thread->id == iop->threads.current,
+            .pc = is_loaded ? core_get32(iop->core, REG_PC) : thread->registers[REG_PC],
+        };
+        for (unsigned reg = 0; reg < COUNT_OF(description->registers); reg++)
+            description->registers[reg] = is_loaded ? core_get32(iop->core, reg) : thread->registers[reg];
+        describe_status(thread, description);
+        return true;
+    }
+    return false;
+}
+
+static void thread_state(struct thread *thread, struct state *state) {
+    STATE_FIELD(state, thread->id);
+    STATE_FIELD(state, thread->status);
+    STATE_FIELD(state, thread->attributes);
+    STATE_FIELD(state, thread->option);
+    STATE_FIELD(state, thread->entry);
+    STATE_FIELD(state, thread->gp);
+    STATE_FIELD(state, thread->stack);
+    STATE_FIELD(state, thread->stack_size);
+    STATE_FIELD(state, thread->initial_priority);
+    STATE_FIELD(state, thread->priority);
+    STATE_FIELD(state, thread->wakeups);
+    STATE_FIELD(state, thread->order);
+    STATE_INDEX(state, thread->wait.kind, WAIT_KIND_COUNT);
+    STATE_FIELD(state, thread->wait.id);
+    STATE_FIELD(state, thread->wait.data);
+    STATE_FIELD(state, thread->wake_at);
+    STATE_FIELD(state, thread->registers);
+    STATE_FIELD(state, thread->interrupts_enabled);
+}
+
+void iop_threads_state(struct iop *iop, struct state *state) {
+    struct iop_threads *threads = &iop->threads;
+    state_section(state, "iop threads", 1);
+    STATE_INDEX(state, threads->count, THREAD_CAPACITY + 1);
+    STATE_FIELD(state, threads->current);
+    STATE_FIELD(state, threads->is_loaded);
+    STATE_FIELD(state, threads->must_choose);
+    STATE_FIELD(state, threads->last_order);
+    EACH_THREAD(thread, iop) thread_state(thread, state);
+}

@@ -1,0 +1,114 @@
+/* LOADFILE and the heap server: how the EE gets modules, programs and memory. */
+#include "hle/iop/machine.h"
+#include "src/media/elf.h"
+
+enum loadfile_function {
+    LOAD_MODULE,
+    LOAD_PROGRAM,
+    SET_VALUE,
+    GET_VALUE,
+    LOAD_MODULE_FROM_MEMORY = 6,
+    STOP_MODULE,
+    UNLOAD_MODULE,
+    FIND_MODULE_BY_NAME,
+    FIND_MODULE_BY_ADDRESS,
+    GET_RELEASE = 255,
+};
+
+enum { PATH_OFFSET = 8, ARGUMENTS_OFFSET = PATH_OFFSET + 252, ARGUMENTS_LIMIT = 252 };
+
+static s32 enter_module(struct iop *iop, struct request *request, s32 id, const char *path,
+                        u32 arguments_size) {
+    struct module_start start = {
+        .requester = REQUESTER_EE,
+        .stops = request->function == STOP_MODULE,
+        .path = path,
+        .arguments = (const u8 *)request->text + ARGUMENTS_OFFSET,
+        .arguments_size = MIN(arguments_size, ARGUMENTS_LIMIT),
+    };
+    s32 result = id < 0 ? id : iop_module_start(iop, (u32)id, &start);
+    request->answers_later = result == 0;
+    return result;
+}
+
+static s32 load_program(struct iop *iop, struct request *request, const char *path) {
+    byte_array image = {0};
+    struct elf_file elf = {0};
+    s32 result = KE_NOFILE;
+    if (iop_files_load(iop, path, &image) >= 0) {
+        bool parsed = elf_parse_layout(&elf, path, image.items, image.count, NULL);
+        ARRAY_EACH(segment, &elf.segments) {
+            if (segment->type == ELF_SEGMENT_LOAD)
+                iop_copy_to_ee(iop, segment->address, segment->bytes, segment->file_size);
+        }
+        result = parsed ? (s32)elf.entry : KE_ILLEGAL_OBJECT;
+        request->reply[1] = elf.gp;
+    }
+    elf_free(&elf);
+    array_free(&image);
+    return result;
+}
+
+/* The second word chooses a byte, a halfword or a word. */
+static s32 access_value(struct iop *iop, const struct request *request) {
+    u32 size = 1u << MIN(request->words[1], 2), value = 0;
+    if (request->function == SET_VALUE) iop_copy_in(iop, request->words[0], &request->words[2], size);
+    else iop_copy_out(iop, &value, request->words[0], size);
+    return (s32)value;
+}
+
+static s32 perform(struct iop *iop, struct request *request) {
+    const u32 *arg = request->words;
+    const char *path = request->text + PATH_OFFSET;
+    switch (request->function) {
+    case LOAD_MODULE: return enter_module(iop, request, iop_module_load_file(iop, path), path, arg[0]);
+    case LOAD_MODULE_FROM_MEMORY:
+        return enter_module(iop, request, iop_module_load_memory(iop, arg[0]), "", arg[1]);
+    case STOP_MODULE: return enter_module(iop, request, (s32)arg[0], "", arg[1]);
+    case LOAD_PROGRAM: return load_program(iop, request, path);
+    case SET_VALUE:
+    case GET_VALUE: return access_value(iop, request);
+    case UNLOAD_MODULE: return iop_module_unload(iop, arg[0]);
+    case FIND_MODULE_BY_NAME: return iop_module_find_by_name(iop, path);
+    case FIND_MODULE_BY_ADDRESS: return iop_module_find_by_address(iop, arg[0]);
+    case GET_RELEASE: return (s32)iop_services_release_stamp(iop);
+    default: iop_services_refuse(iop, request); return KE_ERROR;
+    }
+}
+
+void iop_serve_loadfile(struct iop *iop, struct request *request) {
+    request->reply[0] = (u32)perform(iop, request);
+}
+
+enum heap_function {
+    HEAP_ALLOCATE = 1,
+    HEAP_FREE,
+    HEAP_LOAD,
+    HEAP_ALLOCATE_PLACED,
+    HEAP_SIZE,
+    HEAP_LARGEST_FREE,
+    HEAP_TOTAL_FREE
+};
+
+static u32 load_into_heap(struct iop *iop, u32 address, const char *path) {
+    byte_array contents = {0};
+    bool loaded = iop_files_load(iop, path, &contents) >= 0;
+    iop_copy_in(iop, address, contents.items, contents.count);
+    array_free(&contents);
+    return loaded ? KE_OK : KE_ERROR;
+}
+
+void iop_serve_heap(struct iop *iop, struct request *request) {
+    const u32 *arg = request->words;
+    u32 *result = request->reply;
+    switch (request->function) {
+    case HEAP_ALLOCATE: *result = iop_memory_allocate(iop, ALLOCATE_LOW, arg[0], 0); break;
+    case HEAP_FREE: *result = iop_memory_free(iop, arg[0]) ? KE_OK : KE_ERROR; break;
+    case HEAP_LOAD: *result = load_into_heap(iop, arg[0], (const char *)(arg + 1)); break;
+    case HEAP_ALLOCATE_PLACED: *result = iop_memory_allocate(iop, arg[1], arg[0], arg[2]); break;
+    case HEAP_SIZE: *result = IOP_RAM_SIZE; break;
+    case HEAP_LARGEST_FREE: *result = iop_memory_largest_free(iop); break;
+    case HEAP_TOTAL_FREE: *result = iop_memory_total_free(iop); break;
+    default: iop_services_refuse(iop, request);
+    }
+}

@@ -1,0 +1,22 @@
+/* PADMAN, with a DualShock 2 in each port. It writes a report into the EE's memory every frame. */
+#pragma once
+
+#include "src/base/host.h"
+#include "src/base/state.h"
+
+struct iop;
+
+struct pad_port {
+    u32 address; /* of the EE's two buffers; 0 while the port is closed */
+    u32 stride;
+    bool is_old; /* the ROM's protocol */
+    bool is_analogue, is_locked, has_pressure;
+    u32 frame;
+};
+
+struct iop_pads {
+    struct pad_port ports[PAD_PORTS];
+};
+
+void iop_pads_report(struct iop *iop);
+void iop_pads_state(struct iop *iop, struct state *state);

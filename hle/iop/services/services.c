@@ -1,0 +1,235 @@
+#include <stdio.h>
+#include <strings.h>
+
+#include "hle/iop/machine.h"
+
+enum {
+    BUFFERS_SIZE = REQUEST_SIZE + REPLY_SIZE,
+    CALL_CYCLES = 2000, /* an estimate: an interrupt, a thread's wake-up, and the reply's transfer */
+    STUB_LIMIT = LAYOUT_HEAP - LAYOUT_STUB_BUFFER,
+};
+
+_Static_assert(LAYOUT_SERVERS + SERVER_COUNT * BUFFERS_SIZE <= LAYOUT_STUB_BUFFER, "the buffers must fit");
+
+/* A server whose `service` is 0 is part of the kernel. */
+static const struct server_facts {
+    u32 id;
+    server_function *serve;
+    enum service service;
+} servers[SERVER_COUNT] = {
+    [SERVER_FILEIO] = {0x80000001, iop_serve_files},
+    [SERVER_HEAP] = {0x80000003, iop_serve_heap},
+    [SERVER_LOADFILE] = {0x80000006, iop_serve_loadfile},
+    [SERVER_CD_INIT] = {0x80000592, iop_serve_cd_init},
+    [SERVER_CD_STATUS] = {0x80000593, iop_serve_cd_status},
+    [SERVER_CD_DRIVE] = {0x80000595, iop_serve_cd_drive},
+    [SERVER_CD_POWER] = {0x80000596, iop_serve_cd_power},
+    [SERVER_CD_SEARCH] = {0x80000597, iop_serve_cd_search},
+    [SERVER_CD_READY] = {0x8000059a, iop_serve_cd_ready},
+    [SERVER_CD_READY_NEW] = {0x8000059c, iop_serve_cd_ready},
+    [SERVER_PAD] = {0x80000100, iop_serve_pads, SERVICE_PAD},
+    [SERVER_PAD_EXTRA] = {0x80000101, iop_serve_pads, SERVICE_PAD},
+    [SERVER_OLD_PAD] = {0x8000010f, iop_serve_pads, SERVICE_OLD_PAD},
+    [SERVER_OLD_PAD_EXTRA] = {0x8000011f, iop_serve_pads, SERVICE_OLD_PAD},
+    [SERVER_CARD] = {0x80000400, iop_serve_cards, SERVICE_CARD},
+    [SERVER_SOUND] = {0x80000701, iop_serve_sound, SERVICE_SOUND},
+    [SERVER_MULTITAP_OPEN] = {0x80000901, iop_serve_multitap, SERVICE_MULTITAP},
+    [SERVER_MULTITAP_CLOSE] = {0x80000902, iop_serve_multitap, SERVICE_MULTITAP},
+    [SERVER_MULTITAP_CONNECTION] = {0x80000903, iop_serve_multitap, SERVICE_MULTITAP},
+    [SERVER_MULTITAP_PRIORITY] = {0x800009fe, iop_serve_multitap, SERVICE_MULTITAP},
+    [SERVER_MULTITAP_VERSION] = {0x800009ff, iop_serve_multitap, SERVICE_MULTITAP},
+};
+
+/* The first row of a name is what a module of that name gets. */
+static const struct standard_module standard_modules[] = {
+    {"sio2man", "SIO2MAN"},
+    {"sio2man", "XSIO2MAN"},
+    {"padman", "XPADMAN", SERVICE_PAD | SERVICE_OLD_PAD},
+    {"padman", "PADMAN", SERVICE_OLD_PAD},
+    {"freepad", "FREEPAD", SERVICE_PAD},
+    {"multitap_manager", "MTAPMAN", SERVICE_MULTITAP},
+    {"multitap_manager", "XMTAPMAN", SERVICE_MULTITAP},
+    {"mcman", "MCMAN"},
+    {"mcman_cex", "XMCMAN"},
+    {"mcman_tool", "XMCMAN"},
+    {"mcserv", "MCSERV", SERVICE_CARD},
+    {"mcserv", "XMCSERV", SERVICE_CARD},
+    {"Sound_Device_Library", "LIBSD"},
+    {"freesd", "FREESD"},
+    {"sdr_driver", "SDRDRV", SERVICE_SOUND},
+    {"cdvd_driver", "CDVDMAN"},
+    {"cdvd_driver", "XCDVDMAN"},
+    {"cdvd_ee_driver", "CDVDFSV"},
+    {"cdvd_ee_driver", "XCDVDFSV"},
+    {"cdvd_st_driver", "CDVDSTM"},
+    {"FILEIO_service", "FILEIO"},
+    {"LoadModuleByEE", "LOADFILE"},
+    {"IO/File_Manager", "IOMAN"},
+    {"IOP_SIF_manager", "SIFMAN"},
+    {"IOP_SIF_rpc_interface", "SIFCMD"},
+    {"System_C_lib", "SYSCLIB"},
+    {"Stdio", "STDIO"},
+    {"Timer_Manager", "TIMEMANI"},
+    {"Multi_Thread_Manager", "THREADMAN"},
+};
+
+const struct standard_module *iop_standard_module_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(standard_modules); i++)
+        if (strcmp(standard_modules[i].name, name) == 0) return &standard_modules[i];
+    return NULL;
+}
+
+const struct standard_module *iop_standard_module_in_file(const char *file) {
+    size_t length = strcspn(file, ".;");
+    for (size_t i = 0; i < COUNT_OF(standard_modules); i++) {
+        const char *known = standard_modules[i].file;
+        if (strlen(known) == length && strncasecmp(known, file, length) == 0) return &standard_modules[i];
+    }
+    return NULL;
+}
+
+bool iop_provides_module(const char *name) {
+    return iop_standard_module_named(name);
+}
+
+void iop_services_start(struct iop *iop, u32 services) {
+    iop->services.started |= services;
+}
+
+/* A native server's handle is the address of its buffers. A stub's counts on from the shared buffer. */
+u32 iop_services_buffer(enum server server) {
+    return LAYOUT_SERVERS + server * BUFFERS_SIZE;
+}
+
+static enum server server_of(u32 handle) {
+    return MIN((handle - LAYOUT_SERVERS) / BUFFERS_SIZE, SERVER_COUNT);
+}
+
+static const struct rpc_stub *stub_of(const struct iop *iop, u32 handle) {
+    u32 index = handle - LAYOUT_STUB_BUFFER;
+    return index < iop->console->rpc_stub_count ? &iop->console->rpc_stubs[index] : NULL;
+}
+
+bool iop_services_bind(struct iop *iop, u32 id, bool guest_has_it, u32 *handle, u32 *buffer) {
+    for (u32 i = 0; i < MIN(iop->console->rpc_stub_count, STUB_LIMIT); i++) {
+        if (iop->console->rpc_stubs[i].server != id) continue;
+        *handle = LAYOUT_STUB_BUFFER + i;
+        *buffer = LAYOUT_STUB_BUFFER;
+        return true;
+    }
+    for (enum server server = 0; server < SERVER_COUNT && !guest_has_it; server++) {
+        if (servers[server].id != id || servers[server].service & ~iop->services.started) continue;
+        *handle = *buffer = iop_services_buffer(server);
+        return true;
+    }
+    return false;
+}
+
+u32 iop_services_id(const struct iop *iop, u32 handle) {
+    const struct rpc_stub *stub = stub_of(iop, handle);
+    if (stub) return stub->server;
+    return server_of(handle) < SERVER_COUNT ? servers[server_of(handle)].id : 0;
+}
+
+void iop_services_refuse(struct iop *iop, struct request *request) {
+    host_missing(iop->host, "RPC 0x%08x function 0x%x", servers[request->server].id, request->function);
+    request->reply[0] = KE_ERROR;
+}
+
+u32 iop_services_release_stamp(const struct iop *iop) {
+    char stamp[16] = "....";
+    if (iop->release) snprintf(stamp, sizeof stamp, "%04u", iop->release);
+    return load_u32(stamp);
+}
+
+void iop_services_reschedule(struct iop *iop) {
+    const struct iop_services *services = &iop->services;
+    u64 next = services->completion_count ? services->completions[0].due : NEVER;
+    for (enum server server = 0; server < SERVER_COUNT; server++)
+        if (services->answers[server].is_held) next = MIN(next, services->answers[server].due);
+    iop_schedule(iop, IOP_EVENT_REPLY, next);
+}
+
+static void release(struct iop *iop, enum server server) {
+    struct held_answer *answer = &iop->services.answers[server];
+    struct rpc_caller caller = answer->caller;
+    caller.receive_size = MIN(caller.receive_size, REPLY_SIZE);
+    *answer = (struct held_answer){0};
+    iop_rpc_answer(iop, &caller,
+                   iop_view(iop, iop_services_buffer(server) + REQUEST_SIZE, caller.receive_size));
+}
+
+void iop_services_on_reply(void *context, u64 due) {
+    struct iop *iop = context;
+    struct iop_services *services = &iop->services;
+    for (enum server server = 0; server < SERVER_COUNT; server++)
+        if (services->answers[server].is_held && services->answers[server].due <= iop_now(iop))
+            release(iop, server);
+    if (services->completion_count && services->completions[0].due <= iop_now(iop)) iop_fileio_complete(iop);
+    iop_services_reschedule(iop);
+}
+
+void iop_services_finish(struct iop *iop, enum server server, const void *reply, size_t size) {
+    iop_copy_in(iop, iop_services_buffer(server) + REQUEST_SIZE, reply, size);
+    if (!iop->services.answers[server].is_held) return;
+    iop->services.answers[server].due = iop->busy_until;
+    iop_services_reschedule(iop);
+}
+
+static void call_native(struct iop *iop, enum server server, const struct rpc_packet *packet,
+                        struct rpc_caller caller) {
+    struct request request = {server, packet->call.function, MIN(packet->call.size, REQUEST_SIZE)};
+    iop_copy_out(iop, request.text, iop_services_buffer(server), request.size);
+    /* A server has one buffer, so a second client cuts the first one's wait short. */
+    if (iop->services.answers[server].is_held) release(iop, server);
+    iop->services.answers[server] = (struct held_answer){true, caller, NEVER};
+    iop_take(iop, CALL_CYCLES);
+    servers[server].serve(iop, &request);
+    if (!request.answers_later)
+        iop_services_finish(iop, server, request.reply, MIN(caller.receive_size, REPLY_SIZE));
+}
+
+void iop_services_call(struct iop *iop, const struct rpc_packet *packet) {
+    struct rpc_caller caller = {packet->client, packet->packet, packet->call.receive,
+                                packet->call.receive_size, packet->call.wants_end};
+    const struct rpc_stub *stub = stub_of(iop, packet->call.server);
+    if (stub) {
+        caller.receive_size = MIN(caller.receive_size, STUB_LIMIT);
+        iop_fill(iop, LAYOUT_STUB_BUFFER, 0, caller.receive_size);
+        iop_store(iop, LAYOUT_STUB_BUFFER, stub->answer);
+        iop_rpc_answer(iop, &caller, iop_view(iop, LAYOUT_STUB_BUFFER, caller.receive_size));
+    } else if (server_of(packet->call.server) < SERVER_COUNT) {
+        call_native(iop, server_of(packet->call.server), packet, caller);
+    } else {
+        host_missing(iop->host, "the server of an RPC client that is not bound (function 0x%x)",
+                     packet->call.function);
+    }
+}
+
+void iop_services_forget_requests(struct iop *iop) {
+    iop->services = (struct iop_services){.started = iop->services.started};
+    iop_services_reschedule(iop);
+}
+
+void iop_services_state(struct iop *iop, struct state *state) {
+    struct iop_services *services = &iop->services;
+    state_section(state, "iop services", 1);
+    STATE_FIELD(state, services->started);
+    for (struct held_answer *answer = services->answers; answer < services->answers + SERVER_COUNT;
+         answer++) {
+        STATE_FIELD(state, answer->is_held);
+        if (!answer->is_held) continue;
+        STATE_FIELD(state, answer->caller.client);
+        STATE_FIELD(state, answer->caller.packet);
+        STATE_FIELD(state, answer->caller.receive);
+        STATE_FIELD(state, answer->caller.receive_size);
+        STATE_FIELD(state, answer->caller.wants_end);
+        STATE_FIELD(state, answer->due);
+    }
+    STATE_FIELD(state, services->completion_buffer);
+    STATE_INDEX(state, services->completion_count, COMPLETION_CAPACITY + 1);
+    for (u32 i = 0; i < services->completion_count; i++) {
+        STATE_FIELD(state, services->completions[i].due);
+        STATE_FIELD(state, services->completions[i].bytes);
+    }
+}

@@ -1,0 +1,52 @@
+/* The IOP's hardware: an R3000 with its RAM, interrupts, timers, DMA and SPU2, on a clock of its own. */
+#pragma once
+
+#include "cpu/r3000/r3000.h"
+#include "src/ps1/dma.h"
+#include "src/ps1/spu/spu.h"
+#include "src/ps1/timers.h"
+
+struct sif;
+
+enum { IOP_HZ = 36864000, IOP_RAM_SIZE = 2 * MIB, IOP_SPU2_BASE = 0x1f900000, IOP_BUS_SETTING_COUNT = 48 };
+
+struct iop_board;
+
+/* The DMA channel of one SPU2 core. */
+struct iop_sound_port {
+    struct iop_board *board;
+    unsigned core;
+};
+
+struct iop_board {
+    struct scheduler clock;
+    struct ram ram, scratchpad;
+    struct r3000 *cpu;
+    struct interrupts interrupts;
+    struct timers timers;
+    struct dma dma;
+    struct spu *spu;
+    u32 bus_settings[IOP_BUS_SETTING_COUNT]; /* device addresses and delays: stored, to no effect */
+    bool kernel_request;
+
+    struct host *host;
+    struct sif *sif;
+    struct iop_sound_port sound_ports[2];
+};
+
+/* The caller fills in the gate of the core's bus. */
+struct iop_board *iop_board_create(struct host *host, struct sif *sif, struct error *error);
+void iop_board_destroy(struct iop_board *board);
+void iop_board_state(struct iop_board *board, struct state *state);
+/* Stops transfers and timers, and masks every interrupt. */
+void iop_board_quiesce(struct iop_board *board);
+void iop_board_vertical_blank(struct iop_board *board, bool begins);
+
+/* Device registers of 1, 2 or 4 bytes, by physical address, without wait states. */
+u32 iop_board_read(struct iop_board *board, u32 address, u32 size);
+void iop_board_write(struct iop_board *board, u32 address, u32 size, u32 value);
+
+/* Sets I_CTRL. */
+void iop_board_enable_interrupts(struct iop_board *board, bool enabled);
+/* A line that the console lacks, for the native kernel's devices. Only I_CTRL masks it. */
+void iop_board_request(struct iop_board *board, bool requested);
