@@ -3,3 +3,6 @@
 own_title = docs/examples/own-title
 EXTRA_DIST += $(own_title)/Makefile $(own_title)/README.md $(own_title)/layouts.h $(own_title)/data \
 	$(own_title)/guest $(own_title)/plugin
+
+# The command line.
+EXTRA_DIST += docs/commands.md docs/formats.md docs/scenarios.md

@@ -42,3 +42,28 @@ libcore_la_SOURCES += \
 	src/api/graphics_difference.c \
 	src/api/graphics_dump.c \
 	src/api/graphics_pictures.c
+
+# Listings, extraction and scenarios.
+public_HEADERS += \
+	src/api/include/twinstep/scenarios.h
+libcore_la_SOURCES += \
+	src/api/extract.c \
+	src/api/inspect.h \
+	src/api/inspect_text.c \
+	src/api/listing.c \
+	src/api/scenario/document.c \
+	src/api/scenario/document.h \
+	src/api/scenario/expect.c \
+	src/api/scenario/operand.c \
+	src/api/scenario/operand.h \
+	src/api/scenario/probes.c \
+	src/api/scenario/run.c \
+	src/api/scenario/sample.c \
+	src/api/scenario/scenario.h \
+	src/api/scenario/setup.c \
+	src/api/scenario/table.c \
+	src/api/scenario/table.h \
+	src/api/scenario/trace.c \
+	src/api/scenario/trace.h \
+	src/api/values.c \
+	src/api/values.h

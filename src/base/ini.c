@@ -8,6 +8,7 @@ enum { LONGEST_SECTION = 48 }; /* inih cuts longer names short */
 
 struct reading {
     struct text *text;
+    ini_section_visitor *start;
     ini_visitor *visit;
     void *context;
     char *key, *value; /* of the line that inih is on */
@@ -16,12 +17,20 @@ struct reading {
 };
 
 static char *without_comment(char *line) {
-    for (char *mark = strpbrk(line, "#;"); mark; mark = strpbrk(mark + 1, "#;")) {
-        if (mark != line && !isspace((u8)mark[-1])) continue;
+    for (char *mark = strpbrk(line, "#;\""); mark; mark = strpbrk(mark + 1, "#;\"")) {
+        if (*mark == '"' && strchr(mark + 1, '"')) mark = strchr(mark + 1, '"');
+        if (*mark == '"' || (mark != line && !isspace((u8)mark[-1]))) continue;
         *mark = '\0';
         break;
     }
     return trim(line);
+}
+
+static bool start_section(struct reading *reading, const char *line) {
+    char name[LONGEST_SECTION + 1];
+    snprintf(name, sizeof name, "%.*s", (int)strlen(line) - 2, line + 1);
+    return !reading->start || reading->start(reading->context, trim(name), reading->error) ||
+           fail_within(reading->error, "%s:%u", reading->text->name, reading->text->line);
 }
 
 /* inih is shown a short stand-in for each setting, whose real key and value are kept here. */
@@ -35,7 +44,9 @@ static char *give_line(char *buffer, int capacity, void *context) {
     if (*line == '[' && (line[length - 1] != ']' || length > LONGEST_SECTION + 2)) {
         reading->has_failed = !text_fail(reading->text, reading->error,
                                          "expected [section], of at most %d characters", LONGEST_SECTION);
-    } else if (*line && *line != '[') {
+    } else if (*line == '[') {
+        reading->has_failed = !start_section(reading, line);
+    } else if (*line) {
         reading->has_failed = (!equals || equals == line) &&
                               !text_fail(reading->text, reading->error, "expected 'name = value'");
         if (reading->has_failed) return NULL;
@@ -58,7 +69,12 @@ static int take_setting(void *context, const char *section, const char *key, con
 }
 
 bool ini_read(struct text *text, ini_visitor *visit, void *context, struct error *error) {
-    struct reading reading = {text, visit, context, .error = error};
+    return ini_read_sections(text, NULL, visit, context, error);
+}
+
+bool ini_read_sections(struct text *text, ini_section_visitor *start, ini_visitor *visit, void *context,
+                       struct error *error) {
+    struct reading reading = {text, start, visit, context, .error = error};
     ini_parse_stream(give_line, &reading, take_setting, &reading);
     return !reading.has_failed;
 }

@@ -47,6 +47,7 @@ struct option_row {
 };
 
 struct invocation;
+struct session;
 
 /* Options that belong together, and what they do to a machine. Any of the functions may be NULL. */
 struct option_group {
@@ -71,7 +72,9 @@ struct command {
     const char *description; /* paragraphs end with \n; a line that starts with a space is kept as it is */
     const char *examples;    /* a command a line */
     const struct option_group *groups[GROUP_LIMIT + 1];
+    /* One of these does the work. A job is given the program that the first operand names. */
     enum status (*run)(struct invocation *invocation);
+    enum status (*job)(struct session *session);
 };
 
 struct invocation {
@@ -100,13 +103,13 @@ bool check_outputs(const struct invocation *invocation, tw_error *error);
 /* A whole string as a decimal or 0x-prefixed number. */
 bool parse_number(const char *text, uint64_t *value);
 
-struct place {
+struct sized_place {
     char where[1024];
     uint32_t size; /* 0 when none was given */
 };
 
 /* "WHERE" or "WHERE,SIZE". */
-bool parse_place(const char *text, struct place *place, tw_error *error);
+bool parse_place(const char *text, struct sized_place *place, tw_error *error);
 
 /* help.c */
 void print_overview(FILE *stream);

@@ -1,6 +1,8 @@
 bin_PROGRAMS += twinstep
 twinstep_SOURCES = \
+	src/cli/call.c \
 	src/cli/command.h \
+	src/cli/compare.c \
 	src/cli/completion.c \
 	src/cli/diff.c \
 	src/cli/frames.c \
@@ -11,10 +13,13 @@ twinstep_SOURCES = \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/interrupt.c \
+	src/cli/look.c \
 	src/cli/machine_options.c \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/options.c \
+	src/cli/paths.c \
+	src/cli/paths.h \
 	src/cli/pixel.c \
 	src/cli/profile.c \
 	src/cli/reference.c \
@@ -22,6 +27,9 @@ twinstep_SOURCES = \
 	src/cli/session.c \
 	src/cli/session.h \
 	src/cli/summary.c \
+	src/cli/test.c \
+	src/cli/test_results.c \
+	src/cli/test_results.h \
 	src/cli/watch.c \
 	src/cli/window.h
 

@@ -2,10 +2,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "src/cli/command.h"
+#include "src/cli/session.h"
 
 const struct command *const commands[] = {
-    &demo_command, &run_command, &gs_command, &pixel_command, &diff_command, &help_command, NULL,
+    &demo_command,   &run_command,   &call_command,    &compare_command, &replay_command,
+    &verify_command, &test_command,  &inspect_command, &disasm_command,  &stores_command,
+    &gs_command,     &pixel_command, &diff_command,    &help_command,    NULL,
 };
 
 const struct command *find_command(const char *name, tw_error *error) {
@@ -34,7 +36,7 @@ static enum status dispatch(int count, char **arguments) {
     enum status status = STATUS_DONE;
     if (!invocation_parse(&invocation, command, count, arguments, &error)) status = complain(&error);
     else if (invocation.wants_help) print_help(command);
-    else status = command->run(&invocation);
+    else status = command->run ? command->run(&invocation) : in_session(&invocation, command->job);
     invocation_free(&invocation);
     return status;
 }

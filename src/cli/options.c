@@ -41,7 +41,7 @@ bool parse_number(const char *text, uint64_t *value) {
     return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
-bool parse_place(const char *text, struct place *place, tw_error *error) {
+bool parse_place(const char *text, struct sized_place *place, tw_error *error) {
     snprintf(place->where, sizeof place->where, "%s", text);
     char *comma = strrchr(place->where, ',');
     uint64_t size = 0;

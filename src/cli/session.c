@@ -42,6 +42,13 @@ bool session_open(struct session *session, struct invocation *invocation, const 
     return false;
 }
 
+bool session_run_ahead(struct session *session, uint64_t frames, tw_error *error) {
+    if (frames == 0 || tw_run(session->machine, frames) == TW_STOP_FRAMES) return true;
+    tw_fail(error, "the program stopped before --frames had run: %s", tw_stop_message(session->machine));
+    error->kind = TW_ERROR_GUEST;
+    return false;
+}
+
 bool session_frame(struct session *session, tw_error *error) {
     const struct invocation *invocation = session->invocation;
     for (size_t i = 0; i < invocation->started; i++) {
@@ -58,4 +65,11 @@ enum status session_close(struct session *session, enum status status) {
     status = worse(status, judge_machine(session->machine));
     tw_close(session->machine);
     return status;
+}
+
+enum status in_session(struct invocation *invocation, enum status (*job)(struct session *session)) {
+    struct session session;
+    tw_error error;
+    if (!session_open(&session, invocation, invocation->operands.items[0], &error)) return complain(&error);
+    return session_close(&session, job(&session));
 }

@@ -18,10 +18,14 @@ struct session {
 /* A NULL `path` is the stand-in title, and so is "demo" where no file has that name. Guest output goes to
  * stdout, and whatever is missing or differs to stderr. On failure there is nothing to close. */
 bool session_open(struct session *session, struct invocation *invocation, const char *path, tw_error *error);
+/* Runs that many frames, as a prelude to something else. */
+bool session_run_ahead(struct session *session, uint64_t frames, tw_error *error);
 /* Tells each group that a frame has ended. */
 bool session_frame(struct session *session, tw_error *error);
 /* Lets each group write what it gathered. Gives `status`, or worse if the machine saw or met worse. */
 enum status session_close(struct session *session, enum status status);
+/* Does a job with the first operand open. */
+enum status in_session(struct invocation *invocation, enum status (*job)(struct session *session));
 
 /* machine_options.c */
 tw_machine *open_machine(const struct invocation *invocation, const char *path, tw_error *error);
@@ -34,6 +38,8 @@ void print_missing(const tw_missing *missing, void *user);
 /* The first of each function's; `user` is the machine. */
 void print_mismatch(const tw_mismatch *mismatch, void *user);
 void print_function_table(tw_machine *machine);
+/* Skips, warnings and the like, if there are any. */
+void print_function_notes(const tw_function_status *status);
 /* Mismatches and missing things, as a status. */
 enum status judge_machine(tw_machine *machine);
 

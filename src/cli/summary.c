@@ -21,7 +21,7 @@ static const tw_function_status *status_by_index(tw_machine *machine, size_t ind
     return function ? tw_status_of(function) : NULL;
 }
 
-static void print_notes(const tw_function_status *status) {
+void print_function_notes(const tw_function_status *status) {
     if (status->refusal) say("%s is not bound: %s", status->name, status->refusal);
     if (status->warning) say("%s: warning: %s", status->name, status->warning);
     for (tw_skip_reason reason = 0; reason < TW_SKIP_REASON_COUNT; reason++)
@@ -42,7 +42,7 @@ void print_function_table(tw_machine *machine) {
     for (size_t i = 0; (status = status_by_index(machine, i)); i++)
         say("%-*s  %-7s %10" PRIu64 " %11" PRIu64 " %8" PRIu64, width, status->name,
             tw_mode_name(status->mode), status->calls, status->mismatches, status->skipped);
-    for (size_t i = 0; (status = status_by_index(machine, i)); i++) print_notes(status);
+    for (size_t i = 0; (status = status_by_index(machine, i)); i++) print_function_notes(status);
 }
 
 enum status judge_machine(tw_machine *machine) {

@@ -65,7 +65,7 @@ static void print_syscall(tw_cpu *cpu, void *user) {
 static bool add_watches(struct watch_options *options, tw_cpu *cpu, const struct text_list *list,
                         tw_watch_kind kind, tw_error *error) {
     for (size_t i = 0; i < list->count; i++) {
-        struct place place;
+        struct sized_place place;
         if (!parse_place(list->items[i], &place, error) ||
             !tw_watch(cpu, place.where, place.size, kind, print_access, options, error))
             return false;

@@ -65,6 +65,11 @@ void card_close(struct card *card) {
     free(card);
 }
 
+void card_forget_file(struct card *card) {
+    free(card->path);
+    card->path = NULL;
+}
+
 const u8 *card_read(struct card *card, u32 offset, u32 size) {
     return ram_read(&card->ram, offset, size, ACTOR_DMA);
 }

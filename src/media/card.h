@@ -26,6 +26,8 @@ struct card *card_open(struct host *host, const char *path, enum card_kind kind,
                        struct error *error);
 /* Does not flush. Harmless on NULL. */
 void card_close(struct card *card);
+/* From now on it is kept nowhere. */
+void card_forget_file(struct card *card);
 
 /* Where to make the access, or NULL if any of it is out of range. */
 const u8 *card_read(struct card *card, u32 offset, u32 size);

@@ -181,7 +181,7 @@ static bool lay_track(struct sheet *sheet, unsigned index, u64 *offset) {
         .unstored_pregap = track->pregap,
         .stored_pregap = track->index1 - first,
         .postgap = track->postgap,
-        .extent = {0, (u32)count, track->source, *offset, size, size,
+        .extent = {0, (u32)count, track->source, *offset, size,
                    track->big_endian && track->format->kind == TRACK_AUDIO},
     };
     *offset += count * size;

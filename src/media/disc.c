@@ -26,7 +26,7 @@ const struct disc_track *disc_track_at(const struct disc *disc, u32 sector) {
 static bool read_stored(struct disc *disc, const struct disc_extent *extent, u32 sector, u8 *data,
                         size_t size, struct error *error) {
     const struct disc_source *source = &disc->storage->sources.items[extent->source];
-    u64 offset = extent->offset + (u64)(sector - extent->first) * extent->stride;
+    u64 offset = extent->offset + (u64)(sector - extent->first) * extent->sector_size;
     if (!range_fits(offset, size, source->size))
         return fail(error, "%s is truncated at sector %u", disc->name, sector);
     return source->read(source->context, offset, data, size, error) ||
@@ -62,7 +62,7 @@ bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], struct 
 
 bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, struct error *error) {
     const struct disc_extent *extent = extent_at(disc, sector);
-    if (extent && extent->stride == DISC_DATA_SIZE &&
+    if (extent && extent->sector_size == DISC_DATA_SIZE &&
         range_fits(sector - extent->first, count, extent->count))
         return read_stored(disc, extent, sector, data, (size_t)count * DISC_DATA_SIZE, error);
     for (u32 i = 0; i < count; i++) {
@@ -85,8 +85,7 @@ static bool has_udf_bridge(struct disc *disc) {
 static bool add_only_track(struct disc *disc, enum file_kind kind, struct error *error) {
     u32 size = kind == FILE_ISO ? DISC_DATA_SIZE : DISC_RAW_SIZE;
     u32 count = (u32)MIN(disc->storage->sources.items[0].size / size, UINT32_MAX);
-    struct track_layout layout = {TRACK_MODE2,
-                                  .extent = {.count = count, .sector_size = size, .stride = size}};
+    struct track_layout layout = {TRACK_MODE2, .extent = {.count = count, .sector_size = size}};
     if (!disc_add_track(disc, layout, error)) return fail_within(error, "%s", disc->name);
     u8 raw[DISC_RAW_SIZE];
     if (disc_read_raw(disc, 0, raw, NULL) && raw[HEADER_MODE] == 1) disc->tracks[0].kind = TRACK_MODE1;
@@ -110,7 +109,8 @@ static bool check_is_whole(struct disc *disc, struct error *error) {
     if (!iso_read_volume(disc, &volume, NULL) || volume.sector_count <= disc->sector_count) return true;
     return iso_walk(disc, check_file_is_whole, disc, error) ||
            fail_within(error, "%s is truncated%s, with %u of its %u sectors", disc->name,
-                       disc->storage->extents.items[0].stride == DISC_DATA_SIZE ? "" : " or lacks a track",
+                       disc->storage->extents.items[0].sector_size == DISC_DATA_SIZE ? ""
+                                                                                     : " or lacks a track",
                        disc->sector_count, volume.sector_count);
 }
 
@@ -136,7 +136,9 @@ static bool read_layout(struct disc *disc, const char *path, struct error *error
     case FILE_ISO:
     case FILE_RAW_DISC: return disc_add_file(disc, path, error) && add_only_track(disc, kind, error);
     case FILE_CUE_SHEET: return cue_sheet_read(disc, path, error);
-    case FILE_CHD: return fail(error, "%s is a CHD image: convert it with chdman first", path);
+    case FILE_CHD:
+        return fail(error, "%s is a CHD image: convert it first, with 'chdman extractcd' or 'extractdvd'",
+                    path);
     default: return fail(error, "%s is not a disc image", path);
     }
 }

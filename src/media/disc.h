@@ -30,7 +30,7 @@ struct disc {
     struct disc_storage *storage;
 };
 
-/* An ISO, a cue sheet, a BIN by itself or a CHD. Refuses one that is shorter than its files need. */
+/* An ISO, a cue sheet or a BIN by itself. Refuses one that is shorter than its files need. */
 struct disc *disc_open(const char *path, struct error *error);
 /* An ISO or a BIN in memory, which is borrowed. */
 struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, struct error *error);

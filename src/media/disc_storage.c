@@ -26,7 +26,8 @@ static bool read_memory(void *context, u64 offset, u8 *data, size_t size, struct
     return true;
 }
 
-bool disc_add_source(struct disc *disc, struct disc_source source, struct error *error) {
+/* The disc owns the source from here on, even if this fails. */
+static bool add_source(struct disc *disc, struct disc_source source, struct error *error) {
     if (array_push(&disc->storage->sources, source)) return true;
     if (source.close) source.close(source.context);
     return fail_memory(error);
@@ -37,11 +38,11 @@ bool disc_add_file(struct disc *disc, const char *path, struct error *error) {
     if (descriptor < 0) return fail_errno(error, "cannot open %s", path);
     off_t size = lseek(descriptor, 0, SEEK_END);
     struct disc_source source = {(void *)(intptr_t)descriptor, (u64)MAX(size, 0), read_file, close_file};
-    return disc_add_source(disc, source, error) && (size > 0 || fail(error, "%s is empty", path));
+    return add_source(disc, source, error) && (size > 0 || fail(error, "%s is empty", path));
 }
 
 bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, struct error *error) {
-    return disc_add_source(disc, (struct disc_source){(void *)bytes, size, read_memory}, error);
+    return add_source(disc, (struct disc_source){(void *)bytes, size, read_memory}, error);
 }
 
 bool disc_add_track(struct disc *disc, struct track_layout layout, struct error *error) {

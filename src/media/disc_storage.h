@@ -14,7 +14,7 @@ enum {
     ISO_VOLUME_SECTOR = 16,
 };
 
-/* A run of bytes that can be read anywhere: a file, memory, or a compressed container's contents. */
+/* A run of bytes that can be read anywhere: a file, or memory. */
 struct disc_source {
     void *context;
     u64 size;
@@ -28,7 +28,6 @@ struct disc_extent {
     size_t source;
     u64 offset;
     u32 sector_size; /* DISC_DATA_SIZE, DISC_MODE2_SIZE or DISC_RAW_SIZE */
-    u32 stride;
     bool big_endian; /* audio samples */
 };
 
@@ -37,8 +36,6 @@ struct disc_storage {
     ARRAY(struct disc_extent) extents;
 };
 
-/* The disc owns the source from here on, even if this fails. */
-bool disc_add_source(struct disc *disc, struct disc_source source, struct error *error);
 bool disc_add_file(struct disc *disc, const char *path, struct error *error);
 bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, struct error *error);
 

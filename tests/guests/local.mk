@@ -1,0 +1,9 @@
+
+# The subject of the command line's tests.
+EXTRA_DIST += tests/guests/ee/walker.c
+CLEANFILES += tests/guests/walker.elf
+if HAVE_GUEST_CC
+check_DATA += tests/guests/walker.elf
+tests/guests/walker.elf: tests/guests/ee/walker.c tests/guests/ee/system.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) -Wl,-Ttext-segment=0x100000,-e,_start -o $@ $<
+endif

@@ -20,6 +20,7 @@ extern "C" {
 #include <twinstep/outputs.h>
 #include <twinstep/pad_scripts.h>
 #include <twinstep/replace.h>
+#include <twinstep/scenarios.h>
 #include <twinstep/states.h>
 #include <twinstep/symbols.h>
 #include <twinstep/titles.h>

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "src/api/json.h"
+
+/* The facts that `tw_inspect` gathers, laid out for a person. */
+char *inspection_text(const json_t *facts, struct error *error);

@@ -1,0 +1,134 @@
+#include "src/api/values.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "src/api/machine.h"
+#include "src/base/text.h"
+
+enum { NESTING_LIMIT = 8, QUAD_DIGITS = 32 };
+
+struct parsed {
+    tw_value value;
+    u32 size;
+};
+
+char *next_list_item(char **list) {
+    char *item = *list, *end = item;
+    if (!item) return NULL;
+    for (int depth = 0; *end && (*end != ',' || depth > 0); end++)
+        depth += (*end == '{' || *end == '(') - (*end == '}' || *end == ')');
+    *list = *end ? end + 1 : NULL;
+    *end = '\0';
+    return trim(item);
+}
+
+bool parse_float(const char *text, u32 *bits) {
+    char *end;
+    float value = strtof(text, &end);
+    memcpy(bits, &value, sizeof value);
+    return end != text && isfinite(value) && !strpbrk(text, "xX") && (!*end || strcasecmp(end, "f") == 0);
+}
+
+static bool parse_number(char *text, tw_value *value, tw_error *error) {
+    s64 integer;
+    char *last = strchr(text, '\0') - 1;
+    bool is_long = tolower((u8)*last) == 'l';
+    if (is_long) *last = '\0';
+    if (parse_integer(text, &integer)) {
+        is_long |= integer < INT32_MIN || integer > UINT32_MAX;
+        *value = is_long ? (tw_value){TW_INTEGER64, {.u64 = {(u64)integer}}} : tw_integer_value((u32)integer);
+        return true;
+    }
+    value->kind = TW_FLOAT;
+    return (!is_long && parse_float(text, &value->bits.u32[0])) || fail(error, "'%s' is not a number", text);
+}
+
+static u8 digit_value(char digit) {
+    return (u8)(isdigit((u8)digit) ? digit - '0' : tolower((u8)digit) - 'a' + 10);
+}
+
+static bool is_hexadecimal(const char *digits) {
+    return *digits && !digits[strspn(digits, "0123456789abcdefABCDEF")];
+}
+
+static bool parse_quad(const char *digits, tw_value *value, tw_error *error) {
+    if (strncasecmp(digits, "0x", 2) == 0) digits += 2;
+    size_t count = strlen(digits);
+    if (!is_hexadecimal(digits) || count > QUAD_DIGITS)
+        return fail(error, "q: takes up to %d hexadecimal digits, not '%s'", QUAD_DIGITS, digits);
+    value->kind = TW_QUAD;
+    for (size_t i = 0; i < count; i++)
+        value->bits.u8[i / 2] |= digit_value(digits[count - 1 - i]) << i % 2 * 4;
+    return true;
+}
+
+/* NULL `bytes` are zeros. */
+static bool point_at(tw_cpu *cpu, const void *bytes, size_t size, struct parsed *parsed, tw_error *error) {
+    tw_address address = tw_alloc(cpu, (u32)size, error);
+    *parsed = (struct parsed){tw_integer_value(address), (u32)size};
+    return address && (!bytes || tw_write(cpu, address, bytes, size, error));
+}
+
+static bool parse_bytes(tw_cpu *cpu, char *digits, struct parsed *parsed, tw_error *error) {
+    size_t count = strlen(digits);
+    if (!is_hexadecimal(digits) || count % 2)
+        return fail(error, "hex: takes pairs of hexadecimal digits, not '%s'", digits);
+    for (size_t i = 0; i < count / 2; i++)
+        digits[i] = (char)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
+    return point_at(cpu, digits, count / 2, parsed, error);
+}
+
+static bool parse_buffer(tw_cpu *cpu, const char *text, struct parsed *parsed, tw_error *error) {
+    s64 size;
+    if (!parse_integer(text, &size) || size < 1 || size > INT32_MAX)
+        return fail(error, "buf: takes a size in bytes, not '%s'", text);
+    return point_at(cpu, NULL, (size_t)size, parsed, error);
+}
+
+static bool parse(tw_cpu *cpu, char *text, unsigned depth, struct parsed *parsed, tw_error *error);
+
+static bool parse_words(tw_cpu *cpu, char *text, unsigned depth, struct parsed *parsed, tw_error *error) {
+    char *last = strchr(text, '\0') - 1, *list = text + 1;
+    if (*last != '}') return fail(error, "'%s' has no closing }", text);
+    if (depth == NESTING_LIMIT) return fail(error, "braces nest more than %d deep", NESTING_LIMIT);
+    *last = '\0';
+    byte_array words = {0};
+    bool whole = true;
+    for (char *item; whole && (item = next_list_item(&list));) {
+        struct parsed word;
+        whole = parse(cpu, item, depth + 1, &word, error);
+        size_t size = word.value.kind == TW_QUAD ? 16 : word.value.kind == TW_INTEGER64 ? 8 : 4;
+        whole = whole && (bytes_append(&words, word.value.bits.u8, size) || fail_memory(error));
+    }
+    whole = whole && point_at(cpu, words.items, words.count, parsed, error);
+    array_free(&words);
+    return whole;
+}
+
+static bool parse(tw_cpu *cpu, char *text, unsigned depth, struct parsed *parsed, tw_error *error) {
+    *parsed = (struct parsed){{TW_INTEGER}};
+    u32 *word = &parsed->value.bits.u32[0];
+    if (!*text) return fail(error, "a value is empty");
+    if (isdigit((u8)*text) || strchr("+-.", *text)) return parse_number(text, &parsed->value, error);
+    if (*text == '{') return parse_words(cpu, text, depth, parsed, error);
+    if (strncmp(text, "str:", 4) == 0) return point_at(cpu, text + 4, strlen(text + 4) + 1, parsed, error);
+    if (strncmp(text, "hex:", 4) == 0) return parse_bytes(cpu, text + 4, parsed, error);
+    if (strncmp(text, "buf:", 4) == 0) return parse_buffer(cpu, text + 4, parsed, error);
+    if (strncmp(text, "q:", 2) == 0) return parse_quad(text + 2, &parsed->value, error);
+    if (strncmp(text, "f:", 2) != 0 || text[2] == ':') return tw_resolve(cpu, text, word, error);
+    parsed->value.kind = TW_FLOAT;
+    return parse_hex(text + 2, word) ||
+           fail(error, "f: takes a float's bits in hexadecimal, not '%s'", text + 2);
+}
+
+bool tw_parse_value(tw_cpu *cpu, const char *text, tw_value *value, uint32_t *size, tw_error *error) {
+    char *copy = strdup(text);
+    if (!copy) return fail_memory(error);
+    struct parsed parsed;
+    bool valid = parse(cpu, copy, 0, &parsed, error);
+    free(copy);
+    *value = parsed.value;
+    if (size) *size = parsed.size;
+    return valid;
+}

@@ -1,0 +1,139 @@
+/* The commands that check replacements without playing the game: `compare`, `verify` and `replay`. */
+#include <inttypes.h>
+
+#include "src/cli/paths.h"
+#include "src/cli/session.h"
+
+enum { DEFAULT_CASES = 1000, DEFAULT_SEED = 1 };
+
+struct random_options {
+    struct number cases, seed;
+    const char *report_path;
+};
+
+#define RANDOM(member) offsetof(struct random_options, member)
+static const struct option_group random_group = {
+    "Random inputs",
+    (const struct option_row[]){
+        {"cases", "N", OPTION_NUMBER, RANDOM(cases), "how many for each function; 1000 by default", 1},
+        {"seed", "N", OPTION_NUMBER, RANDOM(seed), "the same seed gives the same cases; 1 by default"},
+        {"report", "FILE.json", OPTION_OUTPUT, RANDOM(report_path), "write the report"},
+        {0},
+    },
+    sizeof(struct random_options),
+};
+
+static tw_random_test chosen_test(const struct random_options *options) {
+    return (tw_random_test){
+        .seed = options->seed.given ? options->seed.value : DEFAULT_SEED,
+        .cases = options->cases.given ? options->cases.value : DEFAULT_CASES,
+    };
+}
+
+static enum status compare_function(struct session *session) {
+    const struct random_options *options = options_of(session->invocation, &random_group);
+    const struct text_list *operands = &session->invocation->operands;
+    tw_random_test test = chosen_test(options);
+    tw_random_outcome outcome;
+    tw_error error;
+    if (operands->count > 2) test.arguments = operands->items[2];
+    tw_function *function = tw_find_function(session->machine, operands->items[1], &error);
+    if (!function || (!test.arguments && !tw_prepare_titles(session->machine, &error)) ||
+        !tw_compare_randomly(function, &test, &outcome, &error))
+        return complain(&error);
+    printf("%s: %" PRIu64 " compared, %" PRIu64 " skipped, seed %" PRIu64 ": ", tw_status_of(function)->name,
+           outcome.compared, outcome.skipped, test.seed);
+    if (outcome.failed) printf("differs; the smallest case is %s\n", outcome.smallest);
+    else puts(outcome.compared ? "no mismatch" : "nothing could be compared");
+    print_function_notes(tw_status_of(function));
+    if (options->report_path && !tw_write_report(session->machine, options->report_path, &error))
+        return complain(&error);
+    return outcome.failed || !outcome.compared ? STATUS_DIFFERED : STATUS_DONE;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "FILE FUNCTION [ARGUMENTS]",
+    .least_operands = 2,
+    .most_operands = 3,
+    .summary = "compare one replacement with its original on random inputs",
+    .description =
+        "Calls the original and the native function on seeded random inputs, and shrinks the first case in "
+        "which they differ. ARGUMENTS describes the inputs; without it the replacement's own generator makes "
+        "them.",
+    .examples = "twinstep compare demo CheckRange --cases 3400\n"
+                "twinstep compare game.elf Clamp 'int(-99..99), float(0..1)' --plugin mine.so",
+    .groups = {&random_group, &program_group, &replacement_group, &console_group},
+    .job = compare_function,
+};
+
+static enum status verify_title(struct session *session) {
+    const struct random_options *options = options_of(session->invocation, &random_group);
+    tw_random_test test = chosen_test(options);
+    tw_error error;
+    bool passed;
+    char *report = tw_verify(session->machine, test.cases, test.seed, &passed, &error);
+    if (!report) return complain(&error);
+    bool written = !options->report_path || tw_write_text(options->report_path, report, &error);
+    if (!options->report_path) puts(report);
+    tw_free_text(report);
+    print_function_table(session->machine);
+    return !written ? complain(&error) : passed ? STATUS_DONE : STATUS_DIFFERED;
+}
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "check all of a title's replacements against your copy of it",
+    .description =
+        "Compares every replacement that has a generator with the code in FILE, without booting it. The "
+        "report, on stdout by default, holds names, counts and the program's hash, and none of its code or "
+        "data, so it can be shared.",
+    .examples = "twinstep verify demo --cases 200\ntwinstep verify game.iso --report verified.json",
+    .groups = {&random_group, &program_group, &console_group},
+    .job = verify_title,
+};
+
+static enum status replay_call(struct session *session) {
+    tw_error error;
+    bool matched;
+    if (!tw_replay(session->machine, &matched, &error)) return complain(&error);
+    return matched ? STATUS_DONE : STATUS_DIFFERED;
+}
+
+static enum status replay(struct invocation *invocation) {
+    struct path_list paths;
+    tw_error error;
+    if (!find_paths(&paths, &invocation->operands, ".twcall", &error)) return complain(&error);
+    enum status status = STATUS_DONE;
+    size_t matched = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        struct session session;
+        enum status own = session_open(&session, invocation, paths.items[i], &error)
+                              ? session_close(&session, replay_call(&session))
+                              : complain(&error);
+        if (own != STATUS_DONE)
+            printf("%s  %s\n", own == STATUS_DIFFERED ? "DIFFERS" : "ERROR  ", paths.items[i]);
+        matched += own == STATUS_DONE;
+        status = worse(status, own);
+    }
+    printf("%zu of %zu captured call%s matched\n", matched, paths.count, plural(paths.count));
+    path_list_free(&paths);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "PATH...",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .summary = "compare captured calls again, without the disc",
+    .description =
+        "Replays the .twcall files that --capture saved, or all of those under a folder, against the "
+        "replacements as they are now.",
+    .examples = "twinstep demo --headless --frames 60 --capture calls\ntwinstep replay calls",
+    .groups = {&program_group},
+    .run = replay,
+};

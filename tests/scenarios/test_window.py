@@ -1,0 +1,120 @@
+"""The window, on a private X server, with real key events."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def display():
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield ":" + server.stdout.readline().strip()
+        server.terminate()
+
+
+class Window:
+    def __init__(self, process, environment):
+        self.process = process
+        self.environment = environment
+
+    def xdotool(self, *arguments):
+        return subprocess.run(
+            ["xdotool", *arguments], env=self.environment, capture_output=True, text=True
+        ).stdout
+
+    def wait_for_title(self, pattern):
+        deadline = time.monotonic() + 60
+        while not (
+            found := re.search(
+                pattern, title := self.xdotool("search", "--name", "^twinstep", "getwindowname")
+            )
+        ):
+            assert time.monotonic() < deadline and self.process.poll() is None, title
+            time.sleep(0.02)
+        return found
+
+    def pause(self):
+        """Gives the last frame shown."""
+        self.wait_for_title("twinstep")
+        self.xdotool("search", "--sync", "--onlyvisible", "--name", "^twinstep", "windowfocus", "--sync")
+        self.xdotool("key", "space")
+        return int(self.wait_for_title(r"paused at frame (\d+)")[1])
+
+    def step_to(self, frame):
+        self.xdotool("key", "n")
+        self.wait_for_title(rf"paused at frame {frame}\b")
+
+    def quit(self):
+        self.xdotool("key", "Escape")
+        assert self.process.wait(timeout=60) == 0
+
+
+@pytest.fixture
+def window(twinstep, display, guest):
+    if "this build has no window" in twinstep("run", guest("walker.elf"), "--frames", 0).stderr:
+        pytest.skip("built without SDL")
+    environment = twinstep.environment | {
+        "DISPLAY": display,
+        "SDL_AUDIODRIVER": "disk",
+        "SDL_DISKAUDIOFILE": "speaker.raw",
+        "SDL_RENDER_DRIVER": "software",
+        "SDL_FRAMEBUFFER_ACCELERATION": "0",
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",  # the X libraries leak
+    }
+    processes = []
+
+    def start(*arguments):
+        processes.append(twinstep.start(*arguments, env=environment))
+        return Window(processes[-1], environment)
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def test_keys_are_recorded_and_replay_to_the_same_state(twinstep, window):
+    game = window("demo", "--frames", 100000, "--record-pad", "walk.pad", "--report", "live.json")
+    frame = game.pause()
+    game.xdotool("keydown", "Up", "keydown", "d")
+    game.step_to(frame + 1)
+    game.step_to(frame + 2)
+    game.xdotool("keyup", "Up", "keyup", "d", "key", "k")
+    game.step_to(frame + 3)
+    game.step_to(frame + 4)
+    game.quit()
+    assert Path("walk.pad").read_text().endswith("hold 2 up lx=127\nhold 1 cross\nwait 1\n")
+    replayed = twinstep.report("demo", "--pad", "walk.pad", "--frames", frame + 4)
+    assert replayed["state_hash"] == json.loads(Path("live.json").read_text())["state_hash"]
+
+
+def test_a_key_cycles_the_modes_in_the_title_bar(window):
+    game = window("demo", "--frames", 100000)
+    game.pause()
+    for mode in ("off", "on", "compare"):
+        game.xdotool("key", "m")
+        game.wait_for_title(f"CheckRange={mode}")
+    game.quit()
+
+
+def test_the_screenshot_key_saves_the_frame(window, guest):
+    game = window("run", guest("walker.elf"), "--screenshot", "last.png")
+    frame = game.pause() + 1
+    game.step_to(frame)
+    game.xdotool("key", "F12")
+    game.quit()
+    assert Path(f"twinstep-{frame:06}.png").read_bytes() == Path("last.png").read_bytes()
+
+
+def test_frames_never_come_faster_than_the_console_shows_them(window, guest):
+    game = window("run", guest("walker.elf"), "--frames", 31)
+    assert float(re.search(r"31 frames in ([\d.]+) s", game.process.communicate(timeout=60)[1])[1]) >= 0.49
