@@ -35,6 +35,7 @@ struct lane {
 struct draw_queue {
     u32 *memory;
     unsigned lane_count;
+    bool uses_vectors;
     struct batch *ring;
 
     /* The owner's own. */
@@ -71,11 +72,11 @@ static void draw_in_lane(const struct draw_queue *queue, unsigned lane, const st
     if (band * height >= shape->bounds.bottom) return;
 
     struct surface surface;
-    bool is_surface = shape->kind >= SHAPE_TRIANGLE;
-    if (is_surface && !surface_set_up(&surface, shape, &brush->state)) return;
+    bool by_vectors = queue->uses_vectors && shape->kind >= SHAPE_TRIANGLE;
+    if (by_vectors && !surface_set_up(&surface, shape, &brush->state)) return;
     for (; band * height < shape->bounds.bottom; band += lanes) {
         struct gs_rect rows = {0, band * height, GS_COORDINATE_LIMIT, (band + 1) * height};
-        draw_band(queue->memory, brush, shape, is_surface ? &surface : NULL,
+        draw_band(queue->memory, brush, shape, by_vectors ? &surface : NULL,
                   gs_rect_intersect(shape->bounds, rows));
     }
 }
@@ -188,10 +189,11 @@ static unsigned default_thread_count(void) {
                : 1;
 }
 
-struct draw_queue *draw_queue_create(u32 *memory, unsigned threads) {
+struct draw_queue *draw_queue_create(u32 *memory, unsigned threads, bool uses_vectors) {
     struct draw_queue *queue = calloc(1, sizeof *queue);
     if (!queue) return NULL;
     queue->memory = memory;
+    queue->uses_vectors = uses_vectors;
     queue->lane_count = threads ? MIN(threads, THREAD_LIMIT) : default_thread_count();
     queue->open = 1;
     for (unsigned i = 0; i < queue->lane_count; i++) queue->lanes[i].next = queue->open;

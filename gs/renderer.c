@@ -10,7 +10,7 @@ struct renderer {
     struct brush brush;
     bool brush_changed;
 
-    /* NULL when only the plain pipeline is used. */
+    /* NULL with one thread and no vectors: then the plain pipeline draws straight from memory. */
     struct draw_queue *queue;
     struct texture_cache *textures;
     struct page_claim claims[GS_PAGE_COUNT];
@@ -27,8 +27,10 @@ static u32 *words_of(const struct ram *ram) {
     return (u32 *)(void *)ram->bytes;
 }
 
-static bool start_tuned_pipeline(struct renderer *renderer, unsigned threads, struct error *error) {
-    renderer->queue = draw_queue_create(words_of(renderer->memory), threads);
+static bool start_tuned_pipeline(struct renderer *renderer, const struct settings *settings,
+                                 struct error *error) {
+    renderer->queue = draw_queue_create(words_of(renderer->memory), settings->threads,
+                                        !settings->no_vectors && vector_is_available());
     if (renderer->queue)
         renderer->textures = texture_cache_create(renderer->memory, renderer->queue, renderer->claims);
     return renderer->textures || fail_memory(error);
@@ -38,9 +40,9 @@ struct renderer *renderer_create(struct ram *memory, const struct settings *sett
     struct renderer *renderer = calloc(1, sizeof *renderer);
     if (!renderer) return fail_memory(error), NULL;
     renderer->memory = memory;
-    bool plain = settings->no_vectors || !vector_is_available();
+    bool plain = settings->no_vectors && settings->threads == 1;
     if (ram_init(&renderer->copy, "gs copy", GS_MEMORY_SIZE, error) &&
-        (plain || start_tuned_pipeline(renderer, settings->threads, error)))
+        (plain || start_tuned_pipeline(renderer, settings, error)))
         return renderer;
     renderer_destroy(renderer);
     return NULL;

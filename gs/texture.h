@@ -6,6 +6,8 @@
 
 enum { TEXTURE_LEVEL_LIMIT = 7, TEXTURE_SIZE_LIMIT = 1024 };
 enum { LOG_INDEX_BITS = 7 };
+/* A decoded texture has this many spare texels before its first. */
+enum { TEXEL_MARGIN = 2 };
 
 enum texture_function { TFX_MODULATE, TFX_DECAL, TFX_HIGHLIGHT, TFX_HIGHLIGHT2 };
 enum mip_mode { MIP_NONE, MIP_NEAREST, MIP_LINEAR };

@@ -105,15 +105,16 @@ static size_t palette_size(const struct texture *texture) {
 static struct entry *add_entry(struct texture_cache *cache, const struct texture *texture, u64 hash) {
     const struct texture_image *image = &texture->image;
     u32 tile_count = tiles_above(image, image->level_count);
-    size_t size = tile_count * sizeof(u64) +
-                  (size_t)texture_level_top(image, image->level_count) * image->width * sizeof(u32);
+    size_t header_size = tile_count * sizeof(u64) + TEXEL_MARGIN * sizeof(u32);
+    size_t size =
+        header_size + (size_t)texture_level_top(image, image->level_count) * image->width * sizeof(u32);
     unsigned index = make_room(cache, size);
     u64 *storage = malloc(size);
     if (!storage) return NULL;
-    memset(storage, 0, tile_count * sizeof(u64));
+    memset(storage, 0, header_size);
     struct entry *entry = &cache->entries[index];
     *entry = (struct entry){.image = *image,
-                            .texels = (u32 *)(storage + tile_count),
+                            .texels = (u32 *)(storage + tile_count) + TEXEL_MARGIN,
                             .tile_decoded_at = storage,
                             .tile_count = tile_count,
                             .size = size};

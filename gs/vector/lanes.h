@@ -8,12 +8,15 @@
 
 #define VECTOR_TARGET __attribute__((target("avx2,bmi,bmi2")))
 #define VECTOR_INLINE VECTOR_TARGET ALWAYS_INLINE
-#define UNROLLED _Pragma("GCC unroll 8")
+/* Unrolled, small arrays of vectors stay in registers. */
+#define UNROLLED_FOR(index, count) _Pragma("GCC unroll 8") for (unsigned index = 0; index < (count); index++)
 
 typedef s16 s16x16 __attribute__((vector_size(32)));
 typedef u16 u16x16 __attribute__((vector_size(32)));
 typedef s32 s32x8 __attribute__((vector_size(32)));
 typedef u32 u32x8 __attribute__((vector_size(32)));
+typedef u64 u64x4 __attribute__((vector_size(32)));
+typedef s32 s32x8_anywhere __attribute__((vector_size(32), aligned(4)));
 typedef float f32x8 __attribute__((vector_size(32)));
 
 /* An intrinsic of two integer vectors, whose result has the type of the first. */

@@ -48,7 +48,7 @@ VECTOR_INLINE void sampler_set_up(struct sampler *sampler, const struct draw_sta
     sampler->exponent = exponent;
     sampler->divides = !state->uses_uv;
     sampler->strides = (s16x16)all_32(1 | texture->image.width << 16);
-    UNROLLED for (unsigned axis = 0; axis < 2; axis++) {
+    UNROLLED_FOR(axis, 2) {
         struct texture_wrap wrap = texture->wrap[axis];
         sampler->levels.wrap[axis] =
             (struct lane_wrap){for_each_level(wrap.low, kind), for_each_level(wrap.high, kind),
@@ -72,13 +72,13 @@ VECTOR_INLINE f32x8 q_of(u32x8 plane) {
 /* Turns S, T and Q into sixteenths of a texel. */
 VECTOR_INLINE void find_texels(const struct sampler *sampler, const struct words *coordinates,
                                struct words *uv) {
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
-        UNROLLED for (unsigned axis = 0; axis < 2; axis++) uv[axis].half[half] =
-            (u32x8)((s32x8)coordinates[axis].half[half] >> COORDINATE_GUARD_BITS);
+    UNROLLED_FOR(half, 2) {
+        UNROLLED_FOR(axis, 2)
+        uv[axis].half[half] = (u32x8)((s32x8)coordinates[axis].half[half] >> COORDINATE_GUARD_BITS);
         if (!sampler->divides) continue;
         f32x8 exact = 1.0f / q_of(coordinates[COORDINATE_Q].half[half]);
         f32x8 reciprocal = (f32x8)(((u32x8)exact + RECIPROCAL_ROUNDING) & ~(u32)RECIPROCAL_DROPPED);
-        UNROLLED for (unsigned axis = 0; axis < 2; axis++) {
+        UNROLLED_FOR(axis, 2) {
             f32x8 value =
                 _mm256_cvtepi32_ps((__m256i)uv[axis].half[half]) * reciprocal * sampler->scale[axis];
             value = _mm256_min_ps(_mm256_max_ps(value, _mm256_set1_ps(-COORDINATE_LIMIT)),
@@ -92,54 +92,83 @@ VECTOR_INLINE s16x16 wrap_lanes(const struct lane_wrap *wrap, s16x16 texel) {
     return (clamp_16(texel, wrap->low, wrap->high) & wrap->mask) | wrap->fix;
 }
 
-/* Idle pixels fetch nothing: their texels may be in the middle of being decoded. */
-VECTOR_INLINE struct words fetch_texels(const struct sampler *sampler, s16x16 x, s16x16 y,
-                                        struct words active) {
-    struct words positions = widen(x, y), texels;
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
-        __m256i index = (__m256i)LANEWISE(madd_epi16, positions.half[half], sampler->strides);
-        texels.half[half] =
-            (u32x8)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), (const int *)sampler->texels, index,
-                                               (__m256i)active.half[half], sizeof(u32));
-    }
-    return texels;
+/* Idle pixels read the margin, since their own texels may be in the middle of being decoded. */
+VECTOR_INLINE struct words texel_indices(const struct sampler *sampler, s16x16 x, s16x16 y, s16x16 active) {
+    struct words indices = widen(choose(active, x, all_16(-TEXEL_MARGIN)), y & active);
+    UNROLLED_FOR(half, 2) indices.half[half] = LANEWISE(madd_epi16, indices.half[half], sampler->strides);
+    return indices;
 }
 
-/* `weights` holds the shares of `left` and `right` in its two bytes. */
-VECTOR_INLINE struct colours mix_across(struct words left, struct words right, s16x16 weights) {
-    s16x16 red_green[2], blue_alpha[2];
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
-        s16x16 a = (s16x16)sort_channels(left.half[half]), b = (s16x16)sort_channels(right.half[half]);
-        red_green[half] = LANEWISE(unpacklo_epi8, a, b);
-        blue_alpha[half] = LANEWISE(unpackhi_epi8, a, b);
+VECTOR_INLINE struct words gather_texels(const struct sampler *sampler, struct words indices) {
+    UNROLLED_FOR(half, 2)
+    indices.half[half] =
+        (u32x8)_mm256_i32gather_epi32((const int *)sampler->texels, (__m256i)indices.half[half], sizeof(u32));
+    return indices;
+}
+
+/* The left and right texel of each pixel. Each vector holds two pixels of either half of the group. */
+struct texel_pairs {
+    u32x8 of[4];
+};
+
+VECTOR_INLINE struct texel_pairs gather_pairs(const struct sampler *sampler, struct words left,
+                                              struct words right) {
+    left = gather_texels(sampler, left);
+    right = gather_texels(sampler, right);
+    return (struct texel_pairs){{LANEWISE(unpacklo_epi32, left.half[0], right.half[0]),
+                                 LANEWISE(unpackhi_epi32, left.half[0], right.half[0]),
+                                 LANEWISE(unpacklo_epi32, left.half[1], right.half[1]),
+                                 LANEWISE(unpackhi_epi32, left.half[1], right.half[1])}};
+}
+
+/* Away from a texture's edges the two are adjacent, and plain loads are much quicker than gathers. */
+VECTOR_INLINE struct texel_pairs load_pairs(const struct sampler *sampler, struct words left) {
+    volatile s32 indices[16]; /* read back from memory, which beats extracting lanes */
+    struct texel_pairs pairs;
+    UNROLLED_FOR(half, 2)((volatile s32x8_anywhere *)indices)[half] = (s32x8)left.half[half];
+    UNROLLED_FOR(i, 4) {
+        const volatile s32 *at = indices + i / 2 * 8 + i % 2 * 2;
+        const u32 *texels = sampler->texels;
+        pairs.of[i] = (u32x8)(u64x4){load_u64(texels + at[0]), load_u64(texels + at[1]),
+                                     load_u64(texels + at[4]), load_u64(texels + at[5])};
     }
-    struct colours pairs = {{LANEWISE(unpacklo_epi64, red_green[0], red_green[1]),
-                             LANEWISE(unpackhi_epi64, red_green[0], red_green[1]),
-                             LANEWISE(unpacklo_epi64, blue_alpha[0], blue_alpha[1]),
-                             LANEWISE(unpackhi_epi64, blue_alpha[0], blue_alpha[1])}};
-    UNROLLED for (unsigned i = RED; i <= ALPHA; i++) pairs.of[i] =
-        LANEWISE(maddubs_epi16, pairs.of[i], weights) >> 4;
     return pairs;
 }
 
+/* `weights` holds the shares of the left and the right texel in its two bytes. */
+VECTOR_INLINE struct colours mix_across(struct texel_pairs pairs, s16x16 weights) {
+    UNROLLED_FOR(i, 4) pairs.of[i] = sort_channels(pairs.of[i]);
+    s16x16 red_green[2], blue_alpha[2];
+    UNROLLED_FOR(half, 2) {
+        red_green[half] = (s16x16)LANEWISE(unpacklo_epi32, pairs.of[2 * half], pairs.of[2 * half + 1]);
+        blue_alpha[half] = (s16x16)LANEWISE(unpackhi_epi32, pairs.of[2 * half], pairs.of[2 * half + 1]);
+    }
+    struct colours mixed = {{LANEWISE(unpacklo_epi64, red_green[0], red_green[1]),
+                             LANEWISE(unpackhi_epi64, red_green[0], red_green[1]),
+                             LANEWISE(unpacklo_epi64, blue_alpha[0], blue_alpha[1]),
+                             LANEWISE(unpackhi_epi64, blue_alpha[0], blue_alpha[1])}};
+    UNROLLED_FOR(i, 4) mixed.of[i] = LANEWISE(maddubs_epi16, mixed.of[i], weights) >> 4;
+    return mixed;
+}
+
 VECTOR_INLINE struct colours mix_colours(struct colours from, struct colours to, s16x16 weight) {
-    UNROLLED for (unsigned i = RED; i <= ALPHA; i++) from.of[i] += (to.of[i] - from.of[i]) * weight >> 4;
+    UNROLLED_FOR(i, 4) from.of[i] += (to.of[i] - from.of[i]) * weight >> 4;
     return from;
 }
 
 VECTOR_INLINE struct colours sample_nearest(const struct sampler *sampler, const struct level_lanes *level,
-                                            const struct words *uv, struct words active) {
+                                            const struct words *uv, s16x16 active) {
     s16x16 x = wrap_lanes(&level->wrap[0], narrow(uv[0]) >> 4),
            y = wrap_lanes(&level->wrap[1], narrow(uv[1]) >> 4);
-    return unpack_colours(fetch_texels(sampler, x, y + level->top, active));
+    return unpack_colours(gather_texels(sampler, texel_indices(sampler, x, y + level->top, active)));
 }
 
 /* Pixels that are not in `linear` get their nearest texel. */
 VECTOR_INLINE struct colours sample_bilinear(const struct sampler *sampler, const struct level_lanes *level,
-                                             const struct words *uv, s16x16 linear, struct words active) {
+                                             const struct words *uv, s16x16 linear, s16x16 active) {
     struct words half_texel = widen(linear & 8, all_16(0));
     s16x16 first[2], second[2], fraction[2];
-    UNROLLED for (unsigned axis = 0; axis < 2; axis++) {
+    UNROLLED_FOR(axis, 2) {
         s16x16 position = narrow(
             (struct words){{uv[axis].half[0] - half_texel.half[0], uv[axis].half[1] - half_texel.half[1]}});
         first[axis] = wrap_lanes(&level->wrap[axis], position >> 4);
@@ -147,19 +176,24 @@ VECTOR_INLINE struct colours sample_bilinear(const struct sampler *sampler, cons
         fraction[axis] = position & linear & 15;
     }
     s16x16 weights = (fraction[0] << 8) + 16 - fraction[0];
-    s16x16 upper = first[1] + level->top, lower = second[1] + level->top;
-    return mix_colours(mix_across(fetch_texels(sampler, first[0], upper, active),
-                                  fetch_texels(sampler, second[0], upper, active), weights),
-                       mix_across(fetch_texels(sampler, first[0], lower, active),
-                                  fetch_texels(sampler, second[0], lower, active), weights),
-                       fraction[1]);
+    bool adjacent = none(active & (second[0] != first[0] + 1));
+    struct colours rows[2];
+    UNROLLED_FOR(row, 2) {
+        s16x16 y = (row ? second[1] : first[1]) + level->top;
+        struct words left = texel_indices(sampler, first[0], y, active);
+        rows[row] = mix_across(
+            LIKELY(adjacent) ? load_pairs(sampler, left)
+                             : gather_pairs(sampler, left, texel_indices(sampler, second[0], y, active)),
+            weights);
+    }
+    return mix_colours(rows[0], rows[1], fraction[1]);
 }
 
 VECTOR_INLINE s16x16 lod_lanes(const struct sampler *sampler, struct words q) {
     const struct texture *texture = sampler->texture;
     if (!texture->lod_from_q) return all_16(texture->lod_bias);
     struct words lod;
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
+    UNROLLED_FOR(half, 2) {
         /* A float's exponent, followed by the bits that index the table. */
         s32x8 leading = (s32x8)q_of(q.half[half]) >> (23 - LOG_INDEX_BITS),
               index = leading & ((1 << LOG_INDEX_BITS) - 1);
@@ -178,16 +212,16 @@ VECTOR_INLINE struct colours sample_levels(const struct sampler *sampler, const 
     s16x16 index = levels * 0x0202 + 0x0100;
     struct words shift = widen(levels, all_16(0)), shifted[2];
     struct level_lanes level = {.top = LANEWISE(shuffle_epi8, sampler->levels.top, index)};
-    UNROLLED for (unsigned axis = 0; axis < 2; axis++) {
+    UNROLLED_FOR(axis, 2) {
         const struct lane_wrap *table = &sampler->levels.wrap[axis];
         level.wrap[axis] = (struct lane_wrap){
             LANEWISE(shuffle_epi8, table->low, index), LANEWISE(shuffle_epi8, table->high, index),
             LANEWISE(shuffle_epi8, table->mask, index), LANEWISE(shuffle_epi8, table->fix, index)};
-        UNROLLED for (unsigned half = 0; half < 2; half++) shifted[axis].half[half] =
-            LANEWISE(srav_epi32, uv[axis].half[half], shift.half[half]);
+        UNROLLED_FOR(half, 2)
+        shifted[axis].half[half] = LANEWISE(srav_epi32, uv[axis].half[half], shift.half[half]);
     }
-    if (none(linear & active)) return sample_nearest(sampler, &level, shifted, widen(active, active));
-    return sample_bilinear(sampler, &level, shifted, linear, widen(active, active));
+    if (none(linear & active)) return sample_nearest(sampler, &level, shifted, active);
+    return sample_bilinear(sampler, &level, shifted, linear, active);
 }
 
 VECTOR_INLINE struct colours sample_general(const struct sampler *sampler, const struct words *uv,
@@ -211,6 +245,6 @@ VECTOR_INLINE struct colours sample_group(const struct sampler *sampler, const s
     if (kind == SAMPLER_GENERAL) return sample_general(sampler, uv, coordinates[COORDINATE_Q], active);
     struct level_lanes level = sampler->levels;
     level.top = all_16(0);
-    if (kind == SAMPLER_NEAREST) return sample_nearest(sampler, &level, uv, widen(active, active));
-    return sample_bilinear(sampler, &level, uv, all_16(-1), widen(active, active));
+    if (kind == SAMPLER_NEAREST) return sample_nearest(sampler, &level, uv, active);
+    return sample_bilinear(sampler, &level, uv, all_16(-1), active);
 }

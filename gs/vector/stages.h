@@ -14,13 +14,14 @@ VECTOR_INLINE struct words load_column(struct column column, u32 mask) {
 }
 
 VECTOR_INLINE void store_column(struct column column, struct words values, struct words masks) {
-    UNROLLED for (unsigned half = 0; half < 2; half++) column.words[half] ^=
-        (column.words[half] ^ values.half[half] << column.shift) & masks.half[half] << column.shift;
+    UNROLLED_FOR(half, 2)
+    column.words[half] ^= (column.words[half] ^ values.half[half] << column.shift) & masks.half[half]
+                                                                                         << column.shift;
 }
 
 VECTOR_INLINE s16x16 depth_test_lanes(enum depth_test test, struct words z, struct words stored) {
     struct words holds;
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
+    UNROLLED_FOR(half, 2) {
         u32x8 larger = LANEWISE(max_epu32, z.half[half], stored.half[half]);
         holds.half[half] = (u32x8)(larger == (test == ZTST_GEQUAL ? z : stored).half[half]);
     }
@@ -47,8 +48,7 @@ VECTOR_INLINE struct colours texture_function_lanes(const struct texture *textur
                                                     struct colours vertex) {
     if (texture->function != TFX_DECAL) {
         s16x16 highlight = texture->function >= TFX_HIGHLIGHT ? vertex.of[ALPHA] : all_16(0);
-        UNROLLED for (unsigned i = RED; i <= BLUE; i++) texel.of[i] =
-            at_most_white(scale(texel.of[i], vertex.of[i], 7) + highlight);
+        UNROLLED_FOR(i, 3) texel.of[i] = at_most_white(scale(texel.of[i], vertex.of[i], 7) + highlight);
     }
     if (!texture->has_alpha) texel.of[ALPHA] = vertex.of[ALPHA];
     else if (texture->function == TFX_MODULATE)
@@ -65,7 +65,7 @@ VECTOR_INLINE s16x16 scale_difference(s16x16 difference, s16x16 factor) {
 }
 
 VECTOR_INLINE struct colours fog_lanes(u32 fog_colour, struct colours colours, s16x16 clear) {
-    UNROLLED for (unsigned i = RED; i <= BLUE; i++) {
+    UNROLLED_FOR(i, 3) {
         s16x16 fog = all_16((s32)bits(fog_colour, 8 * i, 8));
         colours.of[i] = fog + scale_difference(colours.of[i] - fog, clear);
     }
@@ -104,7 +104,7 @@ VECTOR_INLINE struct colours blend_lanes(const struct draw_state *state, const s
                     : state->blend_c == BLEND_DESTINATION ? destination.of[ALPHA]
                                                           : all_16(state->blend_fix);
     struct colours blended = source;
-    UNROLLED for (unsigned i = RED; i <= BLUE; i++) {
+    UNROLLED_FOR(i, 3) {
         s16x16 difference = LANEWISE(sign_epi16, source.of[i], blender->source_sign) +
                             LANEWISE(sign_epi16, destination.of[i], blender->destination_sign);
         blended.of[i] =
@@ -112,8 +112,7 @@ VECTOR_INLINE struct colours blend_lanes(const struct draw_state *state, const s
             ((source.of[i] & blender->source_addend) | (destination.of[i] & blender->destination_addend));
     }
     if (UNLIKELY(state->blends_by_pixel)) {
-        UNROLLED for (unsigned i = RED; i <= BLUE; i++) blended.of[i] =
-            choose(source.of[ALPHA] > 0x7f, blended.of[i], source.of[i]);
+        UNROLLED_FOR(i, 3) blended.of[i] = choose(source.of[ALPHA] > 0x7f, blended.of[i], source.of[i]);
     }
     return blended;
 }
@@ -130,9 +129,10 @@ VECTOR_INLINE s16x16 dither_lanes(u64 matrix, s32 y) {
 VECTOR_INLINE struct words frame_pixel_lanes(const struct draw_state *state, struct colours colours, s32 y) {
     if (UNLIKELY(state->dithered)) {
         s16x16 dither = dither_lanes(state->dither_matrix, y);
-        UNROLLED for (unsigned i = RED; i <= BLUE; i++) colours.of[i] += dither;
+        UNROLLED_FOR(i, 3) colours.of[i] += dither;
     }
-    UNROLLED for (unsigned i = RED; i <= BLUE; i++) colours.of[i] =
+    UNROLLED_FOR(i, 3)
+    colours.of[i] =
         state->clamps_colour ? clamp_16(colours.of[i], all_16(0), all_16(255)) : colours.of[i] & 0xff;
     if (state->forces_alpha_bit) colours.of[ALPHA] |= 0x80;
 
@@ -146,7 +146,6 @@ VECTOR_INLINE struct words frame_pixel_lanes(const struct draw_state *state, str
 /* The bits to write at each pixel, from what passing and failing the alpha test allow. */
 VECTOR_INLINE struct words write_mask_lanes(s16x16 active, s16x16 passed, u32 on_pass, u32 on_fail) {
     struct words all = widen(active, active), passing = widen(passed, passed);
-    UNROLLED for (unsigned half = 0; half < 2; half++) all.half[half] &=
-        (passing.half[half] & on_pass) | on_fail;
+    UNROLLED_FOR(half, 2) all.half[half] &= (passing.half[half] & on_pass) | on_fail;
     return all;
 }

@@ -36,8 +36,7 @@ struct row_pair {
 /* A byte for each group across a page: its block's number, in the page's first row of blocks. */
 ALWAYS_INLINE u64 blocks_across_layout(enum gs_layout layout) {
     u64 blocks = 0;
-    UNROLLED for (u32 group = 0; group < 8; group++) blocks |=
-        (u64)gs_block_in_page(layout, group * GROUP_WIDTH, 0) << 8 * group;
+    UNROLLED_FOR(group, 8) blocks |= (u64)gs_block_in_page(layout, group * GROUP_WIDTH, 0) << 8 * group;
     return blocks;
 }
 
@@ -65,17 +64,17 @@ VECTOR_INLINE u32x8 load_channels(const s32 *values) {
 
 VECTOR_INLINE void set_up_colour_lanes(struct pipeline *pipeline, const struct colour_walk *walk) {
     if (!walk->varies) {
-        UNROLLED for (unsigned i = 0; i < CHANNEL_COUNT; i++) pipeline->channels[i] =
-            (u16x16)all_16(colour_of_row(walk, i, 0) >> COLOUR_FRACTION_BITS);
+        UNROLLED_FOR(i, CHANNEL_COUNT)
+        pipeline->channels[i] = (u16x16)all_16(colour_of_row(walk, i, 0) >> COLOUR_FRACTION_BITS);
         return;
     }
     s16x16 distance = LANE_X - (s16)walk->block_x;
     u16x16 blocks = (u16x16)(distance >> walk->block_log2),
            pixels = (u16x16)(distance & all_16((1 << walk->block_log2) - 1));
     u16x16 rows = (u16x16)(LANE_Y - all_16(walk->upward));
-    UNROLLED for (unsigned i = 0; i < CHANNEL_COUNT; i++) pipeline->channels[i] =
-        blocks * (u16)walk->block_step[i] + pixels * (u16)walk->pixel_step[i] +
-        rows * (u16)walk->row_step[i] + (u16)COLOUR_UNDERSHOOT;
+    UNROLLED_FOR(i, CHANNEL_COUNT)
+    pipeline->channels[i] = blocks * (u16)walk->block_step[i] + pixels * (u16)walk->pixel_step[i] +
+                            rows * (u16)walk->row_step[i] + (u16)COLOUR_UNDERSHOOT;
     pipeline->colour_start = load_channels(walk->start);
     pipeline->colour_row_slope = load_channels(walk->row_slope);
     pipeline->colour_group_step = load_channels(walk->block_step) * (GROUP_WIDTH >> walk->block_log2);
@@ -96,8 +95,8 @@ VECTOR_INLINE void set_up_pipeline(struct pipeline *pipeline, const u32 *texels,
     set_up_colour_lanes(pipeline, &surface->colour);
     if (kind == SAMPLER_NONE) return;
     sampler_set_up(&pipeline->sampler, state, texels, surface->exponent, kind);
-    UNROLLED for (unsigned k = 0; k < COORDINATE_COUNT; k++) pipeline->coordinates[k] =
-        plane_offsets(surface->coordinates[k].dx, surface->coordinates[k].dy);
+    UNROLLED_FOR(k, COORDINATE_COUNT)
+    pipeline->coordinates[k] = plane_offsets(surface->coordinates[k].dx, surface->coordinates[k].dy);
 }
 
 /* `colour_of_row` for every channel. The product may overflow, but only its low bits and sign matter. */
@@ -120,7 +119,7 @@ VECTOR_INLINE struct words depth_lanes(const struct pipeline *pipeline, const st
     const struct depth_plane *plane = &pipeline->surface->depth;
     u64 corner = depth_plane_at(plane, rows->x, rows->y);
     struct words z;
-    UNROLLED for (unsigned half = 0; half < 2; half++) {
+    UNROLLED_FOR(half, 2) {
         u32x8 carry = (pipeline->depth_fraction.half[half] + bits(corner, 0, DEPTH_FRACTION_BITS)) >>
                       DEPTH_FRACTION_BITS;
         u32x8 offset = pipeline->depth_whole.half[half] + (u32)(corner >> DEPTH_FRACTION_BITS) + carry;
@@ -136,14 +135,14 @@ VECTOR_INLINE struct colours shade_group(const struct pipeline *pipeline, const 
     struct colours texel, colours;
     if (kind != SAMPLER_NONE) {
         struct words coordinates[COORDINATE_COUNT];
-        UNROLLED for (unsigned k = 0; k < COORDINATE_COUNT; k++) {
+        UNROLLED_FOR(k, COORDINATE_COUNT) {
             u32 corner = plane_at(&pipeline->surface->coordinates[k], rows->x, rows->y);
             coordinates[k] = (struct words){
                 {pipeline->coordinates[k].half[0] + corner, pipeline->coordinates[k].half[1] + corner}};
         }
         texel = sample_group(&pipeline->sampler, coordinates, active, kind);
     }
-    UNROLLED for (unsigned i = RED; i <= ALPHA; i++) colours.of[i] = channel_lanes(pipeline, rows, i);
+    UNROLLED_FOR(i, 4) colours.of[i] = channel_lanes(pipeline, rows, i);
     if (kind != SAMPLER_NONE) colours = texture_function_lanes(&state->texture, texel, colours);
     if (state->fogged) colours = fog_lanes(state->fog_colour, colours, channel_lanes(pipeline, rows, FOG));
     if (state->antialiased && !state->blended) colours.of[ALPHA] = all_16(FULL_COVERAGE);

@@ -25,3 +25,10 @@ bench: $(BUILT_SOURCES) tests/bench/workload.elf
 		{ echo "make bench needs libunicorn-dev and libosmesa6-dev: install them and configure again" >&2; exit 1; }
 	@$(MAKE) $(AM_MAKEFLAGS) benchmarks$(EXEEXT)
 	./benchmarks $(if $(BENCH_JSON),--json "$(BENCH_JSON)") $(BENCH_FLAGS)
+
+benchmarks_SOURCES += \
+	tests/bench/gs.c \
+	tests/bench/scene.c \
+	tests/bench/scene.h \
+	tests/bench/scene_gs.c \
+	tests/bench/scene_mesa.c

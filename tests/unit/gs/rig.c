@@ -20,7 +20,8 @@ struct rig *rig_bare(struct settings settings) {
 }
 
 struct rig *rig_create(int pipeline) {
-    struct rig *rig = rig_bare((struct settings){.no_vectors = pipeline == RIG_PLAIN, .threads = 2});
+    struct rig *rig = rig_bare(
+        (struct settings){.no_vectors = pipeline == RIG_PLAIN, .threads = pipeline == RIG_PLAIN ? 1 : 2});
     rig_write(rig, GS_FRAME, FIELD(FRAME_FBW, RIG_WIDTH));
     rig_write(rig, GS_ZBUF, FIELD(ZBUF_ZBP, RIG_DEPTH_PAGE));
     rig_write(rig, GS_SCISSOR, FIELD(SCISSOR_X1, RIG_SIZE - 1) | FIELD(SCISSOR_Y1, RIG_SIZE - 1));

@@ -21,9 +21,10 @@ static void expect_same_memory(struct rig *actual, struct rig *expected, int see
 }
 
 TEST_LOOP(random_drawing_matches_the_plain_pipeline, SEEDS) {
-    struct rig *plain = noisy_rig((struct settings){.no_vectors = true}, (u64)_i);
-    struct rig *tuned[] = {noisy_rig((struct settings){.threads = 1}, (u64)_i),
-                           noisy_rig((struct settings){.threads = 2 + (unsigned)_i % 4}, (u64)_i)};
+    struct rig *plain = noisy_rig((struct settings){.threads = 1, .no_vectors = true}, (u64)_i);
+    struct rig *tuned[] = {
+        noisy_rig((struct settings){.threads = 1}, (u64)_i),
+        noisy_rig((struct settings){.threads = 2 + (unsigned)_i % 4, .no_vectors = _i % 5 == 4}, (u64)_i)};
     for (unsigned round = 0; round < ROUNDS; round++) {
         u64 seed = (u64)_i << 32 | round;
         rig_scribble(plain, seed, STEPS);
