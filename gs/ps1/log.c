@@ -1,0 +1,68 @@
+/* Records for the draw log. */
+#include "gs/ps1/drawing.h"
+
+static void send(struct gpu *gpu, struct draw_record *record) {
+    record->pc = gpu->origin_pc;
+    record->wrote_probe = gpu->wrote_probe;
+    gpu->wrote_probe = false;
+    draw_record_add(record, "set_mask", !!(gpu->environment.mask & GPU_SET_MASK));
+    draw_record_add(record, "check_mask", !!(gpu->environment.mask & GPU_CHECK_MASK));
+    gpu->log.drawn(gpu->log.context, record);
+}
+
+static void add_texture(const struct gpu *gpu, const struct gpu_primitive *primitive,
+                        struct draw_record *record) {
+    static const u8 depth_bits[] = {4, 8, 15};
+    draw_record_add(record, "page_x", bits(gpu->environment.mode, 0, 4) * 64);
+    draw_record_add(record, "page_y", bits(gpu->environment.mode, 4, 1) * 256);
+    draw_record_add(record, "texture_bits", depth_bits[gpu_texture_depth(gpu)]);
+    draw_record_add(record, "clut_x", bits(primitive->palette_place, 0, 6) * 16);
+    draw_record_add(record, "clut_y", primitive->palette_place >> 6);
+    draw_record_add(record, "window", gpu->environment.window);
+    draw_record_add(record, "raw_texture", primitive->command & GPU_RAW_TEXTURE);
+}
+
+static void describe_primitive(struct gpu *gpu, const char *kind, const struct gpu_primitive *primitive) {
+    struct draw_record record = {
+        .kind = kind, .textured = primitive->command & GPU_TEXTURED, .vertex_count = primitive->vertex_count};
+    for (unsigned i = 0; i < primitive->vertex_count; i++) {
+        const struct gpu_vertex *vertex = &primitive->vertices[i];
+        const u8 *attributes = vertex->attributes;
+        record.vertices[i] = (struct draw_vertex){
+            .x = (float)vertex->x,
+            .y = (float)vertex->y,
+            .rgba = {attributes[GPU_RED], attributes[GPU_GREEN], attributes[GPU_BLUE], UINT8_MAX},
+            .u = attributes[GPU_U],
+            .v = attributes[GPU_V],
+            .q = 1,
+        };
+    }
+    struct gpu_box area = gpu_drawing_area(gpu);
+    draw_record_add(&record, "command", primitive->command);
+    draw_record_add(&record, "semi_transparent", !!(primitive->command & GPU_BLENDED));
+    draw_record_add(&record, "blend_mode", bits(gpu->environment.mode, 5, 2));
+    draw_record_add(&record, "dither", !!(gpu->environment.mode & GPU_DITHER));
+    draw_record_add(&record, "area_left", area.left);
+    draw_record_add(&record, "area_top", area.top);
+    draw_record_add(&record, "area_right", area.right);
+    draw_record_add(&record, "area_bottom", area.bottom);
+    if (record.textured) add_texture(gpu, primitive, &record);
+    send(gpu, &record);
+}
+
+void gpu_log_primitive(struct gpu *gpu, const char *kind, const struct gpu_primitive *primitive) {
+    if (UNLIKELY(gpu->log.drawn)) describe_primitive(gpu, kind, primitive);
+}
+
+void gpu_log_transfer(struct gpu *gpu, const char *kind, const struct gpu_transfer *to,
+                      const struct draw_field *extra, unsigned extra_count) {
+    if (LIKELY(!gpu->log.drawn)) return;
+    struct draw_record record = {
+        .kind = kind,
+        .vertex_count = 2,
+        .vertices = {{.x = to->x, .y = to->y},
+                     {.x = (float)(to->x + to->width), .y = (float)(to->y + to->height)}},
+    };
+    for (unsigned i = 0; i < extra_count; i++) draw_record_add(&record, extra[i].name, extra[i].value);
+    send(gpu, &record);
+}
