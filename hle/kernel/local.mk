@@ -25,3 +25,35 @@ libcore_la_SOURCES += \
 	hle/kernel/ee/syscalls.c \
 	hle/kernel/ee/syscalls.h \
 	hle/kernel/ee/threads.c
+
+# The PS1's kernel.
+libcore_la_SOURCES += \
+	hle/kernel/format.c \
+	hle/kernel/format.h \
+	hle/kernel/ps1/card_directory.c \
+	hle/kernel/ps1/card_directory.h \
+	hle/kernel/ps1/card_files.c \
+	hle/kernel/ps1/cards.c \
+	hle/kernel/ps1/cards.h \
+	hle/kernel/ps1/cdrom.c \
+	hle/kernel/ps1/console.c \
+	hle/kernel/ps1/control.c \
+	hle/kernel/ps1/events.c \
+	hle/kernel/ps1/exceptions.c \
+	hle/kernel/ps1/files.c \
+	hle/kernel/ps1/files.h \
+	hle/kernel/ps1/hardware.c \
+	hle/kernel/ps1/heap.c \
+	hle/kernel/ps1/instructions.h \
+	hle/kernel/ps1/kernel.h \
+	hle/kernel/ps1/layout.h \
+	hle/kernel/ps1/library.c \
+	hle/kernel/ps1/memory.c \
+	hle/kernel/ps1/pads.c \
+	hle/kernel/ps1/program.c \
+	hle/kernel/ps1/strings.c \
+	hle/kernel/ps1/system.c \
+	hle/kernel/ps1/terminal.c \
+	hle/kernel/ps1/threads.c \
+	hle/kernel/ps1/user_bios.c \
+	hle/kernel/ps1/user_bios.h

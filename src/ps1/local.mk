@@ -16,3 +16,26 @@ libcore_la_SOURCES += \
 	src/ps1/interrupts.h \
 	src/ps1/timers.c \
 	src/ps1/timers.h
+
+# The PS1's own board.
+libcore_la_SOURCES += \
+	src/ps1/board.c \
+	src/ps1/board.h \
+	src/ps1/bus.c \
+	src/ps1/cd/cd.h \
+	src/ps1/cd/commands.c \
+	src/ps1/cd/controller.h \
+	src/ps1/cd/drive.c \
+	src/ps1/cd/ports.c \
+	src/ps1/cd/xa.c \
+	src/ps1/cd/xa.h \
+	src/ps1/clock.h \
+	src/ps1/memory_card.c \
+	src/ps1/memory_card.h \
+	src/ps1/pad.c \
+	src/ps1/pad.h \
+	src/ps1/polling.c \
+	src/ps1/polling.h \
+	src/ps1/sio.c \
+	src/ps1/sio.h \
+	src/ps1/video.c

@@ -166,7 +166,7 @@ static void set_gate(struct timers *timers, enum gate_signal gate, bool in_blank
     for (unsigned index = 0; index < timers->count; index++) {
         struct root_counter *counter = &timers->counters[index];
         if (wirings[index].gate != gate || !(counter->mode & COUNTER_GATED)) continue;
-        /* Measured: in every mode it is the end of the blank that resets or starts the counter. */
+        /* The end of the blank resets or starts the counter: measured for COUNT_ONLY_BLANK, else assumed. */
         enum gate_mode mode = gate_mode_of(counter);
         if (!in_blank && (mode == RESET_AT_BLANK || mode == COUNT_ONLY_BLANK)) counter->value = 0;
         if (!in_blank) counter->gate_seen = true;

@@ -1,0 +1,146 @@
+#include "src/ps1/board.h"
+
+#include "src/ps1/mdec/mdec.h"
+#include "src/ps1/spu/spu.h"
+
+/* Documented cycles for each word of DMA, beyond RAM's one. */
+enum { CD_DMA_CYCLES = 23, SPU_DMA_CYCLES = 3 };
+
+static void drive_interrupt_pin(void *context, bool level) {
+    r3000_set_interrupt(((struct ps1_board *)context)->cpu, level);
+}
+
+#define DEFINE_INTERRUPT(name, line) \
+    static void name(void *context) { \
+        interrupts_raise(&((struct ps1_board *)context)->interrupts, line); \
+    }
+DEFINE_INTERRUPT(interrupt_from_gpu, IRQ_GPU)
+DEFINE_INTERRUPT(interrupt_from_cd, IRQ_CDROM)
+DEFINE_INTERRUPT(interrupt_from_spu, IRQ_SPU)
+
+static void wake_dma(void *context) {
+    dma_wake(&((struct ps1_board *)context)->dma);
+}
+
+static void retime_video(void *context) {
+    ps1_video_retime(context);
+}
+
+static void play_cd_audio(void *context, const s16 *samples, size_t frame_count) {
+    spu_queue_cd_audio(((struct ps1_board *)context)->spu, samples, frame_count);
+}
+
+static bool gpu_requests(void *gpu, bool from_ram) {
+    return gpu_requests_dma(gpu, from_ram);
+}
+
+static u32 write_to_gpu(void *gpu, const u8 *data, u32 words) {
+    gpu_write(gpu, data, words);
+    return words;
+}
+
+static u32 read_from_gpu(void *gpu, u8 *data, u32 words) {
+    gpu_read(gpu, data, words);
+    return words;
+}
+
+static bool cd_requests(void *cd, bool from_ram) {
+    return cd_has_data(cd);
+}
+
+static u32 read_from_cd(void *cd, u8 *data, u32 words) {
+    cd_read_data(cd, data, 4 * words);
+    return words;
+}
+
+static u32 write_to_spu(void *spu, const u8 *data, u32 words) {
+    return (u32)spu_dma_write(spu, 0, data, 4 * words) / 4;
+}
+
+static u32 read_from_spu(void *spu, u8 *data, u32 words) {
+    return (u32)spu_dma_read(spu, 0, data, 4 * words) / 4;
+}
+
+/* DMA only ever points at whole words of RAM. */
+static u32 write_to_mdec(void *mdec, const u8 *data, u32 words) {
+    return (u32)mdec_dma_write(mdec, (const void *)data, words);
+}
+
+static u32 read_from_mdec(void *mdec, u8 *data, u32 words) {
+    return (u32)mdec_dma_read(mdec, (void *)data, words);
+}
+
+static void connect_dma(struct ps1_board *board) {
+    struct dma_channel *channels = board->dma.channels;
+    channels[DMA_MDEC_IN].port = (struct dma_port){board->mdec, .write = write_to_mdec};
+    channels[DMA_MDEC_OUT].port = (struct dma_port){board->mdec, .read = read_from_mdec};
+    channels[DMA_GPU].port = (struct dma_port){&board->gpu, gpu_requests, write_to_gpu, read_from_gpu};
+    channels[DMA_CDROM].port = (struct dma_port){&board->cd, cd_requests, NULL, read_from_cd, CD_DMA_CYCLES};
+    channels[DMA_SPU].port = (struct dma_port){board->spu, NULL, write_to_spu, read_from_spu, SPU_DMA_CYCLES};
+}
+
+static bool create_processor(struct ps1_board *board, struct error *error) {
+    if (!host_add_ram(board->host, &board->ram, "ram", PS1_RAM_SIZE, error) ||
+        !host_add_ram(board->host, &board->scratchpad, "scratchpad", RAM_PAGE_SIZE, error) ||
+        !ram_init(&board->rom, "rom", PS1_ROM_SIZE, error))
+        return false;
+    struct r3000_setup setup = {
+        board->host,        &board->clock, R3000_PLAYSTATION, &board->ram,
+        &board->scratchpad, &board->rom,   &board->gte,
+    };
+    board->cpu = r3000_create(&setup, error);
+    if (board->cpu) board->core = r3000_core(board->cpu);
+    return board->cpu;
+}
+
+bool ps1_board_init(struct ps1_board *board, struct host *host, const struct ps1_board_setup *setup,
+                    struct error *error) {
+    struct scheduler *clock = &board->clock;
+    board->host = host;
+    scheduler_init(clock);
+    if (!create_processor(board, error) ||
+        !gpu_init(&board->gpu, host, clock,
+                  (struct gpu_ports){board, interrupt_from_gpu, wake_dma, retime_video}, error) ||
+        !(board->spu =
+              spu_create(host, clock, SPU_PS1, (struct spu_ports){board, interrupt_from_spu}, error)) ||
+        !(board->mdec = mdec_create(host, clock, (struct mdec_ports){board, wake_dma}, error)))
+        return false;
+
+    struct beam beam = ps1_video_init(board);
+    interrupts_init(&board->interrupts, CHIPSET_PS1, drive_interrupt_pin, board);
+    timers_init(&board->timers, clock, &board->interrupts, &beam);
+    dma_init(&board->dma, host, clock, &board->interrupts, &board->ram);
+    cd_init(&board->cd, host, clock, (struct cd_ports){board, interrupt_from_cd, wake_dma, play_cd_audio},
+            setup->disc, setup->region);
+    sio_init(&board->sio, host, clock, &board->interrupts, setup->cards);
+    connect_dma(board);
+    ps1_bus_init(board);
+    return true;
+}
+
+void ps1_board_free(struct ps1_board *board) {
+    if (board->cpu) r3000_destroy(board->cpu);
+    if (board->mdec) mdec_destroy(board->mdec);
+    if (board->spu) spu_destroy(board->spu);
+    gpu_free(&board->gpu);
+    ram_free(&board->rom);
+    ram_free(&board->scratchpad);
+    ram_free(&board->ram);
+}
+
+void ps1_board_state(struct ps1_board *board, struct state *state) {
+    state_section(state, "PS1", 1);
+    STATE_FIELD(state, board->memory_control);
+    STATE_FIELD(state, board->ram_size_register);
+    scheduler_state(&board->clock, state);
+    board->core->ops->state(board->core, state);
+    interrupts_state(&board->interrupts, state);
+    timers_state(&board->timers, state);
+    dma_state(&board->dma, state);
+    gpu_state(&board->gpu, state);
+    ps1_video_state(board, state);
+    cd_state(&board->cd, state);
+    sio_state(&board->sio, state);
+    spu_state(board->spu, state);
+    mdec_state(board->mdec, state);
+}

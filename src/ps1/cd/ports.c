@@ -1,0 +1,214 @@
+/* The four registers through which the CPU reaches the CD controller. */
+#include "src/ps1/cd/controller.h"
+
+enum { INTERRUPT_BITS = 0x1f, CLEAR_PARAMETERS = 0x40, WANT_SOUND_MAP = 0x20, WANT_DATA = 0x80 };
+enum { MUTE_XA = 0x01, APPLY_VOLUMES = 0x20, FULL_VOLUME = 0x80 };
+
+#define PORT(port, bank) ((port)*4 + (bank))
+
+static bool is_interrupting(const struct cd *cd) {
+    return cd->interrupt_flags & cd->interrupt_mask;
+}
+
+void cd_give(struct cd *cd, struct cd_reply reply) {
+    cd->reply = reply;
+    cd->reply_position = 0;
+    cd->interrupt_flags = reply.interrupt;
+    if (is_interrupting(cd)) cd->ports.interrupt(cd->ports.context);
+}
+
+/* A command that has been sent is answered before anything that was queued after it. */
+static void release(void *context, u64 due) {
+    struct cd *cd = context;
+    if (cd->interrupt_flags || is_scheduled(cd->clock, cd->release_event)) return;
+    if (cd->has_command) {
+        if (!is_scheduled(cd->clock, cd->command_event)) cd_run_command(cd);
+    } else if (cd->waiting_data.interrupt) {
+        cd->offered = cd->waiting;
+        cd_give(cd, cd->waiting_data);
+        cd->waiting_data = (struct cd_reply){0};
+    } else if (cd->waiting_end.interrupt) {
+        cd_give(cd, cd->waiting_end);
+        cd->waiting_end = (struct cd_reply){0};
+    }
+}
+
+void cd_queue(struct cd *cd, struct cd_reply reply) {
+    *(reply.interrupt == CD_DATA_READY ? &cd->waiting_data : &cd->waiting_end) = reply;
+    release(cd, 0);
+}
+
+bool cd_has_data(const struct cd *cd) {
+    return cd->open_position < cd->open.size;
+}
+
+void cd_read_data(struct cd *cd, u8 *data, u32 size) {
+    u32 available = cd_has_data(cd) ? MIN(size, (u32)cd->open.size - cd->open_position) : 0;
+    memset(data + available, 0, size - available);
+    if (!available) return;
+    const u8 *raw = cd_raw_sector(cd, cd->open.sector);
+    u32 start = cd->open.size == CD_WHOLE_SIZE ? CD_HEADER
+                : raw[CD_HEADER + 3] == 1      ? CD_SUBHEADER
+                                               : CD_MODE2_DATA;
+    memcpy(data, raw + start + cd->open_position, available);
+    cd->open_position += (u16)available;
+    cd_hurry(cd);
+}
+
+static u8 read_status(const struct cd *cd) {
+    return (u8)(cd->bank | (cd->clock->now < cd->audio.xa_busy_until) << 2 | (cd->parameter_count == 0) << 3 |
+                (cd->parameter_count < CD_FIFO_SIZE) << 4 | (cd->reply_position < cd->reply.length) << 5 |
+                cd_has_data(cd) << 6 | cd->has_command << 7);
+}
+
+u8 cd_read(struct cd *cd, unsigned port) {
+    u8 byte;
+    switch (port) {
+    case 0: return read_status(cd);
+    case 1: return cd->reply.bytes[cd->reply_position++ % CD_FIFO_SIZE];
+    case 2: cd_read_data(cd, &byte, 1); return byte;
+    default: return (u8)~INTERRUPT_BITS | (cd->bank & 1 ? cd->interrupt_flags : cd->interrupt_mask);
+    }
+}
+
+static void send_command(struct cd *cd, u8 command) {
+    cd->command = command;
+    cd->has_command = true;
+    schedule_after(cd->clock, cd->command_event, cd_acknowledge_delay(cd));
+}
+
+/* Asking again for the sector that is open does not rewind it: drivers fetch a sector in parts. */
+static void request_data(struct cd *cd, u8 request) {
+    if (request & WANT_SOUND_MAP) host_missing(cd->host, "CD sound map playback");
+    if (!(request & WANT_DATA)) {
+        cd->open.size = 0;
+    } else if (!cd_has_data(cd) || cd->open.sector != cd->offered.sector) {
+        cd->open = cd->offered;
+        cd->open_position = 0;
+        cd->ports.dma_ready(cd->ports.context);
+    }
+}
+
+static void set_interrupt_mask(struct cd *cd, u8 mask) {
+    bool was_interrupting = is_interrupting(cd);
+    cd->interrupt_mask = mask & INTERRUPT_BITS;
+    if (!was_interrupting && is_interrupting(cd)) cd->ports.interrupt(cd->ports.context);
+}
+
+static void acknowledge(struct cd *cd, u8 value) {
+    if (value & CLEAR_PARAMETERS) cd->parameter_count = 0;
+    if (!cd->interrupt_flags) return;
+    cd->interrupt_flags &= ~(value & INTERRUPT_BITS);
+    if (cd->interrupt_flags) return;
+    schedule_after(cd->clock, cd->release_event, CD_SHORTEST_DELAY);
+    cd_hurry(cd);
+}
+
+void cd_write(struct cd *cd, unsigned port, u8 value) {
+    struct cd_audio *audio = &cd->audio;
+    switch (PORT(port, port ? cd->bank : 0)) {
+    case PORT(0, 0): cd->bank = value & 3; break;
+    case PORT(1, 0): send_command(cd, value); break;
+    case PORT(2, 0):
+        if (cd->parameter_count < CD_FIFO_SIZE) cd->parameters[cd->parameter_count++] = value;
+        break;
+    case PORT(3, 0): request_data(cd, value); break;
+    case PORT(2, 1): set_interrupt_mask(cd, value); break;
+    case PORT(3, 1): acknowledge(cd, value); break;
+    case PORT(2, 2): audio->next_volumes[0] = value; break;
+    case PORT(3, 2): audio->next_volumes[1] = value; break;
+    case PORT(1, 3): audio->next_volumes[2] = value; break;
+    case PORT(2, 3): audio->next_volumes[3] = value; break;
+    case PORT(3, 3):
+        audio->xa_muted = value & MUTE_XA;
+        if (value & APPLY_VOLUMES) memcpy(audio->volumes, audio->next_volumes, sizeof audio->volumes);
+        break;
+    default: break; /* the sound map's data and coding, which matter only once it is switched on */
+    }
+}
+
+void cd_init(struct cd *cd, struct host *host, struct scheduler *clock, struct cd_ports ports,
+             struct disc *disc, char region) {
+    *cd = (struct cd){
+        .interrupt_mask = INTERRUPT_BITS,
+        .drive.activity = disc ? CD_PAUSED : CD_STOPPED,
+        .audio = {.volumes = {FULL_VOLUME, 0, FULL_VOLUME, 0},
+                  .next_volumes = {FULL_VOLUME, 0, FULL_VOLUME, 0}},
+        .host = host,
+        .clock = clock,
+        .ports = ports,
+        .disc = disc,
+        .region = region,
+    };
+    cd->command_event = scheduler_declare(clock, "CD command", release, cd);
+    cd->finish_event = scheduler_declare(clock, "CD command's end", cd_finish_command, cd);
+    cd->drive_event = scheduler_declare(clock, "CD drive", cd_drive_event, cd);
+    cd->release_event = scheduler_declare(clock, "CD reply", release, cd);
+}
+
+static void reply_state(struct cd_reply *reply, struct state *state) {
+    STATE_FIELD(state, reply->interrupt);
+    STATE_FIELD(state, reply->length);
+    STATE_FIELD(state, reply->bytes);
+}
+
+static void buffer_state(struct cd_buffer *buffer, struct state *state) {
+    STATE_FIELD(state, buffer->sector);
+    STATE_FIELD(state, buffer->size);
+    if (!state_check(state, buffer->size <= DISC_DATA_SIZE || buffer->size == CD_WHOLE_SIZE,
+                     "CD sector size"))
+        buffer->size = 0;
+}
+
+static void place_state(s32 *sector, struct state *state) {
+    enum { FARTHEST = 1 << 24 };
+    STATE_FIELD(state, *sector);
+    if (!state_check(state, *sector > -FARTHEST && *sector < FARTHEST, "CD position")) *sector = 0;
+}
+
+static void drive_state(struct cd_drive *drive, struct state *state) {
+    STATE_INDEX(state, drive->activity, CD_ACTIVITY_COUNT);
+    STATE_FIELD(state, drive->seeking);
+    STATE_FIELD(state, drive->has_target);
+    STATE_FIELD(state, drive->has_header);
+    STATE_FIELD(state, drive->mode);
+    STATE_FIELD(state, drive->filter_file);
+    STATE_FIELD(state, drive->filter_channel);
+    STATE_FIELD(state, drive->scan_step);
+    STATE_FIELD(state, drive->playing_track);
+    STATE_FIELD(state, drive->header);
+    place_state(&drive->position, state);
+    place_state(&drive->target, state);
+    STATE_FIELD(state, drive->steady_at);
+}
+
+static void audio_state(struct cd_audio *audio, struct state *state) {
+    STATE_FIELD(state, audio->muted);
+    STATE_FIELD(state, audio->xa_muted);
+    STATE_FIELD(state, audio->volumes);
+    STATE_FIELD(state, audio->next_volumes);
+    STATE_FIELD(state, audio->xa_busy_until);
+    xa_state(&audio->xa, state);
+}
+
+void cd_state(struct cd *cd, struct state *state) {
+    state_section(state, "CD", 1);
+    STATE_INDEX(state, cd->bank, 4);
+    STATE_FIELD(state, cd->interrupt_flags);
+    STATE_FIELD(state, cd->interrupt_mask);
+    STATE_FIELD(state, cd->parameters);
+    STATE_INDEX(state, cd->parameter_count, CD_FIFO_SIZE + 1);
+    STATE_FIELD(state, cd->command);
+    STATE_FIELD(state, cd->has_command);
+    STATE_FIELD(state, cd->finishing);
+    reply_state(&cd->reply, state);
+    STATE_FIELD(state, cd->reply_position);
+    reply_state(&cd->waiting_data, state);
+    reply_state(&cd->waiting_end, state);
+    buffer_state(&cd->waiting, state);
+    buffer_state(&cd->offered, state);
+    buffer_state(&cd->open, state);
+    STATE_FIELD(state, cd->open_position);
+    drive_state(&cd->drive, state);
+    audio_state(&cd->audio, state);
+}
