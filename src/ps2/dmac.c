@@ -1,5 +1,6 @@
 #include "src/ps2/dmac.h"
 
+#include "cpu/r5900/r5900.h"
 #include "src/ps2/clocks.h"
 #include "src/ps2/dma_transfer.h"
 
@@ -40,9 +41,9 @@ u32 dmac_pending_causes(const struct dmac *dmac) {
     return dmac->stat & (dmac->stat >> D_STAT_MASK_SHIFT | 1u << DMAC_BUS_ERROR);
 }
 
-static void drive_wires(struct dmac *dmac) {
-    dmac->interrupt.set(dmac->interrupt.context, dmac_pending_causes(dmac) != 0);
-    dmac->condition.set(dmac->condition.context, (dmac->pcr & ~dmac->stat & ALL_CHANNELS) == 0);
+static void signal_cpu(struct dmac *dmac) {
+    r5900_set_interrupt(dmac->cpu, R5900_INTERRUPT_DMAC, dmac_pending_causes(dmac) != 0);
+    r5900_set_condition(dmac->cpu, (dmac->pcr & ~dmac->stat & ALL_CHANNELS) == 0);
 }
 
 /* The channels that ask for the bus and may have it. */
@@ -104,11 +105,12 @@ static void serve(void *context, u64 due) {
         u32 bus_cycles = dma_burst(dmac, id);
         channel->bus_cycles += bus_cycles;
         dmac->bus_free_at = due + burst_duration(dmac, channel, bus_cycles);
+        r5900_share_bus(dmac->cpu, dmac->bus_free_at);
         if (!dmac_is_running(dmac, id)) stop(dmac, id);
         /* A request made during the burst did not know how long it would be. */
         schedule_at(dmac->clock, dmac->event, contenders(dmac) ? dmac->bus_free_at : NEVER);
     }
-    drive_wires(dmac);
+    signal_cpu(dmac);
 }
 
 /* The CPU looks at the clock only at branches, and may start two transfers between them. */
@@ -135,7 +137,7 @@ void dmac_reset(struct dmac *dmac) {
     dmac->stat = dmac->pcr = dmac->sqwc = dmac->rbsr = dmac->rbor = dmac->stadr = 0;
     dmac->ctrl = D_CTRL_ENABLE;
     dmac->enable = ENABLE_AT_RESET;
-    drive_wires(dmac);
+    signal_cpu(dmac);
     plan(dmac, dmac->clock->now);
 }
 
@@ -235,7 +237,7 @@ bool dmac_write(struct dmac *dmac, u32 address, u32 value) {
     default: return address == D_ENABLER;
     }
     if (address == D_CTRL || address == D_STADR) request_all(dmac);
-    drive_wires(dmac);
+    signal_cpu(dmac);
     plan(dmac, dmac->clock->now);
     return true;
 }

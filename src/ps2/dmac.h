@@ -6,6 +6,7 @@
 #include "src/base/scheduler.h"
 #include "src/ps2/intc.h"
 
+struct r5900;
 struct vu;
 
 enum dma_channel_id {
@@ -113,8 +114,7 @@ struct dmac {
     struct scheduler *clock;
     struct ram *ram, *scratchpad;
     struct vu *vus[2];
-    struct wire interrupt; /* the CPU's INT1 */
-    struct wire condition; /* what BC0T tests */
+    struct r5900 *cpu; /* it drives INT1 and what BC0T tests, and competes for the bus */
     event_id event;
 
     struct dma_channel channels[DMA_CHANNEL_COUNT];
@@ -125,7 +125,7 @@ struct dmac {
     u32 fault_channel, fault_address; /* of the last bus error */
 };
 
-/* The caller has filled in the host, clock, memories and wires. */
+/* The caller has filled in the host, clock, memories and CPU. */
 void dmac_init(struct dmac *dmac);
 /* As the kernel does for a new program: all but the SIF's channels stop, and the controller is enabled. */
 void dmac_reset(struct dmac *dmac);

@@ -26,3 +26,4 @@ libcore_la_SOURCES += \
 	src/ps2/vector_path.h \
 	src/ps2/video.c \
 	src/ps2/video.h
+

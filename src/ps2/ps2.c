@@ -8,14 +8,6 @@ static void drive_intc_line(void *context, bool level) {
     r5900_set_interrupt(context, R5900_INTERRUPT_INTC, level);
 }
 
-static void drive_dmac_line(void *context, bool level) {
-    r5900_set_interrupt(context, R5900_INTERRUPT_DMAC, level);
-}
-
-static void drive_condition(void *context, bool level) {
-    r5900_set_condition(context, level);
-}
-
 static void drive_vertical_blank(void *context, bool level) {
     struct ps2 *ps2 = context;
     ee_timers_set_vertical_blank(&ps2->timers, level);
@@ -94,8 +86,7 @@ static void wire_controllers(struct ps2 *ps2) {
         .ram = &ps2->ram,
         .scratchpad = &ps2->scratchpad,
         .vus = {ps2->vectors[0].vu, ps2->vectors[1].vu},
-        .interrupt = {ps2->cpu, drive_dmac_line},
-        .condition = {ps2->cpu, drive_condition},
+        .cpu = ps2->cpu,
     };
     dmac_init(&ps2->dmac);
     ps2->gif =

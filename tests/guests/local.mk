@@ -7,3 +7,12 @@ check_DATA += tests/guests/walker.elf
 tests/guests/walker.elf: tests/guests/ee/walker.c tests/guests/ee/system.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) -Wl,-Ttext-segment=0x100000,-e,_start -o $@ $<
 endif
+
+# The EE's kernel.
+EXTRA_DIST += tests/guests/ee/kernel.c tests/guests/ee/system.h
+CLEANFILES += tests/guests/ee_kernel.elf
+if HAVE_GUEST_CC
+check_DATA += tests/guests/ee_kernel.elf
+tests/guests/ee_kernel.elf: tests/guests/ee/kernel.c tests/guests/ee/system.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) -Wno-unused-parameter -Wl,-Ttext-segment=0x100000,-e,_start -o $@ $<
+endif

@@ -1,0 +1,133 @@
+/* Each packet sets LABEL, so the last one to reach the GS can be read back. */
+#include "tests/unit/ps2/board.h"
+
+enum { PACKET = 0x100000, GS_REGISTERS = 0x12000000, GIF_FIFO = 0x10006000, VIF1_FIFO = 0x10005000 };
+enum { SIGNAL = 0x60, LABEL = 0x62, END_OF_PACKET = 0x8000, INTERMITTENT = 4 };
+
+static quadword address_data_tag(u32 count) {
+    return (quadword){.u64 = {1ull << 60 | END_OF_PACKET | count, 0xe}};
+}
+
+static quadword set_register(u32 address, u32 value) {
+    return (quadword){.u32 = {value, ~0u, address}};
+}
+
+static u32 label(struct board *board) {
+    board_wait(board, BOARD_SETTLE_CYCLES);
+    return board_read(board, GS_REGISTERS + GS_SIGLBLID + 4);
+}
+
+static void send_path3(struct board *board, const quadword *data, u32 count) {
+    memcpy(board_ram(board, PACKET), data, count * sizeof *data);
+    board_start_block(board, DMA_GIF, PACKET, count, CHCR_FROM_MEMORY);
+    board_wait(board, BOARD_SETTLE_CYCLES);
+}
+
+/* The packet wraps round the end of VU1's memory. */
+static bool kick_label(struct board *board, u32 value) {
+    quadword *memory = vu_data(board->ps2.vectors[1].vu);
+    memory[1023] = address_data_tag(1);
+    memory[0] = set_register(LABEL, value);
+    return gif_kick(&board->ps2.gif, memory, 1023);
+}
+
+static u32 active_path(struct board *board) {
+    return bits(board_read(board, GIF_STAT), 10, 2);
+}
+
+TEST(a_kick_waits_for_the_end_of_another_paths_packet) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    send_path3(board, (quadword[]){address_data_tag(2), set_register(LABEL, 1)}, 2);
+    EXPECT(kick_label(board, 7));
+    EXPECT(!kick_label(board, 8));
+    EXPECT_EQ(label(board), 1);
+    EXPECT_EQ(active_path(board), 3);
+    EXPECT(bit(board_read(board, GIF_STAT), 8));
+    send_path3(board, (quadword[]){set_register(LABEL, 2)}, 1);
+    EXPECT_EQ(label(board), 7);
+    EXPECT_EQ(board_read(board, GIF_STAT), 0);
+    board_destroy(board);
+}
+
+TEST(a_waiting_kick_goes_before_path3s_next_packet) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    send_path3(board, (quadword[]){address_data_tag(1)}, 1);
+    EXPECT(kick_label(board, 7));
+    send_path3(board, (quadword[]){set_register(LABEL, 1), address_data_tag(1), set_register(LABEL, 2)}, 3);
+    EXPECT_EQ(label(board), 2);
+    board_destroy(board);
+}
+
+TEST_LOOP(only_direct_interrupts_an_image_and_only_in_intermittent_mode, 4) {
+    bool intermittent = _i & 1, is_directhl = _i & 2;
+    struct board *board = board_create(TIMING_FAITHFUL);
+    board_write(board, GIF_MODE, intermittent ? INTERMITTENT : 0);
+    send_path3(board, (quadword[]){{.u64 = {2ull << 58 | END_OF_PACKET | 64}}}, 1);
+    quadword packet[] = {address_data_tag(1), set_register(LABEL, 5)};
+    EXPECT_EQ(gif_direct(&board->ps2.gif, packet, 2, is_directhl), intermittent && !is_directhl ? 2 : 0);
+    board_destroy(board);
+}
+
+TEST_LOOP(a_masked_path3_fills_its_fifo_and_goes_on_when_released, 2) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    if (_i) gif_mask_path3(&board->ps2.gif, true);
+    else board_write(board, GIF_MODE, 1);
+    quadword packet[21] = {address_data_tag(20)};
+    for (u32 i = 1; i <= 20; i++) packet[i] = set_register(LABEL, i);
+    send_path3(board, packet, 21);
+    EXPECT_EQ(label(board), 0);
+    EXPECT_EQ(board_read(board, GIF_STAT), 16 << 24 | 1 << 6 | 1 << _i);
+    EXPECT_EQ(board_channel(board, DMA_GIF, D_QWC), 5);
+    /* Once a packet has begun, the mask waits for its end. */
+    gif_mask_path3(&board->ps2.gif, false);
+    if (_i) gif_mask_path3(&board->ps2.gif, true);
+    else board_write(board, GIF_MODE, 0);
+    EXPECT_EQ(label(board), 20);
+    EXPECT(!dmac_is_running(&board->ps2.dmac, DMA_GIF));
+    board_destroy(board);
+}
+
+TEST(a_second_signal_holds_the_path_until_the_first_is_acknowledged) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    send_path3(board,
+               (quadword[]){address_data_tag(3), set_register(SIGNAL, 1), set_register(SIGNAL, 2),
+                            set_register(LABEL, 3)},
+               4);
+    EXPECT_EQ(label(board), 0);
+    board_write(board, GS_REGISTERS + GS_CSR, 1);
+    EXPECT_EQ(label(board), 3);
+    board_destroy(board);
+}
+
+TEST(a_packet_waits_while_the_gs_draws_the_last) {
+    enum { PRIM = 0x00, XYZ2 = 0x05, SCISSOR = 0x40, FRAME = 0x4c, SPRITE = 6 };
+    struct board *board = board_create(TIMING_FAITHFUL);
+    quadword sprite[] = {
+        address_data_tag(5),     {.u64 = {8 << 16, FRAME}}, {.u64 = {511ull << 48 | 511 << 16, SCISSOR}},
+        {.u64 = {SPRITE, PRIM}}, {.u64 = {0, XYZ2}},        {.u64 = {0x20002000, XYZ2}},
+    };
+    EXPECT_EQ(gif_direct(&board->ps2.gif, sprite, 6, false), 6);
+    u64 drawn_at = gs_busy_until(board->ps2.gs);
+    EXPECT(drawn_at > 10000 && kick_label(board, 7));
+    while (board_read(board, GS_REGISTERS + GS_SIGLBLID + 4) != 7) board_next_event(board);
+    EXPECT_EQ(board->ps2.clock.now, drawn_at - 256);
+    board_destroy(board);
+}
+
+TEST(the_cpu_can_write_both_fifos) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    quadword direct[] = {{.u32 = {0, 0, 0, 0x50000002}}, address_data_tag(1), set_register(LABEL, 2)};
+    for (unsigned i = 0; i < 3; i++) EXPECT(ps2_bus_write(&board->ps2, VIF1_FIFO, 16, &direct[i]));
+    EXPECT_EQ(label(board), 2);
+    direct[2] = set_register(LABEL, 3);
+    for (unsigned i = 1; i < 3; i++) EXPECT(ps2_bus_write(&board->ps2, GIF_FIFO, 16, &direct[i]));
+    EXPECT_EQ(label(board), 3);
+    board_destroy(board);
+}
+
+TEST(a_kick_with_no_end_is_a_named_stop) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    gif_kick(&board->ps2.gif, vu_data(board->ps2.vectors[1].vu), 0x10);
+    EXPECT_CONTAINS(board->host.halt.message, "kicked at quadword 0x010 never ends");
+    board_destroy(board);
+}

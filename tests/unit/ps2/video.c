@@ -1,0 +1,57 @@
+#include "tests/unit/ps2/board.h"
+
+enum { CSR = 0x12000000 + GS_CSR, CSR_HSINT = 4, CSR_VSINT = 8, CSR_FIELD_BIT = 13 };
+
+static u64 wait_for(struct board *board, enum intc_line line) {
+    board_write(board, INTC_STAT, 1u << line);
+    while (!bit(board_read(board, INTC_STAT), line)) board_next_event(board);
+    return board->ps2.clock.now;
+}
+
+static bool near(double actual, double expected) {
+    return actual > expected - 1.001 && actual < expected + 1.001;
+}
+
+/* Lines are 858 and 864 samples at 13.5 MHz (BT.601). */
+TEST_LOOP(fields_have_their_standards_length, 5) {
+    static const struct {
+        unsigned mode;
+        bool interlaced;
+        double line_seconds, lines, blank_lines;
+    } modes[] = {
+        {GS_MODE_NTSC, true, 858 / 13.5e6, 262.5, 22.5}, {GS_MODE_NTSC, false, 858 / 13.5e6, 263, 22.5},
+        {GS_MODE_PAL, true, 864 / 13.5e6, 312.5, 24.5},  {GS_MODE_PAL, false, 864 / 13.5e6, 314, 24.5},
+        {GS_MODE_480P, false, 858 / 27e6, 525, 45},
+    };
+    struct board *board = board_create(TIMING_FAITHFUL);
+    gs_set_crt(board->ps2.gs, modes[_i].interlaced, modes[_i].mode, false);
+    double line = modes[_i].line_seconds * EE_HZ;
+    u64 start = wait_for(board, INTC_VBLANK_START), end = start;
+    EXPECT(near((double)(wait_for(board, INTC_VBLANK_END) - start), line * modes[_i].blank_lines));
+    for (unsigned field = 0; field < 1000; field++) end = wait_for(board, INTC_VBLANK_START);
+    EXPECT(near((double)(end - start), 1000 * line * modes[_i].lines));
+    EXPECT_EQ(video_line_at(&board->ps2.video, end + 100) - video_line_at(&board->ps2.video, start + 100),
+              1000 * modes[_i].lines);
+    board_destroy(board);
+}
+
+TEST(the_gs_shows_the_new_field_three_and_a_half_lines_into_the_blank) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    gs_set_crt(board->ps2.gs, true, GS_MODE_NTSC, false);
+    u64 start = wait_for(board, INTC_VBLANK_START);
+    u32 before = board_read(board, CSR);
+    while (!(board_read(board, CSR) & CSR_VSINT)) board_next_event(board);
+    EXPECT(near((double)(board->ps2.clock.now - start), 3.5 * 858 / 13.5e6 * EE_HZ));
+    EXPECT(bit(board_read(board, CSR) ^ before, CSR_FIELD_BIT));
+    board_destroy(board);
+}
+
+TEST(hsint_comes_back_with_each_line) {
+    struct board *board = board_create(TIMING_FAITHFUL);
+    for (unsigned line = 1; line <= 600; line++) {
+        board_write(board, CSR, CSR_HSINT);
+        while (!(board_read(board, CSR) & CSR_HSINT)) board_next_event(board);
+        EXPECT(near((double)board->ps2.clock.now, line * 858 / 13.5e6 * EE_HZ));
+    }
+    board_destroy(board);
+}
