@@ -151,3 +151,10 @@ void iop_serve_files(struct iop *iop, struct request *request) {
     }
     request->reply[0] = is_queued ? 1 : (u32)result;
 }
+
+/* Early homebrew was started by the Naplink loader, and prints through the server that it left behind. */
+void iop_serve_naplink(struct iop *iop, struct request *request) {
+    const u32 print_function = 1;
+    if (request->function == print_function) host_print(iop->host, request->text, strlen(request->text));
+    else iop_services_refuse(iop, request);
+}

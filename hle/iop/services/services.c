@@ -38,6 +38,7 @@ static const struct server_facts {
     [SERVER_MULTITAP_CONNECTION] = {0x80000903, iop_serve_multitap, SERVICE_MULTITAP},
     [SERVER_MULTITAP_PRIORITY] = {0x800009fe, iop_serve_multitap, SERVICE_MULTITAP},
     [SERVER_MULTITAP_VERSION] = {0x800009ff, iop_serve_multitap, SERVICE_MULTITAP},
+    [SERVER_NAPLINK] = {0x014d704e, iop_serve_naplink},
 };
 
 /* The first row of a name is what a module of that name gets. */

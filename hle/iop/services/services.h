@@ -27,6 +27,7 @@ enum server {
     SERVER_MULTITAP_CONNECTION,
     SERVER_MULTITAP_PRIORITY,
     SERVER_MULTITAP_VERSION,
+    SERVER_NAPLINK,
     SERVER_COUNT,
 };
 
@@ -99,7 +100,7 @@ void iop_services_state(struct iop *iop, struct state *state);
 typedef void server_function(struct iop *iop, struct request *request);
 server_function iop_serve_files, iop_serve_heap, iop_serve_loadfile, iop_serve_cd_init, iop_serve_cd_status,
     iop_serve_cd_drive, iop_serve_cd_power, iop_serve_cd_search, iop_serve_cd_ready, iop_serve_pads,
-    iop_serve_multitap, iop_serve_cards, iop_serve_sound;
+    iop_serve_multitap, iop_serve_cards, iop_serve_sound, iop_serve_naplink;
 
 /* Sends the oldest file completion. */
 void iop_fileio_complete(struct iop *iop);

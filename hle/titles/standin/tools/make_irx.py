@@ -62,9 +62,12 @@ def module_image(program: ElfFile, name: str) -> bytes:
     sections = module_sections(program, name)
     start = HEADER.size + 2 * PROGRAM_HEADER.size
     body, table, offsets, name_offset = b"", b"", {}, 0
-    for section in sections:
+    # The loader copies .text and .data as one segment, so the relocations go after both.
+    for section in sorted(sections, key=lambda section: section.kind == SECTION_REL):
         body += bytes(-(start + len(body)) % 16)
         offsets[section.name] = start + len(body) if section.name else 0
+        body += section.data
+    for section in sections:
         place = (section.address, offsets[section.name], section.size)
         table += SECTION_HEADER.pack(
             name_offset,
@@ -76,7 +79,6 @@ def module_image(program: ElfFile, name: str) -> bytes:
             4,
             section.entry_size,
         )
-        body += section.data
         name_offset += len(section.name) + 1
     body += bytes(-(start + len(body)) % 4)
 
