@@ -38,6 +38,7 @@ struct op_record {
     u8 slot;
     u8 target_register; /* if not zero, this register slot less one holds where a jump is going */
     bool is_check_point;
+    u8 coprocessor; /* the opcode's low two bits */
 };
 
 struct block {

@@ -25,14 +25,16 @@
 struct fault {
     enum mips_exception exception;
     u32 address;
-    unsigned coprocessor;
-    bool is_refill; /* no TLB entry matched */
+    unsigned coprocessor; /* `mips_raise` takes it from the opcode, whatever the exception */
+    bool is_refill;       /* no TLB entry matched */
 };
 
 /* What makes an engine one CPU or the other. The timing routines run under TIMING_FAITHFUL only. */
 struct mips_model {
     const struct instruction *instructions;
     bool delays_loads, predicts_branches;
+    /* A branch in a delay slot counts its offset and its link from the first branch's target. */
+    bool branches_from_next;
     u32 fetch_line_size;
     u32 exception_cycles;
 

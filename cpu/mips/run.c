@@ -30,13 +30,15 @@ void mips_finish(struct mips *cpu) {
 }
 
 void mips_raise(struct mips *cpu, const struct fault *fault) {
+    struct fault complete = *fault;
     if (cpu->current) {
         const struct op_record *record = code_record(&cpu->code, cpu->current);
         u32 next = mips_position_after(cpu, record).pc;
         cpu->position = (struct position){.pc = record->address, .next = next, .slot = record->slot};
+        complete.coprocessor = record->coprocessor;
         cpu->current = NULL;
     }
-    cpu->model->raise(cpu, fault);
+    cpu->model->raise(cpu, &complete);
     if (cpu->is_faithful) cpu->core.clock->now += cpu->model->exception_cycles;
     cpu->at_check_point = true;
 }

@@ -69,11 +69,12 @@ static struct op *emit(struct translation *t, const struct path *path, struct op
 }
 
 /* Lets the block be left at the last op, for `path` as it is now. `from` is the instruction's own place. */
-static void record(struct translation *t, const struct path *path, const struct position *from) {
+static struct op_record *record(struct translation *t, const struct path *path, const struct position *from) {
     struct code_cache *code = &t->cpu->code;
     struct op_record *record = &code->records[code->op_count - 1];
     *record = (struct op_record){path->at, from->pc, from->slot, path->target_register, path->is_check_point};
     record->after.pipeline = code_intern_pipeline(code, &path->pipeline);
+    return record;
 }
 
 static void emit_fetch(struct translation *t, struct path *path) {
@@ -152,8 +153,7 @@ static void advance(struct path *path) {
 }
 
 static HANDLER(unusable) {
-    mips_pause(cpu, op, meter);
-    mips_raise(cpu, &(struct fault){EXCEPTION_COPROCESSOR_UNUSABLE, .coprocessor = bits(op->word, 26, 2)});
+    mips_fail(cpu, op, meter, EXCEPTION_COPROCESSOR_UNUSABLE);
 }
 
 static bool is_usable(const struct translation *t, const struct decoded *decoded) {
@@ -177,7 +177,7 @@ static bool emit_plain(struct translation *t, struct path *path, const struct de
     advance(path);
     if (does_nothing(decoded)) return true;
     emit(t, path, op);
-    if (!(decoded->row->flags & PURE)) record(t, path, &from);
+    if (!(decoded->row->flags & PURE)) record(t, path, &from)->coprocessor = (u8)bits(decoded->word, 26, 2);
     return op.run != unusable && !(decoded->row->flags & RAISES);
 }
 
@@ -190,11 +190,11 @@ static bool is_idle_loop(const struct translation *t, const struct path *path) {
 
 static struct op *emit_exit(struct translation *t, const struct path *path) {
     struct op *exit = emit(t, path, (struct op){mips_exit, .link = &code_no_block});
-    record(t, path, &path->at);
+    const struct op_record *exit_record = record(t, path, &path->at);
     if (path->target_register) {
         exit->run = path->at.slot == NOT_IN_SLOT ? mips_exit_to_register : mips_exit_to_loop;
         exit->rs = path->target_register - 1;
-        exit->immediate = (s32)jump_context(&code_record(&t->cpu->code, exit)->after);
+        exit->immediate = (s32)jump_context(&exit_record->after);
     } else if (is_idle_loop(t, path)) {
         exit->run = mips_exit_idle_loop;
     }
@@ -206,6 +206,7 @@ struct fork {
     const struct decoded *branch;
     struct op op;
     u32 slot_address;
+    u32 origin; /* what its offset and its link count from */
     struct decoded slot;
     bool has_slot;
     bool is_slot_hoisted; /* its op is already out, ahead of the branch's */
@@ -216,11 +217,11 @@ static bool emit_outcome(struct translation *t, struct path *path, const struct 
     u32 slot = fork->slot_address;
     bool was_in_taken_slot = path->at.slot == IN_TAKEN_SLOT;
     if (fork->branch->registers_written)
-        emit(t, path, (struct op){mips_lui, fork->op.rd, .immediate = (s32)(slot + 4)});
+        emit(t, path, (struct op){mips_lui, fork->op.rd, .immediate = (s32)(fork->origin + 4)});
     if (t->cpu->is_faithful && t->model->resolve)
         path->cost += t->model->resolve(&path->pipeline, fork->branch, taken) * METER_CYCLE;
     path->at.pc = slot;
-    path->at.next = taken ? mips_branch_target(fork->branch, slot) : slot + 4;
+    path->at.next = taken ? mips_branch_target(fork->branch, fork->origin) : slot + 4;
     path->at.slot = taken ? IN_TAKEN_SLOT : IN_UNTAKEN_SLOT;
 
     bool is_annulled = !taken && fork->branch->row->flags & LIKELY_BRANCH;
@@ -300,6 +301,7 @@ static bool emit_branch(struct translation *t, struct path *path, const struct d
     struct fork fork = {branch, begin_instruction(t, path, branch)};
     /* Measured: a branch in a delay slot takes the first one's target as its own delay slot. */
     fork.slot_address = branch->row->flags & SUPERSEDES ? address + 4 : path->at.next;
+    fork.origin = t->model->branches_from_next ? fork.slot_address : address + 4;
     if (path->at.slot == NOT_IN_SLOT && may_follow(t, address)) {
         fork.slot = decode_at(t, address + 4);
         fork.has_slot = !is_branch(t, &fork.slot);

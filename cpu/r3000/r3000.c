@@ -41,6 +41,7 @@ static bool access_internal(struct mips *mips, u32 address, bool is_write, quadw
 const struct mips_model r3000_model = {
     .instructions = r3000_instructions,
     .delays_loads = true,
+    .branches_from_next = true,
     .fetch_line_size = FETCH_LINE_SIZE,
     .exception_cycles = EXCEPTION_CYCLES,
     .map = map,

@@ -6,6 +6,8 @@
 
 #define PHYSICAL_DEVICE (BOARD_DEVICE & 0x1fffffffu)
 
+struct core_probe board_default_probe;
+
 static u32 *reach_device(struct board *board, u32 address) {
     if (address - PHYSICAL_DEVICE >= sizeof board->device) return NULL;
     board->device_accesses++;
@@ -59,6 +61,7 @@ struct board *board_create(enum core_kind kind, struct settings settings) {
     EXPECT(ram_init(&board->ram, "RAM", 2 * MIB, NULL) && ram_init(&board->rom, "ROM", RAM_PAGE_SIZE, NULL));
     EXPECT(ram_init(&board->scratchpad, "scratchpad", kind == CORE_R5900 ? 16 * KIB : RAM_PAGE_SIZE, NULL));
     create_core(board);
+    board->core->probe = board_default_probe;
     for (u32 vector = R5900_VECTOR_TLB_REFILL; vector <= R5900_VECTOR_INTERRUPT; vector += 0x80) {
         board->here = vector;
         board_put_return(board);

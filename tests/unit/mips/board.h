@@ -31,6 +31,9 @@ struct board {
     unsigned missing;
 };
 
+/* What new boards start with. */
+extern struct core_probe board_default_probe;
+
 /* With the PC at BOARD_CODE, every coprocessor usable, and a jump to MIPS_HOST_RETURN at each vector. */
 struct board *board_create(enum core_kind kind, struct settings settings);
 void board_destroy(struct board *board);
