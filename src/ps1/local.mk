@@ -1,5 +1,6 @@
 # The sound and video decoders.
-libcore_la_SOURCES += src/ps1/mdec/mdec.h
+libcore_la_SOURCES += src/base/zigzag.h src/ps1/mdec/mdec.c src/ps1/mdec/mdec.h src/ps1/mdec/picture.c \
+	src/ps1/mdec/picture.h
 libcore_la_SOURCES += src/ps1/spu/envelope.c src/ps1/spu/envelope.h src/ps1/spu/internal.h \
 	src/ps1/spu/interpolation.h src/ps1/spu/mixer.c src/ps1/spu/ps1_registers.c \
 	src/ps1/spu/ps2_registers.c src/ps1/spu/reverb.c src/ps1/spu/spu.c src/ps1/spu/spu.h \

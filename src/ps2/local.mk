@@ -1,6 +1,18 @@
 # The VIFs and the IPU.
 libcore_la_SOURCES += src/ps2/vif.c src/ps2/vif.h src/ps2/vif_commands.c src/ps2/vif_internal.h \
-	src/ps2/vif_unpack.c src/ps2/vif_unpack.h src/ps2/ipu/ipu.h
+	src/ps2/vif_unpack.c src/ps2/vif_unpack.h
+libcore_la_SOURCES += \
+	src/ps2/ipu/bitstream.h \
+	src/ps2/ipu/colour.c \
+	src/ps2/ipu/colour.h \
+	src/ps2/ipu/commands.c \
+	src/ps2/ipu/internal.h \
+	src/ps2/ipu/ipu.c \
+	src/ps2/ipu/ipu.h \
+	src/ps2/ipu/macroblock.c \
+	src/ps2/ipu/macroblock.h \
+	src/ps2/ipu/vlc.c \
+	src/ps2/ipu/vlc.h
 
 # The EE's side of the board.
 libcore_la_SOURCES += \

@@ -1,0 +1,156 @@
+/* The IPU's registers and FIFOs. */
+#include "src/ps2/ipu/internal.h"
+
+enum ipu_register {
+    IPU_CMD = 0x00,
+    IPU_CMD_BUSY = 0x04,
+    IPU_CTRL = 0x10,
+    IPU_BP = 0x20,
+    IPU_TOP = 0x30,
+    IPU_TOP_BUSY = 0x34,
+    IPU_MIRROR = 0x100,
+};
+
+#define BUSY 0x80000000u
+
+enum { CTRL_WRITABLE = 0x07f30000, CTRL_RESET = 1 << 30 };
+
+static u32 output_ready(const struct ipu *ipu) {
+    return ipu->output_count - ipu->output_unfinished;
+}
+
+static bool can_feed_again(const struct ipu *ipu) {
+    return ipu->feed_refused && ipu->input.count < BITSTREAM_CAPACITY;
+}
+
+static bool can_drain_again(const struct ipu *ipu) {
+    return ipu->drain_refused && output_ready(ipu);
+}
+
+static void work_and_schedule(struct ipu *ipu) {
+    ipu_work(ipu);
+    if (can_feed_again(ipu) || can_drain_again(ipu)) schedule_after(ipu->clock, ipu->event, 0);
+    else if (ipu->output_unfinished) schedule_at(ipu->clock, ipu->event, ipu->output_time);
+}
+
+static void resume(void *context, u64 due) {
+    struct ipu *ipu = context;
+    ipu_work(ipu);
+    bool ready = can_feed_again(ipu) || can_drain_again(ipu);
+    if (ready) ipu->feed_refused = ipu->drain_refused = false;
+    work_and_schedule(ipu);
+    if (ready) ipu->ports.ready(ipu->ports.context);
+}
+
+struct ipu *ipu_create(struct host *host, struct scheduler *clock, struct ipu_ports ports,
+                       struct error *error) {
+    struct ipu *ipu = calloc(1, sizeof *ipu);
+    if (!ipu) {
+        fail_memory(error);
+        return NULL;
+    }
+    ipu->host = host;
+    ipu->clock = clock;
+    ipu->ports = ports;
+    ipu->event = scheduler_declare(clock, "IPU", resume, ipu);
+    vlc_build(ipu->tables);
+    return ipu;
+}
+
+void ipu_destroy(struct ipu *ipu) {
+    free(ipu);
+}
+
+size_t ipu_feed(struct ipu *ipu, const quadword *data, size_t count) {
+    struct bitstream *input = &ipu->input;
+    size_t taken = 0;
+    while (taken < count && input->count < BITSTREAM_CAPACITY) {
+        size_t run = MIN(count - taken, BITSTREAM_CAPACITY - input->count);
+        memcpy(input->quadwords + input->count, data + taken, run * sizeof *data);
+        input->count += (u32)run;
+        taken += run;
+        ipu_work(ipu);
+    }
+    ipu->feed_refused = taken < count;
+    work_and_schedule(ipu);
+    return taken;
+}
+
+size_t ipu_drain(struct ipu *ipu, quadword *data, size_t count) {
+    size_t given = 0;
+    for (ipu_work(ipu); given < count && output_ready(ipu); ipu_work(ipu)) {
+        size_t run = MIN(count - given, output_ready(ipu));
+        memcpy(data + given, ipu->output, run * sizeof *data);
+        ipu->output_count -= (u32)run;
+        memmove(ipu->output, ipu->output + run, ipu->output_count * sizeof *data);
+        given += run;
+    }
+    ipu->drain_refused = given < count;
+    work_and_schedule(ipu);
+    return given;
+}
+
+u32 ipu_read(struct ipu *ipu, u32 offset) {
+    const struct bitstream *input = &ipu->input;
+    u32 busy = ipu->phase == PHASE_IDLE ? 0 : BUSY;
+    u32 held = MIN(input->count, (u32)BITSTREAM_HELD), queued = input->count - held;
+    u32 top = bitstream_is_ready(input) ? bitstream_peek(input) : 0;
+    bool has_result = ipu_current_command(ipu) == COMMAND_VDEC || ipu_current_command(ipu) == COMMAND_FDEC;
+
+    switch (offset % IPU_MIRROR) {
+    case IPU_CMD: return has_result ? ipu->result : top;
+    case IPU_CMD_BUSY: return has_result ? busy : 0;
+    case IPU_CTRL:
+        return ipu->ctrl | queued | MIN(output_ready(ipu), (u32)IPU_FIFO_SIZE) << 4 |
+               (u32)ipu->macroblock.pattern << 8 | busy;
+    case IPU_BP: return input->position | queued << 8 | held << 16;
+    case IPU_TOP: return top;
+    case IPU_TOP_BUSY: return bitstream_is_ready(input) ? busy : BUSY;
+    default: return 0;
+    }
+}
+
+/* The matrices and the palette survive. */
+static void reset(struct ipu *ipu) {
+    if (ipu->phase != PHASE_IDLE) ipu->ports.interrupt(ipu->ports.context);
+    ipu->phase = PHASE_IDLE;
+    ipu->input = (struct bitstream){0};
+    ipu->thresholds = (struct alpha_thresholds){0};
+    ipu->ctrl &= CTRL_WRITABLE;
+    ipu->command = ipu->result = ipu->output_count = ipu->output_unfinished = ipu->macroblock.pattern = 0;
+}
+
+void ipu_write(struct ipu *ipu, u32 offset, u32 value) {
+    if (offset % IPU_MIRROR == IPU_CMD) {
+        ipu_begin_command(ipu, value);
+    } else if (offset % IPU_MIRROR == IPU_CTRL) {
+        ipu->ctrl = (ipu->ctrl & ~(u32)CTRL_WRITABLE) | (value & CTRL_WRITABLE);
+        if (value & CTRL_RESET) reset(ipu);
+    }
+    work_and_schedule(ipu);
+}
+
+void ipu_state(struct ipu *ipu, struct state *state) {
+    state_section(state, "IPU", 1);
+    STATE_FIELD(state, ipu->ctrl);
+    STATE_FIELD(state, ipu->command);
+    STATE_FIELD(state, ipu->result);
+    STATE_INDEX(state, ipu->phase, PHASE_COUNT);
+    STATE_FIELD(state, ipu->remaining);
+    STATE_FIELD(state, ipu->palette);
+    STATE_FIELD(state, ipu->thresholds.transparent);
+    STATE_FIELD(state, ipu->thresholds.translucent);
+    macroblock_state(&ipu->macroblock, ipu->phase == PHASE_BLOCKS, state);
+
+    STATE_INDEX(state, ipu->input.count, BITSTREAM_CAPACITY + 1);
+    STATE_INDEX(state, ipu->input.position, QUADWORD_BITS);
+    state_bytes(state, ipu->input.quadwords, ipu->input.count * sizeof(quadword));
+    STATE_INDEX(state, ipu->raw_size, sizeof ipu->raw);
+    state_bytes(state, ipu->raw, ipu->raw_size);
+    STATE_INDEX(state, ipu->output_count, OUTPUT_CAPACITY + 1);
+    STATE_INDEX(state, ipu->output_unfinished, ipu->output_count + 1);
+    state_bytes(state, ipu->output, ipu->output_count * sizeof(quadword));
+    STATE_FIELD(state, ipu->output_time);
+    STATE_FIELD(state, ipu->feed_refused);
+    STATE_FIELD(state, ipu->drain_refused);
+}
