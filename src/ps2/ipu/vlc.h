@@ -31,7 +31,7 @@ enum { VLC_RUN_SHIFT = 8, VLC_END_OF_BLOCK = -1, VLC_ESCAPE = -2 };
 enum { VLC_LONGEST = 16, VLC_SHORT_BITS = 11, VLC_LONG_ENTRIES = 1 << 10 };
 
 struct vlc_code {
-    u8 bits, length;
+    u16 bits, length;
     s16 value;
 };
 
