@@ -48,9 +48,9 @@ twinstep_SOURCES += src/cli/no_window.c
 endif
 
 # These come from the option tables.
-#man1_MANS = twinstep.1
+man1_MANS = twinstep.1
 completiondir = $(datadir)/bash-completion/completions
-#completion_DATA = completion/twinstep
+completion_DATA = completion/twinstep
 CLEANFILES += twinstep.1 completion/twinstep
 
 twinstep.1: twinstep$(EXEEXT)

@@ -166,7 +166,9 @@ static bool start_replacements(void *context, tw_cpu *cpu, tw_error *error) {
     const struct replacement_options *options = context;
     if (!options->capture_folder && (options->captures_mismatches || options->capture_limit.given))
         return tw_fail(error, "--capture-mismatches and --capture-limit need --capture DIR");
-    if (options->compares_all && !tw_set_mode(tw_cpu_machine(cpu), "all", TW_COMPARE, error)) return false;
+    if (options->compares_all && tw_function_by_index(tw_cpu_machine(cpu), 0) &&
+        !tw_set_mode(tw_cpu_machine(cpu), "all", TW_COMPARE, error))
+        return false;
     return apply_each(&options->stubs, "--stub NAME=RESULT", add_stub, cpu, error) &&
            apply_each(&options->modes, "--hle NAME=off|on|compare", set_mode, cpu, error) &&
            apply_each(&options->cycles, "--hle-cycles NAME=N|original", set_cycles, cpu, error) &&

@@ -183,6 +183,17 @@ static bool is_same_file(const struct stat *status, const char *path) {
     return stat(path, &other) == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
 }
 
+/* Whether a file is to go in a folder that an option such as --dump-frames will make, or in one above it. */
+static bool folder_is_coming(const struct invocation *invocation, const char *path, size_t length) {
+    struct table table = flatten(invocation);
+    for (size_t i = 0; i < table.count; i++) {
+        bool is_folder = table.rows[i]->kind == OPTION_TEXT && strcmp(table.rows[i]->value, "DIR") == 0;
+        const char *folder = is_folder ? *(const char **)table.values[i] : NULL;
+        if (folder && strncmp(folder, path, length) == 0 && strchr("/", folder[length])) return true;
+    }
+    return false;
+}
+
 static bool check_output(const struct invocation *invocation, const char *path, tw_error *error) {
     struct stat status;
     if (stat(path, &status) == 0) {
@@ -194,6 +205,7 @@ static bool check_output(const struct invocation *invocation, const char *path, 
     }
     char folder[PATH_MAX];
     const char *slash = strrchr(path, '/');
+    if (slash && slash > path && folder_is_coming(invocation, path, (size_t)(slash - path))) return true;
     snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
     return access(folder, W_OK) == 0 || tw_fail(error, "cannot write %s: %s", path, strerror(errno));
 }
