@@ -37,3 +37,23 @@ TEST_LOOP(random_drawing_matches_the_plain_pipeline, SEEDS) {
     rig_destroy(plain);
     for (unsigned i = 0; i < COUNT_OF(tuned); i++) rig_destroy(tuned[i]);
 }
+
+/* Whole registers of noise reach the formats, widths and addresses that no program would choose. */
+TEST_LOOP(so_does_noise, SEEDS) {
+    struct rig *rigs[] = {noisy_rig((struct settings){.threads = 1, .no_vectors = true}, 0),
+                          noisy_rig((struct settings){.threads = 3}, 0)};
+    for (unsigned i = 0; i < COUNT_OF(rigs); i++) {
+        u64 seed = (u64)_i;
+        for (unsigned step = 0; step < 4000; step++) {
+            u32 address = random_below(&seed, step % 2 ? GS_SIGNAL : GS_XYZ2 + 1);
+            u64 value = random_next(&seed);
+            if (address == GS_XYOFFSET || address == GS_XYOFFSET + 1 || address == GS_TRXREG)
+                value &= 0x0000007f0000007f;
+            if (address == GS_SCISSOR || address == GS_SCISSOR + 1) value &= 0x00ff003f00ff003f;
+            if (address == GS_XYZ2 || address == GS_XYZF2) value &= ~0xe000e000ull;
+            rig_write(rigs[i], address, value);
+        }
+    }
+    expect_same_memory(rigs[1], rigs[0], _i, 0);
+    for (unsigned i = 0; i < COUNT_OF(rigs); i++) rig_destroy(rigs[i]);
+}
