@@ -32,7 +32,7 @@ standin_built = standin.elf standin.iso standin.cue standin.bin
 standin_sources = $(standin_main) $(standin_gcmn) $(standin_demo) $(standin_sound) $(standin_headers) \
 	$(standin_guest)/draw/strips.vsm $(standin_guest)/standin.ld $(standin_tools)
 
-EXTRA_DIST += $(standin_sources) $(standin_dir)/engine.md
+EXTRA_DIST += $(standin_sources) $(standin_dir)/engine.md $(standin_dir)/README.md
 noinst_DATA += $(standin_built)
 CLEANFILES += $(standin_built) standin-main.o standin-gcmn.o standin-demo.o standin-sound.elf standin-sound.irx \
 	standin-strips.h

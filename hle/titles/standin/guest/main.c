@@ -10,7 +10,7 @@
 #include "gcmn/play.h"
 #include "system/services.h"
 
-enum { BOOT_FRAMES = 24, TITLE_FRAMES = 20, LOAD_FRAMES = 16, PITCH_PERCENT = 30 };
+enum { BOOT_FRAMES = 24, TITLE_FRAMES = 20, LOAD_FRAMES = 16 };
 
 /* The figure on a magic circle. It is in the executable, so that it can be drawn while an overlay loads. */
 static void draw_stage(void) {
@@ -18,7 +18,7 @@ static void draw_stage(void) {
     figure.stride += 0.22f;
     figure.pace = 1;
     aim_shared_lights(&figure.position, &figure.position);
-    draw_begin(&AT(0, 0, 150), PITCH_PERCENT * 0.01f, 800);
+    draw_begin(&AT(0, 0, 150), 0.3f, 800);
     figure_draw();
     draw_centred_text(48, 8, 0x60d0ff, "TWINSTEP");
     draw_centred_text(118, 2, 0xf0d8c8, "THE STAND IN TITLE");
@@ -36,11 +36,11 @@ static void end_frame(void) {
 }
 
 /* Shows the stage for `frames` at a time, until the loads are over. `extra` draws on it. */
-static void show_stage(int frames, void (*extra)(void)) {
+static void show_stage(int frames, void (*extra)(float progress)) {
     do {
         for (int i = 0; i < frames; i++) {
             draw_stage();
-            if (extra) extra();
+            if (extra) extra((i + 0.5f) / frames);
             draw_stage_glows();
             end_frame();
         }

@@ -20,7 +20,7 @@ FIRST_SPECIAL_SECTION = 0xFF00
 
 
 def paired_relocations(table: bytes) -> bytes:
-    """Drops the symbols. The IOP's loader wants a LO16 straight after each HI16, which GCC does not promise."""
+    """Drops the symbols. The IOP's loader wants a LO16 straight after each HI16."""
     entries = [(offset, info & 0xFF) for offset, info in RELOCATION.iter_unpack(table)]
     for (offset, kind), (_, following) in zip(entries, [*entries[1:], (0, 0)], strict=True):
         if kind == HI16 and following != LO16:

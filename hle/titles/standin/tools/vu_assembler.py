@@ -104,7 +104,7 @@ class Assembler:
         return sum(self.constants[term] if term in self.constants else int(term, 0) for term in terms)
 
     def register(self, field: str, text: str) -> int:
-        bank, slot = field[:2]
+        bank, slot = field[0], field[1]
         number, lane = parts(rf"v{bank}(\d+)([xyzw]?)", text, f"a v{bank} register")
         bits = in_range(int(number), 0, 31 if bank == "f" else 15) << REGISTER_SHIFTS[slot]
         if field.endswith(".lane"):

@@ -3,4 +3,5 @@
 
 #include "lib/types.h"
 
-void title_draw(void) SYMBOL("ccDrawTitle__Fv");
+/* `progress` runs from 0 to 1. */
+void title_draw(float progress) SYMBOL("ccDrawTitle__Ff");
