@@ -34,7 +34,8 @@ static char *decode(const u8 *data, size_t size) {
 }
 
 static void normalise(char *contents) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf", no_break_space[] = "\xc2\xa0";
+    static const char byte_order_mark[] = "\xef\xbb\xbf", no_break_space[] = "\xc2\xa0",
+                      minus_sign[] = "\xe2\x88\x92";
     char *to = contents;
     for (const char *from = contents; *from;) {
         if (strncmp(from, byte_order_mark, 3) == 0) {
@@ -42,6 +43,9 @@ static void normalise(char *contents) {
         } else if (strncmp(from, no_break_space, 2) == 0) {
             *to++ = ' ';
             from += 2;
+        } else if (strncmp(from, minus_sign, 3) == 0) {
+            *to++ = '-';
+            from += 3;
         } else if (*from == '\r') {
             *to++ = '\n';
             from += from[1] == '\n' ? 2 : 1;

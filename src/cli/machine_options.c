@@ -74,7 +74,7 @@ const struct option_group console_group = {
         {"no-lag", NULL, OPTION_FLAG, CONSOLE(no_lag), "never let game logic miss a frame"},
         {"instant-loads", NULL, OPTION_FLAG, CONSOLE(instant_loads), "make the drive take no time"},
         {"threads", "N", OPTION_NUMBER, CONSOLE(threads), "threads that draw; results are the same",
-         .most = 256},
+         .most = 64},
         {"no-vectors", NULL, OPTION_FLAG, CONSOLE(no_vectors),
          "use no host vector code; results are the same"},
         {"no-idle-skipping", NULL, OPTION_FLAG, CONSOLE(no_idle_skipping),

@@ -122,7 +122,7 @@ bool pad_script_add_line(struct pad_script *script, char *line, struct error *er
 bool pad_script_load(struct pad_script *script, const char *path, struct error *error) {
     struct text text;
     *script = (struct pad_script){0};
-    bool loaded = text_open(&text, path, error);
+    bool loaded = text_open(&text, path, error) && (*text.contents || fail(error, "%s is empty", path));
     for (char *line; loaded && (line = text_next_line(&text));)
         loaded = pad_script_add_line(script, line, error) || fail_within(error, "%s:%u", path, text.line);
     text_close(&text);

@@ -122,6 +122,7 @@ def test_a_scenario_starts_from_a_state(scenario, twinstep):
     "saved",
     [
         WALK.replace("\n", "\r\n").encode("utf-8-sig"),
+        ("```csv\n" + WALK.replace("-", "\N{MINUS SIGN}") + "```\n").encode(),
         WALK.replace(",", "\t").encode("utf-16"),
         WALK.replace(",", ";").replace(".", ",").encode(),
         ("A walk\n\n" + WALK.upper().replace("\n", ",note\n,,,\n")).encode(),

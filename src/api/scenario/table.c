@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 static const char DELIMITERS[] = ",;\t|";
+static const char MARKDOWN_FENCE[] = "```";
 static const char FORMULA_STARTS[] = "=+-@";
 
 struct reader {
@@ -110,7 +111,8 @@ static bool read_rows(struct reader *reader, struct text *text, table_visitor *v
         split(reader, line, reader->delimiter);
         size_t width = used_width(reader);
         if (reader->is_out_of_memory) return fail_memory(error);
-        if (width == 0 || *reader->fields.items[0] == '#') continue;
+        if (width == 0 || *line == '#' || strncmp(line, MARKDOWN_FENCE, strlen(MARKDOWN_FENCE)) == 0)
+            continue;
         if (width > reader->header_width)
             return text_fail(text, error, "the row has %zu cells, and the header %zu", width,
                              reader->header_width);

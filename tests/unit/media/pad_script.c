@@ -30,6 +30,7 @@ static const char *const mistakes[][2] = {
     {"wait 9\nat 5", "walk.pad:2: frame 5 has passed"},
     {"hold 1 lx=200", "'200' is not a stick position from -128 to 127"},
     {"wait 1,000", "wait takes one number"},
+    {"", "walk.pad is empty"},
     {"version 2", "version 2 pad script"},
 };
 
