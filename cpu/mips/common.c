@@ -1,11 +1,6 @@
 /* The instructions that mean the same on both CPUs. */
 #include "cpu/mips/operations.h"
 
-#define DEFINE_HANDLER(name, ...) \
-    HANDLER(mips_##name) { \
-        run_##name(cpu, op, meter); \
-    }
-
 #define DEFINE_SLOW_LOAD(name, type) \
     __attribute__((noinline)) HANDLER(mips_##name##_slowly) { \
         mips_pause(cpu, op, meter); \

@@ -3,10 +3,6 @@
 /* By then a loop's predictors have saturated, and its registers and write queue have settled. */
 enum { IDLE_TURNS = 5 };
 
-#define DEFINE_HANDLER(name, ...) \
-    HANDLER(mips_##name) { \
-        run_##name(cpu, op, meter); \
-    }
 #define DEFINE_BRANCH_HANDLERS(name, condition) BRANCH_FORMS(DEFINE_HANDLER, name, condition)
 
 COMPARISONS(DEFINE_BRANCH_HANDLERS)

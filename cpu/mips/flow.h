@@ -7,6 +7,12 @@
 
 #include "cpu/mips/engine.h"
 
+/* Makes a handler of an inline body. */
+#define DEFINE_HANDLER(name, ...) \
+    HANDLER(mips_##name) { \
+        run_##name(cpu, op, meter); \
+    }
+
 HANDLER(mips_fetch);
 HANDLER(mips_exit);
 HANDLER(mips_exit_idle_loop);
@@ -34,6 +40,10 @@ op_handler *mips_branch_handler(enum comparison comparison, bool is_predicted, b
 
 ALWAYS_INLINE bool fetch_hits(const struct op *fetch) {
     return LIKELY(*fetch->tag == (u32)fetch->immediate);
+}
+
+ALWAYS_INLINE bool try_fetch(struct mips *cpu, const struct op *op) {
+    return fetch_hits(op);
 }
 
 ALWAYS_INLINE HANDLER(run_fetch) {

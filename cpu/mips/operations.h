@@ -74,10 +74,10 @@ ALWAYS_INLINE u32 effective_address(const struct mips *cpu, const struct op *op)
         (u64) loaded_; \
     })
 
-#define DEFINE_PURE(name, result) \
+#define DEFINE_OPERATION(name, work) \
     HANDLER(mips_##name); \
     ALWAYS_INLINE bool try_##name(struct mips *cpu, const struct op *op) { \
-        RD = (result); \
+        work; \
         return true; \
     } \
     ALWAYS_INLINE HANDLER(run_##name) { \
@@ -101,6 +101,7 @@ ALWAYS_INLINE u32 effective_address(const struct mips *cpu, const struct op *op)
         GO_ON(); \
     }
 
+#define DEFINE_PURE(name, result) DEFINE_OPERATION(name, RD = (result))
 #define DEFINE_LOAD(name, type) DEFINE_ACCESS(name, type, readable, RD = LOADED(type, bytes))
 #define DEFINE_STORE(name, type) DEFINE_ACCESS(name, type, writable, memcpy(bytes, &RT, sizeof(type)))
 

@@ -2,38 +2,8 @@
 
 #include "cpu/r5900/cpu.h"
 
-/* The 64-bit value whose halves are the low words of one half of HI and LO. */
-ALWAYS_INLINE u64 accumulator(const struct mips *cpu, unsigned half) {
-    return cpu->hi.u64[half] << 32 | (u32)cpu->lo.u64[half];
-}
-
-ALWAYS_INLINE u64 set_product(struct mips *cpu, unsigned half, u64 product) {
-    set_hi_lo(cpu, half, (u32)(product >> 32), (u32)product);
-    return product;
-}
-
-ALWAYS_INLINE void set_division(struct mips *cpu, unsigned half, struct division division) {
-    set_hi_lo(cpu, half, division.remainder, division.quotient);
-}
-
-#define SCALAR_ON(name, unit, work) \
-    HANDLER(r5900_##name) { \
-        const unsigned half = unit; \
-        work; \
-        GO_ON(); \
-    }
-#define SCALAR(name, work) SCALAR_ON(name, 0, work) SCALAR_ON(name##1, 1, work)
-
-SCALAR(mfhi, RD = cpu->hi.u64[half])
-SCALAR(mflo, RD = cpu->lo.u64[half])
-SCALAR(mthi, cpu->hi.u64[half] = RS)
-SCALAR(mtlo, cpu->lo.u64[half] = RS)
-SCALAR(mult, RD = extend_word(set_product(cpu, half, product_signed(RS, RT))))
-SCALAR(multu, RD = extend_word(set_product(cpu, half, product_unsigned(RS, RT))))
-SCALAR(madd, RD = extend_word(set_product(cpu, half, accumulator(cpu, half) + product_signed(RS, RT))))
-SCALAR(maddu, RD = extend_word(set_product(cpu, half, accumulator(cpu, half) + product_unsigned(RS, RT))))
-SCALAR(div, set_division(cpu, half, divide_signed((s32)RS, (s32)RT)))
-SCALAR(divu, set_division(cpu, half, divide_unsigned((u32)RS, (u32)RT)))
+#define DEFINE_TWIN_HANDLERS(name, work) DEFINE_HANDLER(name) DEFINE_HANDLER(name##1)
+SCALAR_MULTIPLY_OPERATIONS(DEFINE_TWIN_HANDLERS)
 
 /* Runs `work` for each of `count` lanes `i`, with sources `s` and `t` and result `d`. */
 #define PARALLEL(name, count, work) \
