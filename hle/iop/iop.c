@@ -8,6 +8,7 @@ enum {
     REBOOT_MICROSECONDS = 20000, /* an estimate. It is never zero: the EE clears the flags after asking. */
     SPARE_SIZE = 256 * KIB,
     SPARE_ADDRESS = 0x180000, /* clear of modules, which load low, and of stacks, which load high */
+    PAL_RATE_LIMIT = 55,
     UNKNOWN_RELEASE = 2500,
 };
 
@@ -152,17 +153,19 @@ u64 iop_next_wake(const struct iop *iop) {
     return is_asleep(iop) ? iop->board->clock.deadline : iop_now(iop);
 }
 
-bool iop_is_busy(const struct iop *iop) {
+bool iop_is_busy(struct iop *iop) {
     for (unsigned event = IOP_EVENT_TIMEOUT; event < IOP_EVENT_COUNT; event++)
         if (is_scheduled(&iop->board->clock, iop->events[event])) return true;
-    EACH_THREAD(thread, (struct iop *)iop) {
+    EACH_THREAD(thread, iop) {
         if (thread->wait.kind == WAIT_VBLANK) return true;
     }
-    return !is_asleep(iop) || iop->board->interrupts.mask;
+    return !is_asleep(iop) || iop->board->interrupts.mask & ~(1u << IRQ_DMA | 1u << IRQ_SPU) ||
+           iop_sound_is_busy(iop);
 }
 
 void iop_vertical_blank(struct iop *iop, bool begins) {
-    iop_board_vertical_blank(iop->board, begins);
+    double field_rate = iop->console->frames_per_second;
+    iop_board_vertical_blank(iop->board, begins, field_rate > 0 && field_rate < PAL_RATE_LIMIT);
     iop_vblank_signal(iop, begins);
     if (begins) iop_pads_report(iop);
     iop_interrupts_update_request(iop);

@@ -30,7 +30,7 @@ u64 iop_next_wake(const struct iop *iop);
 /* Call with the IOP caught up, as the vertical blank begins and as it ends. */
 void iop_vertical_blank(struct iop *iop, bool begins);
 /* Whether guest code, a timer or a request in progress may yet send the EE something. */
-bool iop_is_busy(const struct iop *iop);
+bool iop_is_busy(struct iop *iop);
 
 /* For `console_ops`. */
 u32 iop_current_thread(const struct iop *iop);

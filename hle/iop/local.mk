@@ -66,3 +66,14 @@ libcore_la_SOURCES += \
 	hle/iop/services/sound_transfers.c \
 	src/ps2/iop/board.c \
 	src/ps2/iop/board.h
+
+unit_tests_SOURCES += \
+	tests/unit/iop/cards.c \
+	tests/unit/iop/drive.c \
+	tests/unit/iop/files.c \
+	tests/unit/iop/link.c \
+	tests/unit/iop/link.h \
+	tests/unit/iop/pads.c \
+	tests/unit/iop/rig.c \
+	tests/unit/iop/rig.h \
+	tests/unit/iop/services.c

@@ -39,6 +39,13 @@ static bool is_busy(struct iop *iop, unsigned core) {
     return read_dma(iop, core, DMA_CHCR) & DMA_BUSY;
 }
 
+bool iop_sound_is_busy(struct iop *iop) {
+    for (unsigned core = 0; core < SOUND_CORES; core++)
+        if (is_busy(iop, core) || iop_sound_read(iop, core, SOUND_ATTRIBUTES) & ATTRIBUTE_INTERRUPT)
+            return true;
+    return false;
+}
+
 static void change_attributes(struct iop *iop, unsigned core, u32 cleared, u32 set) {
     iop_sound_write(iop, core, SOUND_ATTRIBUTES,
                     (iop_sound_read(iop, core, SOUND_ATTRIBUTES) & ~cleared) | set);

@@ -8,6 +8,7 @@ enum {
     BUS_SETTINGS = 0x1f801000,
     MORE_BUS_SETTINGS = 0x1f801400,
     BUS_SETTINGS_SIZE = IOP_BUS_SETTING_COUNT / 2 * 4,
+    PAL_LINE_TICKS = 864,
     SPU2_SIZE = 0x800,
     /* Estimates from the delays that libsd programs: a 16-bit access, and a word of DMA. */
     SPU2_WAIT_CYCLES = 15,
@@ -224,7 +225,10 @@ void iop_board_quiesce(struct iop_board *board) {
     interrupts_write(&board->interrupts, I_STAT, 0);
 }
 
-void iop_board_vertical_blank(struct iop_board *board, bool begins) {
+void iop_board_vertical_blank(struct iop_board *board, bool begins, bool is_pal) {
+    struct beam beam = ntsc_beam;
+    if (is_pal) beam.line_ticks = PAL_LINE_TICKS;
+    if (beam.line_ticks != board->timers.beam.line_ticks) timers_set_beam(&board->timers, &beam);
     timers_set_vblank(&board->timers, begins);
     interrupts_raise(&board->interrupts, begins ? IRQ_VBLANK : IRQ_VBLANK_END);
     if (begins) spu_flush(board->spu);

@@ -40,7 +40,7 @@ void iop_board_destroy(struct iop_board *board);
 void iop_board_state(struct iop_board *board, struct state *state);
 /* Stops transfers and timers, and masks every interrupt. */
 void iop_board_quiesce(struct iop_board *board);
-void iop_board_vertical_blank(struct iop_board *board, bool begins);
+void iop_board_vertical_blank(struct iop_board *board, bool begins, bool is_pal);
 
 /* Device registers of 1, 2 or 4 bytes, by physical address, without wait states. */
 u32 iop_board_read(struct iop_board *board, u32 address, u32 size);
