@@ -5,8 +5,9 @@
 #include "gs/gs.h"
 #include "gs/renderer.h"
 
-enum { EE_CYCLES_PER_GS_CYCLE = 2, GS_DISPLAY_REGISTER_COUNT = 15 };
-enum { GS_INITIAL_Q = 0x3f800000 }; /* 1.0 */
+enum { EE_CYCLES_PER_GS_CYCLE = 2, GS_DISPLAY_REGISTER_COUNT = 15, GS_DISPLAY_CHANGE_LIMIT = 640 };
+enum { GS_REGISTER_SPACING = 0x10 }; /* of the privileged ones */
+enum { GS_INITIAL_Q = 0x3f800000 };  /* 1.0 */
 
 struct gif_packet {
     quadword tag;
@@ -45,6 +46,12 @@ struct depth_area {
     struct gs_rect scissor;
 };
 
+/* The display registers as they stood until the beam reached `line`. */
+struct display_change {
+    u32 line;
+    u64 registers[GS_DISPLAY_REGISTER_COUNT];
+};
+
 struct gs {
     struct ram memory;
     u64 registers[GS_REGISTER_COUNT];
@@ -55,7 +62,9 @@ struct gs {
     u32 packed_q; /* from the last packed ST, for the next packed RGBAQ */
     u64 busy_until;
 
-    u64 display_registers[GS_DISPLAY_REGISTER_COUNT]; /* PMODE to BGCOLOR */
+    u64 display_registers[GS_DISPLAY_REGISTER_COUNT];               /* PMODE to BGCOLOR */
+    struct display_change display_changes[GS_DISPLAY_CHANGE_LIMIT]; /* in this field */
+    u32 display_change_count;
     u64 csr, imr, busdir, siglblid;
     u64 waiting_signal;
     bool stalled;

@@ -5,6 +5,9 @@
 
 enum { BLANK_WIDTH = 640, BLANK_HEIGHT = 448, BLANK_HEIGHT_PAL = 512, PICTURE_SIZE_LIMIT = 2048 };
 
+/* Fewer changes in a field are a flip that came late, and the picture is better whole than torn. */
+enum { FEWEST_RASTER_CHANGES = 8 };
+
 /* One axis of a circuit or of the picture, in video clocks or lines. */
 struct extent {
     u32 start, length;
@@ -27,12 +30,17 @@ struct display {
     u32 alpha;
 };
 
-static struct circuit decode_circuit(const struct gs *gs, unsigned index) {
-    u64 source = gs_peek_privileged(gs, index ? GS_DISPFB2 : GS_DISPFB1);
-    u64 area = gs_peek_privileged(gs, index ? GS_DISPLAY2 : GS_DISPLAY1);
-    u32 doubling = gs_interlaced(gs) && bits(gs_peek_privileged(gs, GS_SMODE2), SMODE2_FFMD) ? 2 : 1;
+static u64 display_register(const u64 *registers, enum gs_privileged offset) {
+    return registers[offset / GS_REGISTER_SPACING];
+}
+
+static struct circuit decode_circuit(const u64 *registers, unsigned index) {
+    u64 source = display_register(registers, index ? GS_DISPFB2 : GS_DISPFB1);
+    u64 area = display_register(registers, index ? GS_DISPLAY2 : GS_DISPLAY1);
+    u64 smode2 = display_register(registers, GS_SMODE2);
+    u32 doubling = bits(smode2, SMODE2_INT) && bits(smode2, SMODE2_FFMD) ? 2 : 1;
     return (struct circuit){
-        .enabled = bits(gs_peek_privileged(gs, GS_PMODE), PMODE_EN(index)) && bits(area, DISPLAY_DW),
+        .enabled = bits(display_register(registers, GS_PMODE), PMODE_EN(index)) && bits(area, DISPLAY_DW),
         .buffer = gs_buffer(bits(source, DISPFB_FBP) * GS_PAGE_BLOCKS, bits(source, DISPFB_FBW),
                             bits(source, DISPFB_PSM)),
         .source_x = bits(source, DISPFB_DBX),
@@ -51,11 +59,11 @@ static u32 extent_pixels(struct extent extent) {
     return MIN((extent.length + extent.pixel_size - 1) / extent.pixel_size, PICTURE_SIZE_LIMIT);
 }
 
-static struct display decode_display(const struct gs *gs) {
-    u64 pmode = gs_peek_privileged(gs, GS_PMODE);
+static struct display decode_display(const u64 *registers) {
+    u64 pmode = display_register(registers, GS_PMODE);
     struct display display = {
-        .circuits = {decode_circuit(gs, 0), decode_circuit(gs, 1)},
-        .background = (u32)gs_peek_privileged(gs, GS_BGCOLOR),
+        .circuits = {decode_circuit(registers, 0), decode_circuit(registers, 1)},
+        .background = (u32)display_register(registers, GS_BGCOLOR),
         .has_fixed_alpha = bits(pmode, PMODE_MMOD),
         .alpha = bits(pmode, PMODE_ALP),
     };
@@ -66,7 +74,7 @@ static struct display decode_display(const struct gs *gs) {
         display.y = extent_union((front->enabled ? front : back)->y, (back->enabled ? back : front)->y);
         display.y.pixel_size = 1;
     } else {
-        bool is_pal = bits(gs_peek_privileged(gs, GS_SMODE1), SMODE1_CMOD) == GS_MODE_PAL;
+        bool is_pal = bits(display_register(registers, GS_SMODE1), SMODE1_CMOD) == GS_MODE_PAL;
         display.x = (struct extent){0, BLANK_WIDTH, 1};
         display.y = (struct extent){0, is_pal ? BLANK_HEIGHT_PAL : BLANK_HEIGHT, 1};
     }
@@ -162,22 +170,70 @@ static void show_line(const struct gs *gs, const struct display *display, u32 y,
     pack_rgb(lines->back, front.right, width, rgb);
 }
 
-bool gs_show(struct gs *gs, struct picture *picture) {
-    struct display display = decode_display(gs);
-    if (!picture_resize(picture, display.width, display.height)) return false;
-    for (const struct circuit *circuit = display.circuits; circuit < display.circuits + 2; circuit++) {
+static void finish_drawing(struct gs *gs, const struct display *display) {
+    for (const struct circuit *circuit = display->circuits; circuit < display->circuits + 2; circuit++) {
         s32 x = (s32)circuit->source_x, y = (s32)circuit->source_y;
-        struct gs_rect source = {x, y, x + (s32)display.width, y + (s32)extent_pixels(circuit->y)};
+        struct gs_rect source = {x, y, x + (s32)display->width, y + (s32)extent_pixels(circuit->y)};
         if (circuit->enabled) renderer_before_read(gs->renderer, &circuit->buffer, source);
     }
+}
+
+/* The middle of the left edge's travel, so that a picture whose lines sway does not move as a whole. */
+static u32 steady_left_edge(const struct gs *gs) {
+    u32 least = UINT32_MAX, most = 0;
+    for (u32 i = 0; i < gs->display_change_count; i++) {
+        u32 start = decode_display(gs->display_changes[i].registers).x.start;
+        least = MIN(least, start);
+        most = MAX(most, start);
+    }
+    return (least + most) / 2;
+}
+
+/* Other registers' circuits and colours, inside the picture that `frame` describes. */
+static struct display reframe(const struct display *frame, const u64 *registers) {
+    struct display display = decode_display(registers);
+    display.x = frame->x;
+    display.y = frame->y;
+    display.width = frame->width;
+    display.height = frame->height;
+    for (struct circuit *circuit = display.circuits; circuit < display.circuits + 2; circuit++) {
+        circuit->x.pixel_size = MAX(circuit->x.pixel_size, frame->x.pixel_size);
+        if (circuit->x.start >= frame->x.start) continue;
+        u32 hidden = MIN(frame->x.start - circuit->x.start, circuit->x.length);
+        circuit->source_x += hidden / circuit->x.pixel_size;
+        circuit->x.length -= hidden;
+        circuit->x.start = frame->x.start;
+    }
+    return display;
+}
+
+static const u64 *registers_at_line(const struct gs *gs, u32 line, u32 *change) {
+    while (*change < gs->display_change_count && gs->display_changes[*change].line < line) ++*change;
+    return *change < gs->display_change_count ? gs->display_changes[*change].registers
+                                              : gs->display_registers;
+}
+
+bool gs_show(struct gs *gs, struct picture *picture) {
+    struct display frame = decode_display(gs->display_registers), display = frame;
+    if (!picture_resize(picture, frame.width, frame.height)) return false;
+    bool changes_by_line = gs->display_change_count >= FEWEST_RASTER_CHANGES;
+    if (changes_by_line) {
+        frame.x.start = steady_left_edge(gs);
+        renderer_finish(gs->renderer);
+    } else {
+        finish_drawing(gs, &frame);
+    }
     struct line_buffers lines = {0};
-    for (u32 y = 0; y < display.height; y++)
-        show_line(gs, &display, y, &lines, picture->rgb.items + (size_t)y * display.width * 3);
+    for (u32 y = 0, change = 0; y < frame.height; y++) {
+        u32 beam = (frame.y.start + y) >> gs_interlaced(gs);
+        if (changes_by_line) display = reframe(&frame, registers_at_line(gs, beam, &change));
+        show_line(gs, &display, y, &lines, picture->rgb.items + (size_t)y * frame.width * 3);
+    }
     return true;
 }
 
 bool gs_locate_shown_pixel(void *chip, u32 x, u32 y, u32 *offset) {
-    struct display display = decode_display(chip);
+    struct display display = decode_display(((const struct gs *)chip)->display_registers);
     if (x >= display.width || y >= display.height) return false;
     if (display.has_fixed_alpha && display.alpha == 0) display.circuits[0].enabled = false;
     for (const struct circuit *circuit = display.circuits; circuit < display.circuits + 2; circuit++) {

@@ -42,6 +42,11 @@ void gs_state(struct gs *gs, struct state *state) {
     gif_state(gs, state);
     STATE_FIELD(state, gs->busy_until);
     STATE_FIELD(state, gs->display_registers);
+    STATE_INDEX(state, gs->display_change_count, GS_DISPLAY_CHANGE_LIMIT + 1);
+    for (u32 i = 0; i < gs->display_change_count; i++) {
+        STATE_FIELD(state, gs->display_changes[i].line);
+        STATE_FIELD(state, gs->display_changes[i].registers);
+    }
     STATE_FIELD(state, gs->csr);
     STATE_FIELD(state, gs->imr);
     STATE_FIELD(state, gs->busdir);

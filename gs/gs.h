@@ -75,6 +75,9 @@ u32 gs_download_remaining(const struct gs *gs);
 /* `offset` is a multiple of 8 below GS_PRIVILEGED_SIZE. Reading has no side effects. */
 u64 gs_read_privileged(const struct gs *gs, u32 offset);
 void gs_write_privileged(struct gs *gs, u32 offset, u64 value);
+/* Call before a write: `line` counts from the last `gs_vertical_blank`. When the display registers change
+ * on many lines of a field, each line is shown with its own. */
+void gs_note_beam(struct gs *gs, u32 offset, u32 line);
 /* What the guest last wrote, even to a register that it cannot read back, such as IMR or SMODE2. */
 u64 gs_peek_privileged(const struct gs *gs, u32 offset);
 

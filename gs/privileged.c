@@ -2,7 +2,6 @@
 #include "gs/chip.h"
 
 enum {
-    REGISTER_SPACING = 0x10,
     CSR_IDENTITY = 0x551b0000, /* ID 0x55, revision 0x1b */
     IMR_SHIFT = 8,
     IMR_ALL = 0x7f00,
@@ -81,15 +80,24 @@ static void write_imr(struct gs *gs, u64 value) {
 }
 
 static bool is_display_register(u32 offset) {
-    return offset % REGISTER_SPACING == 0 && offset / REGISTER_SPACING < GS_DISPLAY_REGISTER_COUNT;
+    return offset % GS_REGISTER_SPACING == 0 && offset / GS_REGISTER_SPACING < GS_DISPLAY_REGISTER_COUNT;
 }
 
 static void write_display_register(struct gs *gs, u32 offset, u64 value) {
-    gs->display_registers[offset / REGISTER_SPACING] = value;
+    gs->display_registers[offset / GS_REGISTER_SPACING] = value;
     /* CMOD numbers the two colour standards as SetGsCrt does. */
     if (offset == GS_SMODE1 && bits(value, SMODE1_CMOD) >= GS_MODE_NTSC)
         gs->video_mode = bits(value, SMODE1_CMOD);
     if (offset == GS_EXTWRITE && bit(value, 0)) host_missing(gs->host, "GS feedback write (EXTWRITE)");
+}
+
+void gs_note_beam(struct gs *gs, u32 offset, u32 line) {
+    u32 count = gs->display_change_count;
+    if (!is_display_register(offset) || count == GS_DISPLAY_CHANGE_LIMIT) return;
+    if (count && gs->display_changes[count - 1].line == line) return;
+    struct display_change *change = &gs->display_changes[gs->display_change_count++];
+    change->line = line;
+    memcpy(change->registers, gs->display_registers, sizeof change->registers);
 }
 
 void gs_write_privileged(struct gs *gs, u32 offset, u64 value) {
@@ -109,13 +117,13 @@ u64 gs_peek_privileged(const struct gs *gs, u32 offset) {
     case GS_IMR: return gs->imr;
     case GS_BUSDIR: return gs->busdir;
     case GS_SIGLBLID: return gs->siglblid;
-    default: return is_display_register(offset) ? gs->display_registers[offset / REGISTER_SPACING] : 0;
+    default: return is_display_register(offset) ? gs->display_registers[offset / GS_REGISTER_SPACING] : 0;
     }
 }
 
 /* Every write-only register reads as CSR. */
 u64 gs_read_privileged(const struct gs *gs, u32 offset) {
-    if (offset % REGISTER_SPACING) return 0;
+    if (offset % GS_REGISTER_SPACING) return 0;
     return gs_peek_privileged(gs, offset == GS_SIGLBLID ? GS_SIGLBLID : GS_CSR);
 }
 
@@ -137,6 +145,7 @@ bool gs_interlaced(const struct gs *gs) {
 
 void gs_vertical_blank(struct gs *gs) {
     gs->csr = gs_interlaced(gs) ? gs->csr ^ CSR_FIELD : gs->csr | CSR_FIELD;
+    gs->display_change_count = 0;
     raise_event(gs, CSR_VSINT);
 }
 

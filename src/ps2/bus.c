@@ -170,6 +170,7 @@ static u32 gs_offset(u32 address) {
 static void store_gs(struct ps2 *ps2, u32 address, u32 size, const quadword *value) {
     u32 offset = gs_offset(address);
     u64 rest = offset == GS_CSR ? 0 : gs_peek_privileged(ps2->gs, offset);
+    gs_note_beam(ps2->gs, offset, video_beam_line(&ps2->video));
     gs_write_privileged(ps2->gs, offset, insert(rest, value, address % 8, size));
     if (offset == GS_CSR) video_watch_lines(&ps2->video);
 }

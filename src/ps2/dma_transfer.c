@@ -22,7 +22,7 @@ enum {
 
 #define PCR_PRIORITY_ENABLE 0x80000000u
 
-enum { NO_CHANNEL = DMA_CHANNEL_COUNT, STACK_DEPTH = 2 };
+enum { NO_CHANNEL = DMA_CHANNEL_COUNT, STACK_DEPTH = 2, DATA_CACHE_QUADWORDS = 8 * KIB / 16 };
 
 static unsigned mfifo_drain(const struct dmac *dmac) {
     static const u8 channels[] = {NO_CHANNEL, NO_CHANNEL, DMA_VIF1, DMA_GIF};
@@ -174,9 +174,14 @@ static u32 read_memory(struct dmac *dmac, enum dma_channel_id id, u32 *count) {
         if (written == 0) dmac->stat |= 1u << DMAC_STALL;
         *count = MIN(*count, written);
     }
-    const quadword *data = *count ? reach(dmac, id, channel->madr, count, false) : NULL;
+    u32 copied = queue_count(&channel->copy);
+    if (copied) *count = MIN(*count, copied);
+    if (*count == 0) return 0;
+    const quadword *data =
+        copied ? queue_front(&channel->copy) : reach(dmac, id, channel->madr, count, false);
     if (!data) return 0;
     u32 moved = channel->device.accept(channel->device.context, data, *count);
+    if (copied) queue_drop(&channel->copy, moved);
     channel->madr += moved * 16;
     if (drains_ring) channel->madr = in_ring(dmac, channel->madr);
     return moved;
@@ -264,6 +269,17 @@ u32 dma_burst(struct dmac *dmac, enum dma_channel_id id) {
     return MAX(cycles, 1);
 }
 
+/* Programs rewrite a packet while it waits to be sent. On a console the write-back cache hides that from the
+ * DMAC, as long as the packet fits in it; our cache holds no data, so a copy hides it instead. */
+static void copy_small_block(struct dmac *dmac, enum dma_channel_id id) {
+    struct dma_channel *channel = &dmac->channels[id];
+    if (id > DMA_GIF || is_chain(channel) || !reads_memory(channel) || id == stall_drain(dmac) ||
+        channel->qwc > DATA_CACHE_QUADWORDS)
+        return;
+    const u8 *data = ram_read(dmac->ram, channel->madr, channel->qwc * 16, ACTOR_DMA);
+    if (data) queue_append(&channel->copy, (const quadword *)data, channel->qwc);
+}
+
 void dma_begin(struct dmac *dmac, enum dma_channel_id id) {
     struct dma_channel *channel = &dmac->channels[id];
     /* Started with data left, a chain first finishes the packet of the tag that CHCR shows. */
@@ -271,6 +287,7 @@ void dma_begin(struct dmac *dmac, enum dma_channel_id id) {
     bool tag_ends = tag == TAG_END || (tag == TAG_REFE && reads_memory(channel)) || tag_interrupts(channel);
     channel->last_packet = !is_chain(channel) || id == DMA_FROM_IPU || (channel->qwc && tag_ends);
     channel->bus_cycles = channel->tags_read = channel->interleaved = 0;
+    copy_small_block(dmac, id);
 }
 
 static quadword *advance_sadr(struct dmac *dmac, enum dma_channel_id id, u32 *count) {

@@ -66,6 +66,7 @@ void dmac_request(struct dmac *dmac, enum dma_channel_id id) {
 static void stop(struct dmac *dmac, enum dma_channel_id id) {
     struct dma_channel *channel = &dmac->channels[id];
     channel->chcr &= ~CHCR_STR;
+    queue_clear(&channel->copy);
     dmac->requests &= ~(1u << id);
     if (channel->device.ended) channel->device.ended(channel->device.context);
 }
@@ -128,9 +129,14 @@ void dmac_init(struct dmac *dmac) {
     dmac_reset(dmac);
 }
 
+void dmac_free(struct dmac *dmac) {
+    for (enum dma_channel_id id = 0; id < DMA_CHANNEL_COUNT; id++) queue_free(&dmac->channels[id].copy);
+}
+
 void dmac_reset(struct dmac *dmac) {
     for (enum dma_channel_id id = 0; id < DMA_CHANNEL_COUNT; id++) {
         if (id == DMA_SIF0 || id == DMA_SIF1) continue;
+        queue_free(&dmac->channels[id].copy);
         dmac->channels[id] = (struct dma_channel){.device = dmac->channels[id].device};
         dmac->requests &= ~(1u << id);
     }
@@ -150,6 +156,11 @@ static enum dma_channel_id channel_at(u32 address) {
     enum dma_channel_id id = 0;
     while (id < DMA_CHANNEL_COUNT && address - channel_list[id].address >= CHANNEL_REGISTERS_SIZE) id++;
     return id;
+}
+
+/* Nothing lies between the channels, but some start-up code clears addresses there. */
+static bool is_among_channels(u32 address) {
+    return address >= channel_list[DMA_VIF0].address && address < D_CTRL;
 }
 
 static u32 read_channel(const struct dma_channel *channel, u32 offset) {
@@ -179,9 +190,9 @@ bool dmac_read(const struct dmac *dmac, u32 address, u32 *value) {
     default: break;
     }
     enum dma_channel_id id = channel_at(address);
-    if (id == DMA_CHANNEL_COUNT) return false;
-    *value = read_channel(&dmac->channels[id], address % CHANNEL_REGISTERS_SIZE);
-    return true;
+    *value =
+        id == DMA_CHANNEL_COUNT ? 0 : read_channel(&dmac->channels[id], address % CHANNEL_REGISTERS_SIZE);
+    return is_among_channels(address);
 }
 
 /* While a channel runs, only STR can be written. */
@@ -202,6 +213,7 @@ static void write_channel(struct dmac *dmac, enum dma_channel_id id, u32 offset,
     struct dma_channel *channel = &dmac->channels[id];
     /* Measured: the scratchpad's own channels drop MADR's scratchpad bit. */
     u32 address = value & DMA_ADDRESS_MASK & (id >= DMA_FROM_SCRATCHPAD ? ~DMA_SCRATCHPAD : ~0u);
+    if (offset == D_MADR || offset == D_QWC) queue_clear(&channel->copy);
     switch (offset) {
     case D_CHCR: write_chcr(dmac, id, value); break;
     case D_MADR: channel->madr = address; break;
@@ -234,7 +246,7 @@ bool dmac_write(struct dmac *dmac, u32 address, u32 value) {
     case D_RBOR: dmac->rbor = value & 0x7ffffff0; break;
     case D_STADR: dmac->stadr = value & 0x7ffffff0; break;
     case D_ENABLEW: dmac->enable = value; break;
-    default: return address == D_ENABLER;
+    default: return address == D_ENABLER || is_among_channels(address);
     }
     if (address == D_CTRL || address == D_STADR) request_all(dmac);
     signal_cpu(dmac);
@@ -252,6 +264,7 @@ static void channel_state(struct dma_channel *channel, struct state *state) {
     channel->sadr &= DMA_SADR_MASK;
     STATE_FIELD(state, channel->last_packet);
     STATE_FIELD(state, channel->interleaved);
+    queue_state(&channel->copy, state);
     STATE_FIELD(state, channel->tags_read);
     STATE_FIELD(state, channel->bus_cycles);
     STATE_FIELD(state, channel->last_burst_at);

@@ -5,6 +5,7 @@
 #include "src/base/host.h"
 #include "src/base/scheduler.h"
 #include "src/ps2/intc.h"
+#include "src/ps2/queue.h"
 
 struct r5900;
 struct vu;
@@ -102,8 +103,9 @@ struct dma_device {
 struct dma_channel {
     struct dma_device device;
     u32 chcr, madr, qwc, tadr, asr[2], sadr;
-    bool last_packet; /* the transfer ends when QWC reaches zero */
-    u32 interleaved;  /* quadwords since the last skip */
+    bool last_packet;           /* the transfer ends when QWC reaches zero */
+    u32 interleaved;            /* quadwords since the last skip */
+    struct quadword_queue copy; /* of the rest of a small block, as RAM held it at the start */
     /* Since the transfer started or last rested. */
     u32 tags_read;
     u64 bus_cycles, last_burst_at;
@@ -127,6 +129,7 @@ struct dmac {
 
 /* The caller has filled in the host, clock, memories and CPU. */
 void dmac_init(struct dmac *dmac);
+void dmac_free(struct dmac *dmac);
 /* As the kernel does for a new program: all but the SIF's channels stop, and the controller is enabled. */
 void dmac_reset(struct dmac *dmac);
 void dmac_attach(struct dmac *dmac, enum dma_channel_id id, struct dma_device device);

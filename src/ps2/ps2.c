@@ -119,6 +119,7 @@ void ps2_free(struct ps2 *ps2) {
     if (ps2->gs) gs_destroy(ps2->gs);
     if (ps2->cpu) r5900_destroy(ps2->cpu);
     for (unsigned i = 0; i < COUNT_OF(ps2->vectors); i++) vector_path_free(&ps2->vectors[i]);
+    dmac_free(&ps2->dmac);
     gif_free(&ps2->gif);
     sif_free(&ps2->sif);
     ram_free(&ps2->rom);

@@ -71,6 +71,13 @@ u64 video_line_blank_end(const struct video *video, u64 line) {
            2 * half_line_ticks(video) * LINE_BLANK_THOUSANDTHS / 1000 / TICKS_PER_CYCLE;
 }
 
+u32 video_beam_line(const struct video *video) {
+    u64 half_lines = (video->clock->now * TICKS_PER_CYCLE - video->origin) / half_line_ticks(video);
+    u32 into_field = (u32)(half_lines - video->field_start), sync = standards[video->standard].gs_sync;
+    if (video->next_phase == VIDEO_GS_SYNCS) into_field += field_half_lines(video);
+    return (into_field - sync) / 2;
+}
+
 static void adopt_mode(struct video *video) {
     u32 standard = find_standard(gs_video_mode(video->gs));
     video->interlaced = gs_interlaced(video->gs);

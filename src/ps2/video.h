@@ -32,6 +32,8 @@ double video_fields_per_second(const struct video *video);
 u64 video_line_at(const struct video *video, u64 time);
 u64 video_line_start(const struct video *video, u64 line);
 u64 video_line_blank_end(const struct video *video, u64 line);
+/* Lines since the GS last began a field. */
+u32 video_beam_line(const struct video *video);
 /* Call after a write to CSR: lines are events only while HSINT is clear. */
 void video_watch_lines(struct video *video);
 void video_state(struct video *video, struct state *state);

@@ -48,9 +48,9 @@ void ee_call_next_handler(struct ee_kernel *kernel) {
     ee_end_interrupt(kernel);
 }
 
-/* Measured: -1, and no other result, keeps the later handlers from running. */
+/* Measured: any negative result keeps the later handlers from running. */
 void ee_handler_returned(struct ee_kernel *kernel) {
-    if (core_get32(kernel->core, REG_V0) == (u32)-1) ee_end_interrupt(kernel);
+    if ((s32)core_get32(kernel->core, REG_V0) < 0) ee_end_interrupt(kernel);
     else ee_call_next_handler(kernel);
 }
 

@@ -43,6 +43,7 @@ void ee_kernel_init(struct ee_kernel *kernel, bool is_pal) {
     ee_layout_write_rom(&kernel->ps2->rom, is_pal);
     gs_set_crt(kernel->ps2->gs, true, is_pal ? GS_MODE_PAL : GS_MODE_NTSC, true);
     ee_reset_for_program(kernel);
+    ee_adopt_sif(kernel);
     ee_load_context(kernel, IDLE_THREAD);
 }
 

@@ -155,6 +155,7 @@ static void replace_program(struct ee_kernel *kernel) {
     iop_forget_ee_program(kernel->iop);
     ee_layout_write_kernel(&ps2->ram);
     r5900_reset_tlb(ps2->cpu);
+    ee_adopt_sif(kernel);
     ee_reset_for_program(kernel);
 }
 

@@ -87,6 +87,11 @@ void ee_deci2_returned(struct ee_kernel *kernel);
 void ee_dispatch_syscall(struct ee_kernel *kernel);
 void ee_native_syscall(struct ee_kernel *kernel, u32 number, bool may_reschedule);
 
+/* sif_calls.c */
+
+/* Leaves the SIF as a loader does, with its commands and RPC initialised. */
+void ee_adopt_sif(struct ee_kernel *kernel);
+
 /* program.c */
 
 /* Forgets every thread, semaphore, handler and alarm, and resets the devices. */

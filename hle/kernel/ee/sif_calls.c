@@ -19,6 +19,7 @@ enum { ATTRIBUTE_INTERRUPT_IOP = 0x04, ATTRIBUTE_END = 0x40 };
 enum { STAT_DONE = -1, STAT_SENDING = 0, STAT_QUEUED = 1 };
 
 #define SOFTWARE_REGISTERS 0x80000000u
+enum { REGISTER_IOP_BUFFER = 0, REGISTER_RPC_READY = 2 };
 
 struct transfer {
     u32 source, destination, size, attributes;
@@ -113,6 +114,12 @@ s32 ee_sys_sif_set_dchain(struct ee_kernel *kernel, const u32 *args) {
 s32 ee_sys_sif_stop_dma(struct ee_kernel *kernel, const u32 *args) {
     write_channel(kernel, DMA_SIF0, D_CHCR, 0);
     return 0;
+}
+
+/* Early homebrew depends on this: its own first command has a wrong number, and was never needed. */
+void ee_adopt_sif(struct ee_kernel *kernel) {
+    kernel->sif_registers[REGISTER_IOP_BUFFER] = sif_read(&kernel->ps2->sif, SIF_SMCOM);
+    kernel->sif_registers[REGISTER_RPC_READY] = 1;
 }
 
 /* The hardware's registers are numbered from 1. */

@@ -99,13 +99,13 @@ static void semaphores(void) {
 
 static int announce(int cause, const char *name) {
     show(name, cause);
-    return 0;
+    return 0x76543210;
 }
 
 static int signal_and_stop(int cause, const char *name) {
     call(I_SIGNAL_SEMA, semaphore);
     announce(cause, name);
-    return -1;
+    return (int)0x89abcdef;
 }
 
 static void handlers(void) {

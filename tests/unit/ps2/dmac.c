@@ -124,6 +124,19 @@ TEST(a_transfer_that_is_due_ends_before_the_next_is_set_up) {
     board_destroy(board);
 }
 
+TEST(a_small_block_is_sent_as_it_was_at_the_start) {
+    struct board *board = board_with_sink(TIMING_FAITHFUL);
+    board->sink.room = 1;
+    board_start_block(board, DMA_VIF1, DATA, 3, 0);
+    board_wait(board, BOARD_SETTLE_CYCLES);
+    board_count_up(board_ram(board, DATA), 0, 3);
+    board->sink.room = 2;
+    dmac_request(&board->ps2.dmac, DMA_VIF1);
+    board_finish(board, DMA_VIF1);
+    EXPECT_SUNK(board, 100, 101, 102);
+    board_destroy(board);
+}
+
 TEST(scratchpad_addresses_wrap_and_interleaving_skips_in_ram) {
     struct board *board = board_with_sink(TIMING_FAITHFUL);
     board_write(board, D_SQWC, 2 << 16 | 3);

@@ -55,3 +55,26 @@ TEST(hsint_comes_back_with_each_line) {
     }
     board_destroy(board);
 }
+
+/* The front circuit is transparent, so the picture is the background colour. */
+TEST_LOOP(a_register_that_changes_on_many_lines_is_followed_down_the_picture, 2) {
+    enum { GS = 0x12000000, TOP = 30, HEIGHT = 200, TRANSPARENT_FRONT = 0xa1 };
+    u32 band = _i ? 10 : 100;
+    struct board *board = board_create(TIMING_FAITHFUL);
+    struct picture picture = {0};
+    gs_set_crt(board->ps2.gs, false, GS_MODE_NTSC, false);
+    board_write(board, GS + GS_PMODE, TRANSPARENT_FRONT);
+    board_write(board, GS + GS_DISPLAY1, (HEIGHT - 1ull) << 44 | 63ull << 32 | TOP << 12);
+    wait_for(board, INTC_VBLANK_END);
+    wait_for(board, INTC_VBLANK_END);
+    for (u32 y = 0; y < HEIGHT; y += band) {
+        while (video_beam_line(&board->ps2.video) < TOP + y - 1) board_wait(board, 1000);
+        board_write(board, GS + GS_BGCOLOR, y);
+    }
+    wait_for(board, INTC_VBLANK_START);
+    EXPECT(gs_show(board->ps2.gs, &picture) && picture.height == HEIGHT);
+    for (u32 y = 0; y < HEIGHT; y++)
+        EXPECT_EQ(picture.rgb.items[y * picture.width * 3], _i ? y - y % band : HEIGHT - band);
+    picture_free(&picture);
+    board_destroy(board);
+}
