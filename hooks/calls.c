@@ -146,6 +146,15 @@ static tw_address stack_for_host_call(tw_cpu *cpu) {
     return has_stack ? below : cpu->bench->console->spare_stack[cpu->id];
 }
 
+bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t count,
+                 struct error *error) {
+    enter_from_host(cpu, function);
+    cpu->core->isolated = false;
+    cpu_set(cpu, REG_RA, MIPS_HOST_RETURN);
+    cpu_set(cpu, REG_PC, function);
+    return abi_pass(cpu, stack_for_host_call(cpu), arguments, count, error);
+}
+
 static bool make_call(tw_cpu *cpu, struct guest_call *call, struct error *error) {
     if (!call_begin(cpu, call)) return fail_memory(error);
     cpu_set(cpu, REG_T9, call->function);

@@ -171,6 +171,9 @@ bool tw_function_set_mode(tw_function *function, tw_mode mode, tw_error *error) 
     if (mode != TW_OFF && !function->hook)
         return fail(error, "%s cannot be used: %s", function->name,
                     function->status.refusal ? function->refusal : "another replacement has taken its place");
+    if (mode == TW_ON && function->replacement.compare_only)
+        return fail(error, "%s rests on guesses about the original, so it can only be compared",
+                    function->name);
     function->status.mode = mode;
     return true;
 }

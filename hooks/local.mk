@@ -40,7 +40,10 @@ libcore_la_SOURCES += \
 	hooks/analysis/stores.c \
 	hooks/compare/compare.c \
 	hooks/compare/compare.h \
+	hooks/compare/description.c \
+	hooks/compare/description.h \
 	hooks/compare/difference.c \
+	hooks/compare/inputs.c \
 	hooks/compare/journal.c \
 	hooks/compare/journal.h \
 	hooks/compare/rehearsal.c \

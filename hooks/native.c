@@ -132,6 +132,16 @@ tw_address tw_stack_alloc(tw_cpu *cpu, uint32_t size) {
     return room;
 }
 
+tw_address tw_stack_copy(tw_cpu *cpu, const void *data, size_t size) {
+    tw_address copy = tw_stack_alloc(cpu, (u32)size);
+    tw_store(cpu, copy, data, size);
+    return copy;
+}
+
+tw_address tw_stack_string(tw_cpu *cpu, const char *string) {
+    return tw_stack_copy(cpu, string, strlen(string) + 1);
+}
+
 void tw_charge(tw_cpu *cpu, uint32_t cycles) {
     if (cpu->native) cpu->native->cycles += cycles;
 }

@@ -108,6 +108,11 @@ tw_cpu *workbench_cpu_of(struct workbench *bench, const struct core *core);
 #define EACH_CPU(cpu, bench) \
     for (tw_cpu *cpu = (bench)->cpus; cpu < (bench)->cpus + CPU_COUNT && cpu->core; cpu++)
 
+/* Whether the caller is inside a run, a guest call or a callback. */
+static inline bool workbench_is_busy(const struct workbench *bench) {
+    return bench->is_running || bench->wait_depth || bench->callback_depth || bench->host->rehearsing;
+}
+
 static inline bool is_ee(const tw_cpu *cpu) {
     return cpu->core->kind == CORE_R5900;
 }

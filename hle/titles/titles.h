@@ -3,4 +3,4 @@
 
 #include <twinstep.h>
 
-extern const tw_title standin_title;
+extern const tw_title standin_title, hack_infection, hack_mutation, hack_outbreak, hack_quarantine, rugrats;

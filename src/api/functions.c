@@ -23,7 +23,9 @@ bool tw_set_mode(tw_machine *machine, const char *name, tw_mode mode, tw_error *
     size_t count = 0;
     ARRAY_EACH(item, &machine->bench.functions) {
         tw_function *function = *item;
-        if (function->is_superseded || function->is_stub) continue;
+        if (function->is_superseded || function->is_stub ||
+            (mode == TW_ON && function->replacement.compare_only))
+            continue;
         if (function->status.refusal) refused = function;
         else if (tw_function_set_mode(function, mode, error)) count++;
         else return false;

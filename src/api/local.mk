@@ -18,7 +18,8 @@ libcore_la_SOURCES += \
 	src/api/program.c \
 	src/api/run.c \
 	src/api/states.c \
-	src/api/titles.c
+	src/api/titles.c \
+	src/api/verify.c
 
 # Outputs, pad scripts and inspection.
 public_HEADERS += \

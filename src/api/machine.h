@@ -110,8 +110,6 @@ void capture_compared_call(tw_machine *machine, tw_function *function, bool matc
 void machine_free_captures(tw_machine *machine);
 
 bool settings_put(setting_list *settings, const char *key, const char *value, tw_error *error);
-/* Whether the caller is inside a run, a guest call or a callback. */
-bool machine_is_busy(const tw_machine *machine);
 /* Connects the host's listeners. */
 void machine_listen_to_host(tw_machine *machine);
 void machine_show_frame(tw_machine *machine);

@@ -65,7 +65,7 @@ static bool has_stopped(tw_machine *machine, tw_stop *stop) {
 
 static tw_stop run_until(tw_machine *machine, u64 frames, tw_cpu *stepping) {
     struct workbench *bench = &machine->bench;
-    if (machine_is_busy(machine)) return TW_STOP_REQUESTED;
+    if (workbench_is_busy(bench)) return TW_STOP_REQUESTED;
     tw_stop stop = stepping ? TW_STOP_STEPPED : TW_STOP_FRAMES;
     size_t first_frame = machine->frame_hashes.count;
     u64 first_instruction = stepping ? stepping->core->instructions : 0;
@@ -75,11 +75,6 @@ static tw_stop run_until(tw_machine *machine, u64 frames, tw_cpu *stepping) {
         workbench_advance(bench, stepping);
     bench->is_running = false;
     return machine->stop = stop;
-}
-
-bool machine_is_busy(const tw_machine *machine) {
-    const struct workbench *bench = &machine->bench;
-    return bench->is_running || bench->wait_depth || bench->callback_depth || machine->host.rehearsing;
 }
 
 tw_stop tw_run(tw_machine *machine, uint64_t frames) {

@@ -30,7 +30,7 @@ static bool let_replacements_finish(tw_machine *machine, tw_error *error) {
     struct workbench *bench = &machine->bench;
     if (!check_no_call_waits(machine, error)) return false;
     u64 last_frame = bench->frames + FRAMES_WAITED_FOR_REPLACEMENTS;
-    while (running_replacement(machine) && !machine_is_busy(machine) && bench->frames < last_frame &&
+    while (running_replacement(machine) && !workbench_is_busy(bench) && bench->frames < last_frame &&
            machine->host.halt.reason == HALT_NONE)
         workbench_advance(bench, NULL);
     const tw_function *function = running_replacement(machine);

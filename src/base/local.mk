@@ -28,7 +28,8 @@ libcore_la_SOURCES += \
 	src/base/suggest.h \
 	src/base/text.c \
 	src/base/text.h \
-	src/base/types.h
+	src/base/types.h \
+	src/base/zigzag.h
 
 unit_tests_SOURCES += \
 	tests/unit/base/scheduler.c \

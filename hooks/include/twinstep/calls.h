@@ -48,6 +48,10 @@ TW_API void tw_return_value(tw_cpu *cpu, const tw_value *value);
 /* For replacements: a call whose failure ends the replacement. The callee may sleep. */
 TW_API tw_result tw_invoke(tw_cpu *cpu, const char *where, const tw_value *arguments, size_t count);
 
+/* For replacements: a copy of a string or a value on the guest's stack, to pass to a callee. */
+TW_API tw_address tw_stack_copy(tw_cpu *cpu, const void *data, size_t size);
+TW_API tw_address tw_stack_string(tw_cpu *cpu, const char *string);
+
 #ifndef __cplusplus
 static inline tw_value tw_integer_value(uint32_t value) {
     return (tw_value){TW_INTEGER, {.u32 = {value}}};

@@ -76,12 +76,23 @@ TW_API void tw_store32(tw_cpu *cpu, tw_address address, uint32_t value);
  * but `&light->colour` is the member's guest address and TW_GET(cpu, light->colour) is its value. */
 #define TW_POINTER(type, address) ((type *)(uintptr_t)(address))
 #define TW_ADDRESS(pointer) ((tw_address)(uintptr_t)(pointer))
-#define TW_GET(cpu, member) \
+/* The members of a union written with this sit at the offsets given, whatever is unknown between them. */
+#define TW_AT(offset, declaration) \
+    __extension__ struct { \
+        uint8_t tw_before_##offset[offset]; \
+        declaration; \
+    }
+#define TW_GET(cpu, member) TW_GET_(cpu, member, TW_JOIN_(tw_got_, __COUNTER__))
+#define TW_JOIN_(a, b) TW_PASTE_(a, b)
+#define TW_PASTE_(a, b) a##b
+#define TW_GET_(cpu, member, value) \
     __extension__({ \
-        __typeof__(member) tw_got_; \
-        tw_load(cpu, TW_ADDRESS(&(member)), &tw_got_, sizeof tw_got_); \
-        tw_got_; \
+        __typeof__(member) value; \
+        tw_load(cpu, TW_ADDRESS(&(member)), &value, sizeof value); \
+        value; \
     })
+/* The `type` that a member holding an address points to. */
+#define TW_FOLLOW(cpu, type, member) TW_POINTER(type, TW_GET(cpu, member))
 #define TW_SET(cpu, member, ...) \
     __extension__({ \
         __typeof__(member) tw_set_ = __VA_ARGS__; \

@@ -9,6 +9,7 @@ TW_API int64_t tw_draw_integer(tw_inputs *inputs, int64_t low, int64_t high);
 TW_API tw_float tw_draw_float(tw_inputs *inputs, double low, double high);
 /* Adds the call's next argument. */
 TW_API void tw_pass(tw_inputs *inputs, const tw_value *argument);
+#define TW_PASS(inputs, x) tw_pass(inputs, (const tw_value[]){TW_VALUE(x)})
 
 typedef struct tw_random_test {
     /* The arguments, such as "int(0..9), float(-1..1), {float(0..1)*3, 1.0}, seed=int": see

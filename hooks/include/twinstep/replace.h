@@ -47,7 +47,8 @@ typedef struct tw_replacement {
      * its callee sleeps, and so that a fault can end it on the spot. Language bindings cannot allow that:
      * they set this, and check `tw_native_failed`. */
     bool on_caller_stack;
-    bool on_iop; /* in a title's list: it is for the IOP */
+    bool compare_only; /* it rests on guesses, so it may not be switched on */
+    bool on_iop;       /* in a title's list: it is for the IOP */
 } tw_replacement;
 
 /* A replacement that has been given to a machine. It lasts as long as the machine. */
@@ -67,7 +68,8 @@ TW_API bool tw_parse_mode(const char *name, tw_mode *mode, tw_error *error);
 
 /* Inside a native function: */
 
-/* Room on the guest's stack until the function returns, aligned to 16 bytes. */
+/* Room on the guest's stack until the function returns, aligned to 16 bytes. In a generator, it is zeroed and
+ * lasts for the case. */
 TW_API tw_address tw_stack_alloc(tw_cpu *cpu, uint32_t size);
 /* Leaves a range out of this call's comparison. */
 TW_API void tw_scratch(tw_cpu *cpu, tw_address address, uint32_t size);

@@ -1,0 +1,8 @@
+/* Generates a call from a short description of its arguments (docs/workbench.md). */
+#pragma once
+
+#include <twinstep/inputs.h>
+
+#include "src/base/error.h"
+
+bool description_generate(tw_cpu *cpu, const char *description, tw_inputs *inputs, struct error *error);

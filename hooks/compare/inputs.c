@@ -1,0 +1,200 @@
+/* Random comparison. A case is the list of choices that its generator made, so it can be made again,
+ * and shrunk by making simpler choices while it still fails. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <twinstep/floats.h>
+
+#include "hooks/abi.h"
+#include "hooks/calls.h"
+#include "hooks/compare/compare.h"
+#include "hooks/compare/description.h"
+#include "hooks/compare/rehearsal.h"
+#include "hooks/hooks.h"
+#include "hooks/snapshot.h"
+#include "src/base/random.h"
+
+enum { ONE_EDGE_IN = 8, FLOAT_STEP_BITS = 30, SHRINK_ATTEMPTS = 3000 };
+
+struct choice {
+    s64 value, simplest;
+    int exponent; /* a float is `value` times two to this */
+    bool is_float;
+};
+
+typedef ARRAY(struct choice) choice_list;
+
+struct tw_inputs {
+    u64 seed;
+    const choice_list *given; /* to repeat, or NULL to draw */
+    choice_list made;
+    tw_value arguments[ARGUMENT_LIMIT + 1];
+    size_t argument_count;
+};
+
+struct session {
+    tw_function *function;
+    const tw_random_test *test;
+    tw_snapshot *start;
+    u32 allocated;
+    tw_inputs inputs;
+    enum verdict verdict; /* of the last case */
+    struct error *error;
+};
+
+static s64 draw_between(u64 *seed, s64 low, s64 high, s64 simplest) {
+    if (random_below(seed, ONE_EDGE_IN) == 0) return (s64[]){low, high, simplest}[random_below(seed, 3)];
+    u64 span = (u64)high - (u64)low + 1, drawn = random_next(seed);
+    return (s64)((u64)low + (span ? drawn % span : drawn));
+}
+
+static struct choice choose(tw_inputs *inputs, s64 low, s64 high, struct choice choice) {
+    high = MAX(low, high);
+    choice.value = choice.simplest = CLAMP(0, low, high);
+    size_t index = inputs->made.count;
+    if (!inputs->given) choice.value = draw_between(&inputs->seed, low, high, choice.simplest);
+    else if (index < inputs->given->count) choice.value = CLAMP(inputs->given->items[index].value, low, high);
+    (void)array_push(&inputs->made, choice);
+    return choice;
+}
+
+int64_t tw_draw_integer(tw_inputs *inputs, int64_t low, int64_t high) {
+    return choose(inputs, low, high, (struct choice){0}).value;
+}
+
+static float float_of(const struct choice *choice) {
+    return (float)ldexp((double)choice->value, choice->exponent);
+}
+
+tw_float tw_draw_float(tw_inputs *inputs, double low, double high) {
+    if (!(low < high) || !isfinite(high - low)) return tw_float_from_host((float)low);
+    int exponent = ilogb(fmax(fabs(low), fabs(high))) - FLOAT_STEP_BITS;
+    struct choice choice =
+        choose(inputs, (s64)ceil(ldexp(low, -exponent)), (s64)floor(ldexp(high, -exponent)),
+               (struct choice){.exponent = exponent, .is_float = true});
+    return tw_float_from_host(float_of(&choice));
+}
+
+void tw_pass(tw_inputs *inputs, const tw_value *argument) {
+    if (inputs->argument_count < COUNT_OF(inputs->arguments))
+        inputs->arguments[inputs->argument_count++] = *argument;
+}
+
+static bool generate(struct session *session) {
+    const tw_replacement *replacement = &session->function->replacement;
+    tw_cpu *cpu = session->function->status.cpu;
+    if (session->test->arguments)
+        return description_generate(cpu, session->test->arguments, &session->inputs, session->error);
+    cpu->stray_fault.kind = TW_ERROR_NONE;
+    replacement->generator(cpu, &session->inputs, replacement->user);
+    return cpu->stray_fault.kind == TW_ERROR_NONE ||
+           fail(session->error, "cannot generate its inputs: %s", cpu->stray_fault.message);
+}
+
+static bool go_back(struct session *session) {
+    tw_cpu *cpu = session->function->status.cpu;
+    cpu->allocated = session->allocated;
+    return snapshot_restore(cpu->bench, session->start, session->error);
+}
+
+/* Leaves the machine at the function's entry, so that the verdict can be recorded. */
+static bool run_case(struct session *session, const choice_list *given) {
+    tw_inputs *inputs = &session->inputs;
+    tw_function *function = session->function;
+    inputs->given = given;
+    inputs->made.count = inputs->argument_count = 0;
+    u64 calls = function->status.calls;
+    bool is_ready = go_back(session) && generate(session) &&
+                    call_set_up(function->status.cpu, function->hook->place.address, inputs->arguments,
+                                inputs->argument_count, session->error);
+    function->status.calls = calls;
+    if (is_ready) session->verdict = compare_call(function);
+    return is_ready;
+}
+
+static bool still_fails(struct session *session, choice_list *best, size_t index, s64 value) {
+    s64 held = best->items[index].value;
+    best->items[index].value = value;
+    if (run_case(session, best) && session->verdict == VERDICT_MISMATCH) return true;
+    best->items[index].value = held;
+    return false;
+}
+
+/* First every choice is tried at its simplest, and then those that matter are narrowed by halving. */
+static void shrink(struct session *session, choice_list *best) {
+    unsigned attempts = 0;
+    for (size_t i = 0; i < best->count && attempts < SHRINK_ATTEMPTS; i++, attempts++)
+        if (best->items[i].value != best->items[i].simplest)
+            still_fails(session, best, i, best->items[i].simplest);
+    for (size_t i = 0; i < best->count; i++) {
+        s64 passing = best->items[i].simplest;
+        while (attempts++ < SHRINK_ATTEMPTS) {
+            s64 middle = passing + (best->items[i].value - passing) / 2;
+            if (middle == passing) break;
+            if (!still_fails(session, best, i, middle)) passing = middle;
+        }
+    }
+}
+
+static void describe_choices(const choice_list *choices, char *text, size_t capacity) {
+    byte_array words = {0};
+    ARRAY_EACH(choice, choices) {
+        if (words.count) bytes_printf(&words, ", ");
+        if (choice->is_float) bytes_printf(&words, "%.9g", (double)float_of(choice));
+        else bytes_printf(&words, "%" PRId64, choice->value);
+    }
+    snprintf(text, capacity, "%s", words.count ? (char *)words.items : "");
+    if (words.count >= capacity) memcpy(text + capacity - 4, "...", 4);
+    array_free(&words);
+}
+
+static bool shrink_last_case(struct session *session, tw_random_outcome *outcome) {
+    choice_list best = session->inputs.made;
+    session->inputs.made = (choice_list){0};
+    shrink(session, &best);
+    bool ran = run_case(session, &best);
+    describe_choices(&session->inputs.made, outcome->smallest, sizeof outcome->smallest);
+    array_free(&best);
+    return ran;
+}
+
+static bool run_cases(struct session *session, tw_random_outcome *outcome) {
+    tw_function *function = session->function;
+    for (u64 i = 0; i < session->test->cases && !outcome->failed; i++) {
+        if (atomic_exchange(&function->status.cpu->bench->stop_requested, false))
+            return fail_guest(session->error, "it was stopped");
+        if (!run_case(session, NULL)) return false;
+        outcome->failed = session->verdict == VERDICT_MISMATCH;
+        if (outcome->failed && !shrink_last_case(session, outcome)) return false;
+        function->status.calls++;
+        compare_record(function, session->verdict);
+        ++*(session->verdict == VERDICT_SKIPPED ? &outcome->skipped : &outcome->compared);
+    }
+    return true;
+}
+
+bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_random_outcome *outcome,
+                         tw_error *error) {
+    tw_cpu *cpu = function->status.cpu;
+    struct workbench *bench = cpu->bench;
+    tw_mode mode = function->status.mode;
+    *outcome = (tw_random_outcome){0};
+    if (workbench_is_busy(bench) || cpu->calls.count)
+        return fail(error, "random comparison cannot start inside a callback or a replacement");
+    if (!test->arguments && !function->replacement.generator)
+        return fail(error, "%s has no generator: describe its arguments", function->name);
+    if (!tw_function_set_mode(function, TW_COMPARE, error)) return false;
+    /* Calls that a generator makes are not the ones under test. */
+    function->status.mode = TW_OFF;
+    struct halt halt = bench->host->halt;
+    struct session session = {function, test, .allocated = cpu->allocated, .inputs = {.seed = test->seed},
+                              .error = error};
+    bool ran = tw_load_overlay_of(cpu, function->hook->where, error) &&
+               (session.start = snapshot_take(bench, error)) && run_cases(&session, outcome);
+    if (session.start) go_back(&session);
+    snapshot_free(session.start);
+    array_free(&session.inputs.made);
+    bench->host->halt = halt;
+    function->status.mode = mode;
+    return ran || fail_within(error, "%s", function->name);
+}
