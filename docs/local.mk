@@ -6,3 +6,4 @@ EXTRA_DIST += $(own_title)/Makefile $(own_title)/README.md $(own_title)/layouts.
 
 # The command line.
 EXTRA_DIST += docs/commands.md docs/formats.md docs/scenarios.md
+EXTRA_DIST += docs/images/standin.png

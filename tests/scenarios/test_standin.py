@@ -14,7 +14,7 @@ LOG_ROOMS = ["--log-calls", "DUNGEON::SetRoom"]
 
 # East through the first room, whose slime is on the way, to the circle in the middle of the second; south to
 # that room's slime, which opens its doors; and back by the same way.
-THERE_AND_BACK = "hold 132 right\nhold 20 down\nhold 20 up\nhold 60 left\n"
+THERE_AND_BACK = "hold 136 right\nhold 20 down\nhold 20 up\nhold 60 left\n"
 
 
 def rooms_entered(report):

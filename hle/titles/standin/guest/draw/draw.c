@@ -175,5 +175,5 @@ void draw_on_floor(enum Texture texture, const Vector *position, float radius, f
 }
 
 void draw_shadow(const Vector *position, float radius) {
-    draw_on_floor(TEXTURE_GLOW, position, 1.8f * radius, 0, 0, 1.5f);
+    draw_on_floor(TEXTURE_GLOW, position, 1.5f * radius, 0, 0, 1.5f);
 }

@@ -40,5 +40,5 @@ void figure_draw(void) {
 
 void figure_draw_glows(void) {
     draw_shadow(&figure.position, 50);
-    draw_glow(&staff_tip, 62 + 6 * sine(frame_count * 0.2f), 0xffd890, 1.2f);
+    draw_glow(&staff_tip, 48 + 5 * sine(frame_count * 0.2f), 0xffd890, 1.2f);
 }

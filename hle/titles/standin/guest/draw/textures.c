@@ -102,7 +102,7 @@ static float radius_at(int x, int y) {
 
 static int glow(int x, int y) {
     float rest = clamp(1 - radius_at(x, y), 0, 1);
-    return 255 * rest * rest;
+    return 255 * rest * (0.3f + 0.7f * rest);
 }
 
 static float line(float distance) {
@@ -136,7 +136,7 @@ static const struct {
     [TEXTURE_BRICKS] = {bricks, 0x80180c0c, 0x80e0f0ff},
     [TEXTURE_PLANKS] = {planks, 0x80040810, 0x8070b0ff},
     [TEXTURE_MOSS] = {moss, 0x80182408, 0x8088f0a8},
-    [TEXTURE_RIPPLES] = {ripples, 0x80585050, 0x80ffffff},
+    [TEXTURE_RIPPLES] = {ripples, 0x80787070, 0x80ffffff},
     [TEXTURE_GLOW] = {glow, 0x00ffffff, 0x80ffffff},
     [TEXTURE_RUNES] = {runes, 0x00ffffff, 0x80ffffff},
     [TEXTURE_FONT] = {letters, 0x00ffffff, 0x80ffffff},

@@ -40,7 +40,7 @@ static void enter_room(int room, int side) {
     play.centre = play.dungeon->centres[game->floor][room];
     WORLD_MAN_EntryGimmick(worldman);
     DUNGEON_SetRoom(play.dungeon, game->floor, room);
-    stage_build();
+    play.steps_built = 0;
     for (int list = LIST_ENEMIES; list <= LIST_CIRCLES; list++)
         for (ccEntry *entry = g_entCtrl->lists[list].head; entry; entry = entry->next)
             entry->flags = entry->room == room && !entry->usedFor ? ENTRY_ON : 0;
@@ -144,12 +144,14 @@ void play_frame(Pad pad) {
         else enter_room(room_beyond(game->room, play.leaving), play.leaving ^ 2);
     }
 
-    if (play.leaving == STAYING) {
+    if (play.steps_built < STAGE_STEPS) stage_build(play.steps_built++);
+
+    if (play.leaving != STAYING) {
+        play.darkness++;
+    } else if (play.steps_built == STAGE_STEPS) {
         if (play.darkness > 0) play.darkness--;
         steer(pad);
         look_for_exit();
-    } else {
-        play.darkness++;
     }
     touch_entries();
     animate_room();

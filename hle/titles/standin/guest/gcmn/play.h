@@ -15,6 +15,7 @@ typedef struct {
     u32 depth, gems;
     u32 visited; /* a bit for each room of this floor */
     s32 darkness;
+    s32 steps_built;
     s32 leaving; /* by a side, by the warp, or STAYING */
     bool piloted;
 } Play;
@@ -42,8 +43,10 @@ void figure_walk(float east, float north);
 /* Where the game would steer by itself. */
 Vector autopilot_direction(void);
 
-/* stage.c: the current room's floor, walls and water, with its lights baked in. */
-void stage_build(void);
+/* stage.c: the current room's floor, walls and water, with its lights baked in. Building takes a step in
+ * each of several frames, so that none comes near to overrunning. */
+enum { STAGE_STEPS = 3 };
+void stage_build(int step);
 void stage_draw(void);
 /* The plan's mark under a point given from the room's centre; 0 outside. */
 char stage_mark_at(float x, float y);

@@ -108,7 +108,7 @@ static void draw_glows(DUNGEON *dungeon) {
     for (int i = 0; i < COUNT(dungeon->lights) && dungeon->lights[i]; i++)
         draw_lamp_glows(dungeon->lights[i]);
     for (int i = 0; i < ROOM_OBJECTS && dungeon->anmObjects[i]; i++)
-        draw_glow(&dungeon->anmObjects[i]->entries[1].object->pos, 95, CYAN, 0.8f);
+        draw_glow(&dungeon->anmObjects[i]->entries[1].object->pos, 75, CYAN, 0.8f);
     draw_particles(dungeon);
 }
 

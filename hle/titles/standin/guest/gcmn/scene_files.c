@@ -37,12 +37,12 @@ static ccClut other_cluts[] = {
     {{"CLT_roomc1"}, 0xd8f0d0}, {{"CLT_waterc1"}, 0x1050f0}, {{"CLT_waterc2"}, 0x60c030}};
 
 static ccEffChunk effects[] = {
-    {{"EFF_0lel0_", .frames = 8}, 0xa0e0ff, 150},
-    {{"EFF_0lec0_", .frames = 12}, 0x3080ff, 130},
-    {{"EFF_0lec1_", .frames = 6}, 0xa0e8ff, 50},
-    {{"EFF_0leb0_", .frames = 16}, 0xc0ff80, 110},
-    {{"EFF_0let0_", .frames = 10}, 0x2070ff, 170},
-    {{"EFF_0let1_", .frames = 5}, 0x80d8ff, 70},
+    {{"EFF_0lel0_", .frames = 8}, 0xa0e0ff, 105},
+    {{"EFF_0lec0_", .frames = 12}, 0x3080ff, 100},
+    {{"EFF_0lec1_", .frames = 6}, 0xa0e8ff, 40},
+    {{"EFF_0leb0_", .frames = 16}, 0xc0ff80, 80},
+    {{"EFF_0let0_", .frames = 10}, 0x2070ff, 125},
+    {{"EFF_0let1_", .frames = 5}, 0x80d8ff, 50},
     {{"EFF_spark", .frames = 1}, 0xffe8b0, 22},
     {{"EFF_firefly", .frames = 1}, 0x60ffc8, 45},
     {{"TEX_frame"}},

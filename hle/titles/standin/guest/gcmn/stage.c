@@ -178,7 +178,7 @@ static void add_lamp(const ROOMLIGHT *lamp) {
         mesh_grid(AT(foot.x, foot.y, top - 12), arm, AT(8, 8, 10), 1, 1, METAL);
 }
 
-void stage_build(void) {
+static void build_floor(void) {
     const DUNGEON *dungeon = play.dungeon;
     turn_plan(dungeon->rooms[game->floor][game->room]->chunk->plan,
               dungeon->cells[game->floor][game->room].quarterTurns);
@@ -188,12 +188,17 @@ void stage_build(void) {
     each_tile(add_floor);
     for (int side = 0; side < SIDES; side++) add_passage(side);
     mesh_end();
+}
 
+static void build_walls(void) {
     mesh_begin(&solids[WALLS_MESH], TEXTURE_BRICKS, 1500, bake);
     each_tile(add_masonry);
     for (int side = 0; side < SIDES; side++) add_wall(side);
     mesh_end();
+}
 
+static void build_fittings(void) {
+    const DUNGEON *dungeon = play.dungeon;
     mesh_begin(&solids[BRIDGES_MESH], TEXTURE_PLANKS, 200, bake);
     each_tile(add_bridge);
     mesh_end();
@@ -205,6 +210,11 @@ void stage_build(void) {
     mesh_begin(&water, TEXTURE_RIPPLES, 4 * PLAN_SIZE * PLAN_SIZE, bake);
     each_tile(add_water);
     mesh_end();
+}
+
+void stage_build(int step) {
+    static void (*const steps[STAGE_STEPS])(void) = {build_floor, build_walls, build_fittings};
+    steps[step]();
 }
 
 /* The colour of the palette that an animation's first object has. */
@@ -222,10 +232,8 @@ void stage_draw(void) {
     for (int i = 0; i < SOLID_MESHES; i++) draw_tinted(&solids[i], &world, BLEND_NONE, &tint, 0, 0);
     if (!dungeon->waters[0]) return;
 
-    /* Two of the three waters are enough: a surface, and a second set of ripples that crosses it. */
-    float flow = frame_count % 512 / 512.0f, wave = 0.08f * sine(frame_count * 0.04f);
-    tint = tint_of(dungeon->waters[0], 1.3f);
-    draw_tinted(&water, &dungeon->waters[0]->local, BLEND_NONE, &tint, flow, wave);
-    tint = tint_of(dungeon->waters[1], 0.6f);
-    draw_tinted(&water, &dungeon->waters[1]->local, BLEND_ADD, &tint, 0.4f - wave, 0.3f - flow);
+    /* One of the three waters is enough to look at. */
+    tint = tint_of(dungeon->waters[0], 1.75f);
+    draw_tinted(&water, &dungeon->waters[0]->local, BLEND_NONE, &tint, frame_count % 512 / 512.0f,
+                0.08f * sine(frame_count * 0.04f));
 }
