@@ -47,7 +47,8 @@ struct block {
     struct block *next_in_bucket, *next_in_page;
     u16 first_word, word_count; /* within its page */
     bool is_breakpoint;
-    /* Of its first instruction, for the profiler. */
+    /* Of its first instruction, for idle trials and the profiler. */
+    bool can_repeat;
     u32 word;
     struct issue issue;
     u8 fetch_cycles, rest_cause;

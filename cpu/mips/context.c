@@ -66,6 +66,8 @@ void mips_state(struct mips *cpu, struct state *state) {
     STATE_FIELD(state, context.next);
     STATE_INDEX(state, context.slot, DELAY_SLOT_KINDS);
     STATE_INDEX(state, context.at_check_point, 2);
+    STATE_FIELD(state, cpu->is_loading);
+    STATE_FIELD(state, cpu->writes_done);
     STATE_FIELD(state, cpu->core.instructions);
     STATE_FIELD(state, cpu->core.waiting);
     if (!state->loading) return;

@@ -9,6 +9,7 @@
 #include "cpu/mips/code_cache.h"
 #include "cpu/mips/core.h"
 #include "cpu/mips/exception.h"
+#include "cpu/mips/idle.h"
 #include "cpu/mips/pages.h"
 
 #define GO_TO(next) return (next)->run(cpu, (next), meter)
@@ -64,15 +65,6 @@ struct mips_model {
     u64 (*time_access)(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
 };
 
-/* The last few turns of a loop that may be idle. */
-struct idle_watch {
-    const struct op *exit;
-    u64 now, instructions;
-    unsigned turns;
-};
-
-enum { PREDICTOR_COUNT = 4096 };
-
 struct mips {
     struct core core;
 
@@ -81,6 +73,8 @@ struct mips {
     quadword hi, lo;
     struct position position; /* stale while a block runs */
     bool at_check_point;
+    bool is_loading; /* R3000: the last load used the bus, and nothing has waited for it */
+    u64 writes_done; /* when the stores that are queued for the bus will have gone */
 
     /* Follow from the core's control registers. */
     u8 mode; /* enum mips_mode */
@@ -94,14 +88,15 @@ struct mips {
     u64 slice_end;
     bool must_leave; /* the running block is out of date */
     bool map_changed;
+    bool is_observed;
     bool is_faithful;
     u32 fetch_stall;
     quadword transfer; /* a store's bytes, or a device's answer, on the slow path */
-    struct idle_watch idle;
 
     const struct mips_model *model;
     struct address_space space;
     struct code_cache code;
+    struct idle_watch idle;
     u8 predictors[PREDICTOR_COUNT]; /* two-bit counters; guest state of a core that predicts */
 };
 
@@ -172,9 +167,22 @@ static inline void mips_jump(struct mips *cpu, u32 address) {
     cpu->position = (struct position){.pc = address, .next = address + 4};
 }
 
+/* A loaded state may hold any time, so a wait is bounded by the longest that there can be. */
+ALWAYS_INLINE u32 cycles_until(u64 done, u64 now, u32 longest) {
+    return done > now ? (u32)MIN(done - now, longest) : 0;
+}
+
+/* Queues a store that takes the bus for `cycles`, in a queue that holds `depth` cycles' worth. Returns the
+ * stall. */
+ALWAYS_INLINE u32 mips_queue_write(struct mips *cpu, u64 now, u32 cycles, u32 depth) {
+    u32 backlog = cycles_until(cpu->writes_done, now, depth) + cycles;
+    cpu->writes_done = now + backlog;
+    return backlog > depth ? backlog - depth : 0;
+}
+
 /* Something happened that a loop's next turn may not repeat. */
 ALWAYS_INLINE void mips_disturb(struct mips *cpu) {
-    cpu->idle.exit = NULL;
+    cpu->idle.is_on_trial = false;
 }
 
 /* Has all pages translated and all code decoded afresh, before the next instruction. */

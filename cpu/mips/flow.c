@@ -1,8 +1,5 @@
 #include "cpu/mips/flow.h"
 
-/* By then a loop's predictors have saturated, and its registers and write queue have settled. */
-enum { IDLE_TURNS = 5 };
-
 #define DEFINE_BRANCH_HANDLERS(name, condition) BRANCH_FORMS(DEFINE_HANDLER, name, condition)
 
 COMPARISONS(DEFINE_BRANCH_HANDLERS)
@@ -51,27 +48,4 @@ __attribute__((noinline)) HANDLER(mips_follow_slowly) {
         ((struct op *)op)->link = block->ops;
     }
     GO_TO(block->ops);
-}
-
-static u64 turns_to_reach(u64 goal, u64 from, u64 per_turn) {
-    return goal == NEVER ? NEVER : goal <= from ? 0 : (goal - from - 1) / per_turn + 1;
-}
-
-/* The exit of a loop that stores nothing and computes the same every turn. Once it has turned a few times
- * with no cache miss and no unsteady device, every later turn is alike until an event fires. */
-HANDLER(mips_exit_idle_loop) {
-    u64 total = meter + op->cost, length = (u32)op->cost;
-    u64 now = cpu->cycle_base + (total >> 32), done = cpu->instruction_base + (u32)total;
-    struct idle_watch *idle = &cpu->idle;
-    bool is_repeat = idle->exit == op && done - idle->instructions == length;
-    u64 period = now - idle->now;
-    *idle = (struct idle_watch){op, now, done, is_repeat ? idle->turns + 1 : 0};
-    if (idle->turns < IDLE_TURNS || total & METER_TRIPPED) return run_exit(cpu, op, meter);
-
-    u64 turns = MIN(turns_to_reach(*cpu->deadline, now, period),
-                    turns_to_reach(cpu->core.instruction_limit, done, length));
-    if (turns == NEVER) return run_exit(cpu, op, meter);
-    mips_stop_at_exit(cpu, op, total);
-    cpu->core.clock->now += turns * period;
-    cpu->core.instructions += turns * length;
 }

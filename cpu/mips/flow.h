@@ -15,7 +15,6 @@
 
 HANDLER(mips_fetch);
 HANDLER(mips_exit);
-HANDLER(mips_exit_idle_loop);
 /* To the address in `rs`, with `immediate` as the jump context. */
 HANDLER(mips_exit_to_register);
 /* To the run loop, whatever the meter says. */

@@ -18,11 +18,10 @@ enum instruction_flag {
     DELAYED = 1 << 4, /* on the R3000, the next instruction still sees the old destination */
     LIKELY_BRANCH = 1 << 5,
     RAISES = 1 << 6,     /* never goes on to the next instruction */
-    STEADY = 1 << 7,     /* a coprocessor branch whose condition changes only at events */
-    SUPERSEDES = 1 << 8, /* in a delay slot, makes the CPU forget the branch before it */
-    ADDS_IMMEDIATE = 1 << 9,
-    ORS_IMMEDIATE = 1 << 10,
-    COPIES = 1 << 11, /* is a register move when either source is zero */
+    SUPERSEDES = 1 << 7, /* in a delay slot, makes the CPU forget the branch before it */
+    ADDS_IMMEDIATE = 1 << 8,
+    ORS_IMMEDIATE = 1 << 9,
+    COPIES = 1 << 10, /* is a register move when either source is zero */
 };
 
 enum branch_kind {

@@ -12,6 +12,8 @@ libcore_la_SOURCES += \
 	cpu/mips/flow.c \
 	cpu/mips/flow.h \
 	cpu/mips/fuse.c \
+	cpu/mips/idle.c \
+	cpu/mips/idle.h \
 	cpu/mips/instruction.c \
 	cpu/mips/instruction.h \
 	cpu/mips/models.h \
@@ -32,6 +34,7 @@ unit_tests_SOURCES += \
 	tests/unit/mips/coverage.h \
 	tests/unit/mips/disassemble.c \
 	tests/unit/mips/exactness.c \
+	tests/unit/mips/idle.c \
 	tests/unit/mips/integer.c \
 	tests/unit/mips/memory.c \
 	tests/unit/mips/parallel.c \

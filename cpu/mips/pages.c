@@ -129,12 +129,13 @@ static bool access_device(struct mips *cpu, const struct page *page, u32 address
     quadword *value = &cpu->transfer;
     memset(value->u8 + (is_write ? size : 0), 0, sizeof *value - (is_write ? size : 0));
     time_access(cpu, page, address, size, is_write);
+    if (is_write) mips_disturb(cpu);
 
     if (core->probe.intercept_device &&
         core->probe.intercept_device(core->probe.context,
                                      &(struct device_access){physical, size, is_write, *value}))
         return true;
-    if (cpu->idle.exit && !is_steady(&cpu->space, physical)) mips_disturb(cpu);
+    if (cpu->idle.is_on_trial && !is_steady(&cpu->space, physical)) mips_disturb(cpu);
     if (cpu->model->access_internal && cpu->model->access_internal(cpu, physical, is_write, value))
         return true;
     if (is_write ? core->bus.write && core->bus.write(core->bus.context, physical, size, value)
@@ -189,7 +190,10 @@ ALWAYS_INLINE void write_memory(struct mips *cpu, struct page *page, u32 address
     u32 offset = (u32)(page_bytes(page, address) - ram->bytes), index = offset >> RAM_PAGE_BITS;
     u64 lines = time_access(cpu, page, address, size, true);
     if (region->is_rom) return;
+    if (cpu->idle.is_on_trial) idle_note_store(cpu, ram->bytes + offset);
     if (ram->observe_all || ram->guards[index] & GUARDS_WRITE) {
+        if (!cpu->core.isolated && (ram->observe_all || ram->guards[index] & GUARD_WATCH_WRITE))
+            mips_disturb(cpu);
         ram_write(ram, offset, size, ACTOR_CPU);
         lines &= ram->guards[index] & GUARD_WATCH_WRITE ? 0 : ~region->code_pages[index].lines;
     }

@@ -38,6 +38,7 @@ void mips_raise(struct mips *cpu, const struct fault *fault) {
         complete.coprocessor = record->coprocessor;
         cpu->current = NULL;
     }
+    mips_disturb(cpu);
     cpu->model->raise(cpu, &complete);
     if (cpu->is_faithful) cpu->core.clock->now += cpu->model->exception_cycles;
     cpu->at_check_point = true;
@@ -52,6 +53,7 @@ static void run_block(struct mips *cpu, const struct block *block, u64 slice) {
     u64 done = cpu->core.instructions, limit = cpu->core.instruction_limit;
     cpu->slice_end = done + MIN(slice, limit > done ? limit - done : 0);
     cpu->must_leave = false;
+    cpu->pages = cpu->is_observed || cpu->idle.is_on_trial ? cpu->space.empty_table : cpu->space.table;
     block->ops->run(cpu, block->ops, mips_start_meter(cpu));
 }
 
@@ -92,6 +94,9 @@ static enum verdict pass_check_point(struct mips *cpu, bool is_step) {
         return VERDICT_DEADLINE;
     }
     cpu->at_check_point = false;
+    const struct idle_watch *idle = &cpu->idle;
+    if (!is_step && (idle->is_on_trial || core->instructions - idle->wait_start >= idle->wait))
+        idle_look(cpu);
     return VERDICT_GO_ON;
 }
 
@@ -107,10 +112,10 @@ static const struct block *next_block(struct mips *cpu, bool is_single) {
 }
 
 static void begin_run(struct mips *cpu) {
-    bool is_observed = cpu->core.isolated;
+    cpu->is_observed = cpu->core.isolated;
     for (unsigned i = 0; i < cpu->space.region_count; i++)
-        is_observed |= cpu->space.regions[i].ram->observe_all;
-    cpu->pages = is_observed ? cpu->space.empty_table : cpu->space.table;
+        cpu->is_observed |= cpu->space.regions[i].ram->observe_all;
+    mips_disturb(cpu);
     cpu->deadline = cpu->core.isolated ? &no_deadline : &cpu->core.clock->deadline;
 }
 
@@ -125,11 +130,12 @@ ALWAYS_INLINE enum core_exit execute(struct mips *cpu, bool is_step) {
         if (verdict == VERDICT_YIELD) break;
         if (cpu->position.pc == MIPS_HOST_RETURN) return CORE_BREAKPOINT;
 
-        bool is_single = is_step || verdict == VERDICT_ONE_MORE || core->probe.retired;
+        bool is_single =
+            is_step || verdict == VERDICT_ONE_MORE || core->probe.retired || cpu->idle.is_on_trial;
         const struct block *block = next_block(cpu, is_single);
         if (block && block->is_breakpoint && !core->pass_breakpoint) return CORE_BREAKPOINT;
         core->pass_breakpoint = false;
-        mips_disturb(cpu);
+        if (block && !block->can_repeat) mips_disturb(cpu);
         if (block && core->probe.retired) run_traced(cpu, block, entered);
         else if (block) run_block(cpu, block, is_single ? 0 : SLICE_INSTRUCTIONS);
         if (verdict == VERDICT_ONE_MORE) cpu->at_check_point = true;

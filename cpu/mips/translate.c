@@ -4,12 +4,6 @@
 
 #include "cpu/mips/operations.h"
 
-enum { IDLE_LOOP_LIMIT = 16 };
-
-struct register_use {
-    u32 read, written;
-};
-
 /* One way through the block, up to where decoding has got. */
 struct path {
     struct position at;
@@ -18,9 +12,6 @@ struct path {
     u32 line;           /* the last that was fetched */
     u8 target_register; /* as in `struct op_record` */
     bool is_check_point;
-
-    bool is_quiet; /* it changes nothing but general registers, so it may be an idle loop */
-    struct register_use uses[IDLE_LOOP_LIMIT];
 };
 
 struct translation {
@@ -97,33 +88,6 @@ struct issue mips_issue(const struct mips_model *model, bool is_faithful, struct
     return issue;
 }
 
-static bool is_quiet(const struct decoded *decoded) {
-    const struct instruction *row = decoded->row;
-    if (row->branch) return (!row->run || row->flags & STEADY) && row->branch != BRANCH_REGISTER;
-    return row->flags & PURE || (row->flags & LOADS && decoded->registers_written);
-}
-
-static void note_uses(struct path *path, const struct decoded *decoded, bool reads_old) {
-    path->is_quiet &= length_of(path) < IDLE_LOOP_LIMIT && is_quiet(decoded) && !reads_old;
-    if (!path->is_quiet) return;
-    u32 merged = decoded->row->flags & MERGES ? decoded->registers_written : 0;
-    path->uses[length_of(path)] =
-        (struct register_use){decoded->registers_read | merged, decoded->registers_written};
-}
-
-/* Whether a loop's registers stop changing, given that the memory it reads does not. */
-static bool settles(const struct path *path) {
-    u32 changing = 0;
-    for (u32 i = 0; i < length_of(path); i++) changing |= path->uses[i].written;
-    for (int turn = 0; turn < 2; turn++) {
-        for (u32 i = 0; i < length_of(path); i++) {
-            struct register_use use = path->uses[i];
-            changing = use.read & changing ? changing | use.written : changing & ~use.written;
-        }
-    }
-    return changing == 0;
-}
-
 /* Fetches and issues an instruction, and returns its op with the operands bound. */
 static struct op begin_instruction(struct translation *t, struct path *path, const struct decoded *decoded) {
     if (needs_fetch(t, path, path->at.pc)) emit_fetch(t, path);
@@ -137,7 +101,6 @@ static struct op begin_instruction(struct translation *t, struct path *path, con
     /* A delayed load keeps the old value in `rt`. A second load of one register cancels the first. */
     if (t->model->delays_loads && decoded->row->flags & DELAYED)
         op.rt = op.rd == delayed ? SLOT_SINK : SLOT_OLD;
-    note_uses(path, decoded, bit(decoded->registers_read, delayed));
 
     struct issue issue = mips_issue(t->model, t->cpu->is_faithful, &path->pipeline, decoded);
     if (length_of(path) == 0) t->block.issue = issue;
@@ -181,13 +144,6 @@ static bool emit_plain(struct translation *t, struct path *path, const struct de
     return op.run != unusable && !(decoded->row->flags & RAISES);
 }
 
-static bool is_idle_loop(const struct translation *t, const struct path *path) {
-    const struct position *start = &t->block.start;
-    return path->is_quiet && path->is_check_point && !t->cpu->core.host->settings.no_idle_skipping &&
-           path->at.pc == start->pc && path->at.slot == NOT_IN_SLOT && start->slot == NOT_IN_SLOT &&
-           code_intern_pipeline(&t->cpu->code, &path->pipeline) == start->pipeline && settles(path);
-}
-
 static struct op *emit_exit(struct translation *t, const struct path *path) {
     struct op *exit = emit(t, path, (struct op){mips_exit, .link = &code_no_block});
     const struct op_record *exit_record = record(t, path, &path->at);
@@ -195,8 +151,6 @@ static struct op *emit_exit(struct translation *t, const struct path *path) {
         exit->run = path->at.slot == NOT_IN_SLOT ? mips_exit_to_register : mips_exit_to_loop;
         exit->rs = path->target_register - 1;
         exit->immediate = (s32)jump_context(&exit_record->after);
-    } else if (is_idle_loop(t, path)) {
-        exit->run = mips_exit_idle_loop;
     }
     return exit;
 }
@@ -318,7 +272,7 @@ static bool may_extend(const struct translation *t, const struct path *path) {
 }
 
 static void emit_block(struct translation *t) {
-    struct path path = {t->block.start, t->cpu->code.pipelines[t->block.start.pipeline], .is_quiet = true};
+    struct path path = {t->block.start, t->cpu->code.pipelines[t->block.start.pipeline]};
     emit_fetch(t, &path);
     do {
         struct decoded decoded = decode_at(t, path.at.pc);
@@ -368,6 +322,7 @@ struct block *mips_translate(struct mips *cpu) {
         .ops = &cpu->code.ops[cpu->code.op_count],
         .first_word = (u16)(pc % RAM_PAGE_SIZE / 4),
         .is_breakpoint = is_breakpoint(&t, pc),
+        .can_repeat = idle_can_repeat(cpu, &first),
         .word = first.word,
         .fetch_cycles = (u8)t.fetch_cycles,
         .rest_cause = cause_of_rest(&first),

@@ -27,8 +27,7 @@ struct r3000 {
     /* Timing. Each cached word has a tag, its physical address plus one, as a line may be partly filled. */
     u32 instruction_tags[INSTRUCTION_CACHE_WORDS];
     u8 rom_cycles[3];
-    bool is_loading; /* the last load used the bus, and nothing has waited for it */
-    u64 writes_done, multiply_done, gte_done;
+    u64 multiply_done, gte_done;
 
     struct gte *gte;
 };
@@ -37,35 +36,24 @@ ALWAYS_INLINE struct r3000 *r3000_of(const struct mips *cpu) {
     return CONTAINER_OF(cpu, struct r3000, mips);
 }
 
-/* A loaded state may hold any time, so the wait is bounded by the longest that there can be. */
-ALWAYS_INLINE u32 cycles_until(u64 done, u64 now, u32 longest) {
-    return done > now ? (u32)MIN(done - now, longest) : 0;
-}
-
 /* Sets the destination of an instruction marked DELAYED, and keeps the value that the next one sees. */
 ALWAYS_INLINE void set_delayed(struct mips *cpu, const struct op *op, u64 value) {
     RT = RD;
     RD = value;
 }
 
-ALWAYS_INLINE u32 wait_for_load(struct r3000 *cpu, u32 shadow) {
+ALWAYS_INLINE u32 wait_for_load(struct mips *cpu, u32 shadow) {
     u32 stall = cpu->is_loading ? shadow : 0;
     cpu->is_loading = false;
     return stall;
 }
 
-/* These two return the stall. `shadow` is the op's `extra`. */
-ALWAYS_INLINE u32 read_bus(struct r3000 *cpu, u64 now, u32 shadow, u32 cycles) {
+/* Returns the stall. `shadow` is the op's `extra`. */
+ALWAYS_INLINE u32 read_bus(struct mips *cpu, u64 now, u32 shadow, u32 cycles) {
     u32 stall =
         wait_for_load(cpu, shadow) + cycles_until(cpu->writes_done, now, WRITE_QUEUE_CYCLES) + cycles - 1;
     cpu->is_loading = true;
     return stall;
-}
-
-ALWAYS_INLINE u32 queue_write(struct r3000 *cpu, u64 now, u32 cycles) {
-    u32 backlog = cycles_until(cpu->writes_done, now, WRITE_QUEUE_CYCLES) + cycles;
-    cpu->writes_done = now + backlog;
-    return backlog > WRITE_QUEUE_CYCLES ? backlog - WRITE_QUEUE_CYCLES : 0;
 }
 
 extern const struct instruction r3000_instructions[PRIMARY_OPCODES], r3000_cop0[32], r3000_cop2[32];

@@ -25,9 +25,8 @@ ALWAYS_INLINE bool is_timed(const struct mips *cpu, const struct page *page) {
             return name##_slowly(cpu, op, meter); \
         const u8 *bytes = page_bytes(page, address & (mask)); \
         if (is_timed(cpu, page)) \
-            meter += \
-                read_bus(r3000_of(cpu), mips_now(cpu, op, meter), op->extra, RAM_READ_CYCLES) * METER_CYCLE; \
-        else r3000_of(cpu)->is_loading = false; \
+            meter += read_bus(cpu, mips_now(cpu, op, meter), op->extra, RAM_READ_CYCLES) * METER_CYCLE; \
+        else cpu->is_loading = false; \
         set_delayed(cpu, op, value); \
         GO_ON(); \
     }
@@ -50,7 +49,8 @@ LOAD(lwr, 4, -4u, extend_word(merge_right(RD, load_u32(bytes), address, 4)))
         if (!page_allows(page, page->writable, address, sizeof(type))) \
             return mips_##name##_slowly(cpu, op, meter); \
         if (is_timed(cpu, page)) \
-            meter += queue_write(r3000_of(cpu), mips_now(cpu, op, meter), RAM_WRITE_CYCLES) * METER_CYCLE; \
+            meter += mips_queue_write(cpu, mips_now(cpu, op, meter), RAM_WRITE_CYCLES, WRITE_QUEUE_CYCLES) * \
+                     METER_CYCLE; \
         memcpy(page_bytes(page, address), &RT, sizeof(type)); \
         GO_ON(); \
     }
@@ -61,6 +61,7 @@ STORE(sw, u32)
 
 /* With the cache isolated a store never reaches memory. Kernels flush the instruction cache this way. */
 static HANDLER(store_to_cache) {
+    mips_disturb(cpu);
     r3000_invalidate_line(r3000_of(cpu), effective_address(cpu, op));
     mips_pause(cpu, op, meter);
     mips_finish(cpu);

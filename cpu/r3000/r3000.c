@@ -109,8 +109,6 @@ static void walk_state(struct core *core, struct state *state) {
     STATE_FIELD(state, cache_control);
     STATE_FIELD(state, cpu->instruction_tags);
     STATE_FIELD(state, rom_cycles);
-    STATE_FIELD(state, cpu->is_loading);
-    STATE_FIELD(state, cpu->writes_done);
     STATE_FIELD(state, cpu->multiply_done);
     STATE_FIELD(state, cpu->gte_done);
     if (cpu->gte) gte_state(cpu->gte, state);

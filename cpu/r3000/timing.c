@@ -27,7 +27,7 @@ struct issue r3000_issue(struct pipeline *pipeline, const struct decoded *decode
 }
 
 HANDLER(r3000_wait_for_shadow) {
-    meter += wait_for_load(r3000_of(cpu), op->extra) * METER_CYCLE;
+    meter += wait_for_load(cpu, op->extra) * METER_CYCLE;
     GO_ON();
 }
 
@@ -62,7 +62,7 @@ u32 r3000_fetch_line(struct mips *mips, struct op *fetch, u64 now) {
     for (u32 i = 0; i < words; i++)
         cpu->instruction_tags[(tag / 4 + i) % INSTRUCTION_CACHE_WORDS] = tag + 4 * i;
     bool is_ram = tag < mips->space.regions[REGION_RAM].span;
-    return cycles_until(cpu->writes_done, now, WRITE_QUEUE_CYCLES) +
+    return cycles_until(mips->writes_done, now, WRITE_QUEUE_CYCLES) +
            (is_ram ? RAM_READ_CYCLES - 2 + words : words * cpu->rom_cycles[2]);
 }
 
@@ -71,12 +71,14 @@ u64 r3000_time_access(struct mips *mips, const struct page *page, u32 address, u
     struct mapping mapping = page->mapping;
     u64 *now = &mips->core.clock->now;
     if (mapping.caching == ON_CHIP) {
-        if (!is_write) cpu->is_loading = false;
+        if (!is_write) mips->is_loading = false;
         return UINT64_MAX;
     }
     if (is_write)
-        *now += queue_write(cpu, *now, mapping.region == REGION_RAM ? RAM_WRITE_CYCLES : DEVICE_WRITE_CYCLES);
-    else *now += read_bus(cpu, *now, mips->current->extra, read_cycles(cpu, mapping, size));
+        *now += mips_queue_write(mips, *now,
+                                 mapping.region == REGION_RAM ? RAM_WRITE_CYCLES : DEVICE_WRITE_CYCLES,
+                                 WRITE_QUEUE_CYCLES);
+    else *now += read_bus(mips, *now, mips->current->extra, read_cycles(cpu, mapping, size));
     return mapping.region == REGION_RAM ? UINT64_MAX : 0;
 }
 

@@ -97,15 +97,13 @@ ALWAYS_INLINE u32 reach_data_line(struct mips *cpu, u32 address, bool is_write) 
     return stall;
 }
 
-static u32 cycles_to_drain(const struct caches *caches, u64 now) {
-    return caches->writes_done > now ? (u32)MIN(caches->writes_done - now, WRITE_BUFFER_CYCLES) : 0;
+static u32 cycles_to_drain(const struct mips *cpu, u64 now) {
+    return cycles_until(cpu->writes_done, now, WRITE_BUFFER_CYCLES);
 }
 
-static u32 buffer_write(struct caches *caches, u64 now, u32 cycles) {
-    u32 backlog = cycles_to_drain(caches, now) + cycles;
-    caches->writes_done = now + backlog;
-    caches->accelerated_tag = 0;
-    return backlog > WRITE_BUFFER_CYCLES ? backlog - WRITE_BUFFER_CYCLES : 0;
+static u32 buffer_write(struct mips *cpu, u64 now, u32 cycles) {
+    CACHES->accelerated_tag = 0;
+    return mips_queue_write(cpu, now, cycles, WRITE_BUFFER_CYCLES);
 }
 
 static u32 read_accelerated(struct mips *cpu, u32 address, u64 now) {
@@ -113,7 +111,7 @@ static u32 read_accelerated(struct mips *cpu, u32 address, u64 now) {
     if (CACHES->accelerated_tag == tag) return 0;
     CACHES->accelerated_tag = tag;
     mips_disturb(cpu);
-    return cycles_to_drain(CACHES, now) + read_bus(cpu, now, ACCELERATED_FILL_CYCLES);
+    return cycles_to_drain(cpu, now) + read_bus(cpu, now, ACCELERATED_FILL_CYCLES);
 }
 
 static u32 uncached_cycles(struct mips *cpu, struct mapping mapping, u32 address, u32 size, bool is_write) {
@@ -121,10 +119,10 @@ static u32 uncached_cycles(struct mips *cpu, struct mapping mapping, u32 address
     bool is_device = mapping.region == NO_REGION;
     if (mapping.caching == UNCACHED_ACCELERATED && !is_device) {
         if (!is_write) return read_accelerated(cpu, address, now);
-        return buffer_write(CACHES, now, MAX(GATHERED_QUADWORD_CYCLES * size / 16, 1u));
+        return buffer_write(cpu, now, MAX(GATHERED_QUADWORD_CYCLES * size / 16, 1u));
     }
-    if (is_write) return buffer_write(CACHES, now, BUFFERED_WRITE_CYCLES);
-    return cycles_to_drain(CACHES, now) +
+    if (is_write) return buffer_write(cpu, now, BUFFERED_WRITE_CYCLES);
+    return cycles_to_drain(cpu, now) +
            (is_device ? DEVICE_READ_CYCLES : read_bus(cpu, now, UNCACHED_READ_CYCLES));
 }
 
@@ -165,7 +163,6 @@ void r5900_caches_state(struct mips *cpu, struct state *state) {
     STATE_FIELD(state, caches->instruction_victims);
     STATE_FIELD(state, caches->data_victims);
     STATE_FIELD(state, caches->accelerated_tag);
-    STATE_FIELD(state, caches->writes_done);
     STATE_FIELD(state, caches->bus_shared_until);
     STATE_FIELD(state, caches->instruction_misses);
     STATE_FIELD(state, caches->data_misses);
@@ -271,6 +268,6 @@ HANDLER(r5900_prefetch) {
 }
 
 HANDLER(r5900_sync) {
-    meter += cycles_to_drain(CACHES, mips_now(cpu, op, meter)) * METER_CYCLE;
+    meter += cycles_to_drain(cpu, mips_now(cpu, op, meter)) * METER_CYCLE;
     GO_ON();
 }

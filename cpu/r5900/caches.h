@@ -27,7 +27,6 @@ struct caches {
     /* The way that was filled less recently. */
     u8 instruction_victims[INSTRUCTION_SETS], data_victims[DATA_SETS];
     u32 accelerated_tag; /* of the 128-byte buffer for uncached accelerated loads */
-    u64 writes_done;     /* when the write buffer will be empty */
     u64 bus_shared_until;
     u32 instruction_misses, data_misses;
 };

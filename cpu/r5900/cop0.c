@@ -227,8 +227,7 @@ static const struct instruction commands[64] = {
     [0x39] = {"di", "", di, COST_SYSTEM},
 };
 
-static const struct instruction branches[32] =
-    CONDITION_BRANCHES("bc0", "b", fetch_condition, STEADY, STEADY, 0);
+static const struct instruction branches[32] = CONDITION_BRANCHES("bc0", "b", fetch_condition, 0, 0);
 
 const struct instruction r5900_cop0[32] = {
     [0x00] = CHOOSE(moves_from, 11, 5),

@@ -82,8 +82,7 @@ void r5900_specialise(struct op *op, const struct decoded *decoded, unsigned mod
 
 static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w"), to_vector[2] = MOVES(qmtc2, "t,w");
 static const struct instruction from_control[2] = MOVES(cfc2, "T,k"), to_control[2] = MOVES(ctc2, "t,k");
-static const struct instruction branches[32] =
-    CONDITION_BRANCHES("bc2", "b", fetch_condition, 0, 0, MODE_COP2);
+static const struct instruction branches[32] = CONDITION_BRANCHES("bc2", "b", fetch_condition, 0, MODE_COP2);
 
 const struct instruction r5900_cop2[32] = {
     [0x01] = CHOOSE(from_vector, 0, 1), [0x02] = CHOOSE(from_control, 0, 1),

@@ -60,13 +60,12 @@ HANDLER(r5900_lqc2);
 HANDLER(r5900_sqc2);
 
 /* The four branches on a coprocessor's condition. */
-#define CONDITION_BRANCHES(prefix, operands, fetch, plain_flags, likely_flags, mode) \
+#define CONDITION_BRANCHES(prefix, operands, fetch, plain_flags, mode) \
     { \
         {prefix "f", operands, fetch, COST_BRANCH, plain_flags, 0, BRANCH_FALSE, mode}, \
             {prefix "t", operands, fetch, COST_BRANCH, plain_flags, 0, BRANCH_TRUE, mode}, \
-            {prefix "fl", operands,     fetch, COST_BRANCH, LIKELY_BRANCH | (likely_flags), \
-             0,           BRANCH_FALSE, mode}, \
-            {prefix "tl", operands, fetch, COST_BRANCH, LIKELY_BRANCH | (likely_flags), 0, BRANCH_TRUE, mode}, \
+            {prefix "fl", operands, fetch, COST_BRANCH, LIKELY_BRANCH, 0, BRANCH_FALSE, mode}, \
+            {prefix "tl", operands, fetch, COST_BRANCH, LIKELY_BRANCH, 0, BRANCH_TRUE, mode}, \
     }
 
 /* issue.c */

@@ -115,7 +115,7 @@ static const struct instruction fixed[64] = {[0x20] = ROW("cvt.s.w", "X,y", cvt_
 
 /* Measured: of a run of plain FPU branches the last is followed, unlike with any other kind. */
 static const struct instruction branches[32] =
-    CONDITION_BRANCHES("bc1", "b;f", fetch_condition, SUPERSEDES, 0, MODE_COP1);
+    CONDITION_BRANCHES("bc1", "b;f", fetch_condition, SUPERSEDES, MODE_COP1);
 
 const struct instruction r5900_cop1[32] = {
     [0x00] = ROW("mfc1", "T,y", mfc1, COST_FROM_COPROCESSOR),

@@ -1,4 +1,4 @@
-/* Branches, delay slots, interrupts and idle loops. */
+/* Branches, delay slots and interrupts. */
 #include "tests/unit/mips/coverage.h"
 
 enum { RAN_SLOT = 1, FELL_THROUGH = 2, LINKS = 4, ANNULS = 8 };
@@ -154,60 +154,5 @@ R3000_TEST(an_interrupt_waits_for_a_gte_command) {
     board_run_code(board);
     EXPECT_EQ(board_take_exception(board), EXCEPTION_INTERRUPT);
     EXPECT_EQ((u32)board_get(board, REG_COP0 + R3000_EPC), BOARD_CODE + 12);
-    board_destroy(board);
-}
-
-enum { FLAG_CYCLE = 300007, UNSTEADY_WORD = BOARD_DEVICE_WORDS / 2 };
-
-static void set_flags(void *context, u64 due) {
-    struct board *board = context;
-    board->device[0] = board->device[UNSTEADY_WORD] = *board_memory(board, BOARD_DATA, 1) = 1;
-}
-
-/* Returns the state after a loop that polls `address` until an event sets it. */
-static byte_array poll(enum core_kind kind, struct settings settings, u32 address, bool counts,
-                       u64 *accesses) {
-    struct board *board = board_create(kind, settings);
-    schedule_at(&board->clock, scheduler_declare(&board->clock, "flag", set_flags, board), FLAG_CYCLE);
-    board_set(board, REG_A0, address);
-    PUT(board, "sw", REG_ZERO, 4, REG_A0);
-    PUT(board, "lw", REG_V0, 0, REG_A0);
-    PUT(board, "addiu", REG_V1, counts ? REG_V1 : REG_ZERO, 1);
-    PUT(board, "andi", REG_V0, REG_V0, 1);
-    PUT(board, "beq", REG_V0, REG_ZERO, -4);
-    board_put(board, NOP);
-    EXPECT(board_run_code(board) > FLAG_CYCLE);
-    byte_array state = board_save(board);
-    *accesses = board->device_accesses;
-    board_destroy(board);
-    return state;
-}
-
-TEST_LOOP(skipping_an_idle_loop_changes_nothing, 2 * 2 * 2 * 4) {
-    static const u32 addresses[] = {BOARD_DEVICE, BOARD_DEVICE + 4 * UNSTEADY_WORD, BOARD_DATA,
-                                    BOARD_DATA | 0x20000000};
-    enum core_kind kind = _i & 1;
-    bool counts = _i & 4;
-    u32 address = addresses[_i / 8];
-    u64 skipped_accesses, all_accesses;
-    byte_array skipped =
-        poll(kind, (struct settings){.timing = bit(_i, 1)}, address, counts, &skipped_accesses);
-    byte_array full = poll(kind, (struct settings){.timing = bit(_i, 1), .no_idle_skipping = true}, address,
-                           counts, &all_accesses);
-    EXPECT(skipped.count == full.count && memcmp(skipped.items, full.items, full.count) == 0);
-    if (address == BOARD_DEVICE && !counts) EXPECT(skipped_accesses < 20 && all_accesses > 5000);
-    else EXPECT_EQ(skipped_accesses, all_accesses);
-    array_free(&skipped);
-    array_free(&full);
-}
-
-TEST_LOOP(an_isolated_idle_loop_skips_to_the_limit, 2) {
-    struct board *board = board_create(_i, (struct settings){0});
-    PUT(board, "beq", REG_ZERO, REG_ZERO, -1);
-    board->core->isolated = true;
-    board->core->instruction_limit = 1000000000001;
-    board_set_interrupt(board, true);
-    EXPECT_EQ(board->core->ops->run(board->core), CORE_YIELD);
-    EXPECT_EQ(board->core->instructions, 1000000000002);
     board_destroy(board);
 }

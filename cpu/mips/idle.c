@@ -1,0 +1,107 @@
+#include "cpu/mips/engine.h"
+
+enum {
+    TRIAL_INSTRUCTIONS = 256,
+    SHORTEST_WAIT = 64,
+    USUAL_WAIT = 2048,
+    LONGEST_WAIT = 1 << 16,
+    OPCODE_COP0 = 0x10
+};
+
+bool idle_can_repeat(const struct mips *cpu, const struct decoded *decoded) {
+    const struct instruction *row = decoded->row;
+    if (row->needs == MODE_COP2 || row->flags & RAISES) return false;
+    switch (row->cost) {
+    case COST_CACHE:
+    case COST_PREFETCH: return false;
+    case COST_MULTIPLY:
+    case COST_DIVIDE:
+    case COST_FROM_SPECIAL: return cpu->core.kind == CORE_R5900; /* the R3000's unit goes by the clock */
+    default: return decoded->word >> 26 != OPCODE_COP0 || row->branch;
+    }
+}
+
+void idle_note_store(struct mips *cpu, const u8 *place) {
+    struct idle_watch *idle = &cpu->idle;
+    place -= (uintptr_t)place % sizeof(quadword);
+    for (unsigned i = 0; i < idle->store_count; i++)
+        if (idle->stores[i].place == place) return;
+    if (idle->store_count == IDLE_STORE_LIMIT) return mips_disturb(cpu);
+    idle->stores[idle->store_count].place = place;
+    memcpy(&idle->stores[idle->store_count++].old, place, sizeof(quadword));
+}
+
+static bool looks_familiar(struct mips *cpu) {
+    struct idle_watch *idle = &cpu->idle;
+    u64 fingerprint = cpu->position.pc;
+    for (unsigned reg = REG_AT; reg <= REG_RA; reg++)
+        fingerprint = (fingerprint << 5 | fingerprint >> 59) + cpu->gpr[reg];
+    for (unsigned i = 0; i < IDLE_FINGERPRINTS; i++)
+        if (idle->fingerprints[i] == fingerprint) return true;
+    idle->fingerprints[idle->next_fingerprint++ % IDLE_FINGERPRINTS] = fingerprint;
+    return false;
+}
+
+static void begin_trial(struct mips *cpu) {
+    struct idle_watch *idle = &cpu->idle;
+    idle->is_on_trial = true;
+    idle->pc = cpu->position.pc;
+    idle->now = cpu->core.clock->now;
+    idle->instructions = cpu->core.instructions;
+    idle->writes_done = cpu->writes_done;
+    idle->is_loading = cpu->is_loading;
+    idle->store_count = 0;
+    cpu->core.ops->save_context(&cpu->core, &idle->context);
+    if (cpu->model->predicts_branches) memcpy(idle->predictors, cpu->predictors, sizeof idle->predictors);
+}
+
+static bool has_come_round(struct mips *cpu) {
+    const struct idle_watch *idle = &cpu->idle;
+    struct core_context context;
+    bool has_written = cpu->writes_done != idle->writes_done;
+    if (has_written ? cpu->writes_done - idle->writes_done != cpu->core.clock->now - idle->now
+                    : idle->writes_done > idle->now)
+        return false;
+    for (unsigned i = 0; i < idle->store_count; i++)
+        if (memcmp(idle->stores[i].place, &idle->stores[i].old, sizeof(quadword)) != 0) return false;
+    cpu->core.ops->save_context(&cpu->core, &context);
+    return cpu->is_loading == idle->is_loading && memcmp(&context, &idle->context, sizeof context) == 0 &&
+           (!cpu->model->predicts_branches ||
+            memcmp(cpu->predictors, idle->predictors, sizeof idle->predictors) == 0);
+}
+
+static u64 turns_before(u64 goal, u64 from, u64 per_turn) {
+    return goal == NEVER ? NEVER : goal > from ? (goal - from - 1) / per_turn : 0;
+}
+
+/* Stops short of the deadline and the limit, so that the last check points are really run. */
+static void skip_turns(struct mips *cpu) {
+    struct core *core = &cpu->core;
+    u64 period = core->clock->now - cpu->idle.now, length = core->instructions - cpu->idle.instructions;
+    u64 turns = MIN(turns_before(*cpu->deadline, core->clock->now, period),
+                    turns_before(core->instruction_limit, core->instructions, length));
+    if (turns == NEVER) return;
+    if (cpu->writes_done != cpu->idle.writes_done) cpu->writes_done += turns * period;
+    core->clock->now += turns * period;
+    core->instructions += turns * length;
+}
+
+/* The wait doubles while trials fail. After a skip there is none, as most events leave the loop idle. */
+void idle_look(struct mips *cpu) {
+    struct idle_watch *idle = &cpu->idle;
+    u64 length = cpu->core.instructions - idle->instructions;
+    if (!idle->is_on_trial) {
+        bool is_suspect =
+            !cpu->core.host->settings.no_idle_skipping && !cpu->core.probe.retired && looks_familiar(cpu);
+        idle->wait = CLAMP(2 * idle->wait, SHORTEST_WAIT, is_suspect ? LONGEST_WAIT : USUAL_WAIT);
+        if (is_suspect) begin_trial(cpu);
+    } else if (cpu->position.pc == idle->pc && length && cpu->core.clock->now > idle->now &&
+               has_come_round(cpu)) {
+        skip_turns(cpu);
+        idle->is_on_trial = false;
+        idle->wait = 0;
+    } else if (length > TRIAL_INSTRUCTIONS) {
+        idle->is_on_trial = false;
+    }
+    idle->wait_start = cpu->core.instructions;
+}

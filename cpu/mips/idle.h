@@ -1,0 +1,38 @@
+/* Skipping idle loops, without changing any result.
+ *
+ * Now and then the run loop takes a fingerprint of the registers. One that it has seen before starts a
+ * trial: the core steps until it is back at the same place. If registers, memory, caches and predictors
+ * are then all as they were, and nothing that it read can change before the next event, every later turn
+ * will be the same, and the clock can jump. The loop may call functions and use its stack. */
+#pragma once
+
+#include "cpu/mips/code_cache.h"
+#include "cpu/mips/core.h"
+
+enum { IDLE_FINGERPRINTS = 8, IDLE_STORE_LIMIT = 16, PREDICTOR_COUNT = 4096 };
+
+struct idle_watch {
+    u64 wait_start, wait; /* in instructions, until the next fingerprint */
+    u64 fingerprints[IDLE_FINGERPRINTS];
+    unsigned next_fingerprint;
+
+    /* The trial, and how things stood when it began. */
+    bool is_on_trial;
+    u32 pc;
+    u64 now, instructions, writes_done;
+    bool is_loading;
+    struct core_context context;
+    u8 predictors[PREDICTOR_COUNT];
+    struct {
+        const u8 *place;
+        quadword old;
+    } stores[IDLE_STORE_LIMIT];
+    unsigned store_count;
+};
+
+/* Called when a check point has been passed, if a trial is on or the wait is over. */
+void idle_look(struct mips *cpu);
+/* Called on trial, before a store to memory. */
+void idle_note_store(struct mips *cpu, const u8 *place);
+/* Whether all that an instruction can change is among what a trial compares. */
+bool idle_can_repeat(const struct mips *cpu, const struct decoded *decoded);
