@@ -5,8 +5,8 @@ libcore_la_SOURCES += \
 	gs/gs.h gs/lines.c gs/memory.c gs/memory.h gs/pixel.c gs/pixel.h gs/privileged.c gs/raster.c \
 	gs/raster.h gs/registers.h gs/renderer.c gs/renderer.h gs/shape.c gs/shape.h gs/surface.c \
 	gs/surface.h gs/texture.c gs/texture.h gs/texture_cache.c gs/texture_cache.h gs/transfer.c \
-	gs/vector/lanes.h gs/vector/sample.h gs/vector/stages.h gs/vector/vector.c gs/vector/vector.h \
-	gs/vertex.c gs/views.c gs/views.h
+	gs/vector/attributes.h gs/vector/columns.h gs/vector/lanes.h gs/vector/sample.h gs/vector/stages.h \
+	gs/vector/vector.c gs/vector/vector.h gs/vertex.c gs/views.c gs/views.h
 
 unit_tests_SOURCES += \
 	tests/unit/gs/coverage.c tests/unit/gs/display.c tests/unit/gs/dump.c tests/unit/gs/memory.c \

@@ -53,6 +53,11 @@ static bool starts_run(u32 x, u32 count) {
     return x % RUN_LENGTH == 0 && count >= RUN_LENGTH;
 }
 
+/* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow. */
+ALWAYS_INLINE void prefetch_below(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y) {
+    __builtin_prefetch(memory + gs_locate(&buffer, x, y + 4).word);
+}
+
 /* `buffer` is a copy whose layout the compiler knows. Returns how many pixels it moved. */
 ALWAYS_INLINE u32 read_some(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 count,
                             u32 *pixels) {
@@ -61,6 +66,7 @@ ALWAYS_INLINE u32 read_some(const u32 *memory, struct gs_buffer buffer, u32 x, u
         *pixels = gs_load(memory, &buffer, place);
         return 1;
     }
+    prefetch_below(memory, buffer, x, y);
     for (u32 half = 0; half < 2; half++) {
         half_run run =
             load_half_run(memory + (place.word ^ half * 8)) >> place.shift & gs_pixel_mask(&buffer);
@@ -76,6 +82,7 @@ ALWAYS_INLINE u32 write_some(u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
         gs_store(memory, place, *pixels, gs_pixel_mask(&buffer));
         return 1;
     }
+    prefetch_below(memory, buffer, x, y);
     for (u32 half = 0; half < 2; half++) {
         u32 *words = memory + (place.word ^ half * 8);
         half_run run, old = load_half_run(words);

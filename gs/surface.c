@@ -157,7 +157,6 @@ static void set_up_colour(struct colour_walk *walk, const struct vertex *vertice
         walk->block_step[channel] = across * width >> 3;
         walk->pixel_step[channel] = coarse >> 3;
         walk->row_step[channel] = down / COARSE_SLOPE * COARSE_SLOPE >> 3;
-        walk->varies = true;
     }
 }
 

@@ -40,7 +40,6 @@ struct colour_walk {
     s32 block_x; /* where the first block starts */
     u8 block_log2;
     bool upward; /* a pair's odd row is its exact one */
-    bool varies;
 };
 
 struct surface {

@@ -8,6 +8,7 @@
 
 #define VECTOR_TARGET __attribute__((target("avx2,bmi,bmi2")))
 #define VECTOR_INLINE VECTOR_TARGET ALWAYS_INLINE
+#define VECTOR_STAGE VECTOR_TARGET __attribute__((noinline)) static
 /* Unrolled, small arrays of vectors stay in registers. */
 #define UNROLLED_FOR(index, count) _Pragma("GCC unroll 8") for (unsigned index = 0; index < (count); index++)
 
@@ -32,7 +33,7 @@ struct colours {
     s16x16 of[4];
 };
 
-#define WORD_X(half) ((u32x8){0, 1, 0, 1, 2, 3, 2, 3} + 4 * (half))
+#define WORD_X ((u32x8){0, 1, 0, 1, 2, 3, 2, 3})
 #define WORD_Y ((u32x8){0, 0, 1, 1, 0, 0, 1, 1})
 #define LANE_X ((s16x16){0, 1, 0, 1, 4, 5, 4, 5, 2, 3, 2, 3, 6, 7, 6, 7})
 #define LANE_Y ((s16x16){0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1})
@@ -56,6 +57,10 @@ VECTOR_INLINE s16x16 choose(s16x16 mask, s16x16 if_set, s16x16 if_clear) {
 VECTOR_INLINE s16x16 clamp_16(s16x16 value, s16x16 low, s16x16 high) {
     s16x16 raised = LANEWISE(max_epi16, value, low);
     return LANEWISE(min_epi16, raised, high);
+}
+
+VECTOR_INLINE s16x16 at_most_white(s16x16 level) {
+    return LANEWISE(min_epi16, level, all_16(255));
 }
 
 VECTOR_INLINE s32x8 clamp_32(s32x8 value, s32 low, s32 high) {

@@ -4,8 +4,8 @@
 #include "gs/pixel.h"
 #include "gs/vector/lanes.h"
 
-/* The pipeline is compiled once for each of these. The last lets level and filter differ by pixel. */
-enum sampler_kind { SAMPLER_NONE, SAMPLER_NEAREST, SAMPLER_BILINEAR, SAMPLER_GENERAL };
+/* Sampling is compiled once for each of these. The last lets level and filter differ by pixel. */
+enum sampler_kind { SAMPLER_NEAREST, SAMPLER_BILINEAR, SAMPLER_GENERAL };
 
 struct lane_wrap {
     s16x16 low, high, mask, fix;
@@ -18,6 +18,7 @@ struct level_lanes {
 };
 
 struct sampler {
+    enum sampler_kind kind;
     const struct texture *texture;
     const u32 *texels;
     struct level_lanes levels;
@@ -27,9 +28,7 @@ struct sampler {
     bool divides;
 };
 
-static inline enum sampler_kind sampler_kind(const struct draw_state *state) {
-    const struct texture *texture = &state->texture;
-    if (!state->textured) return SAMPLER_NONE;
+static inline enum sampler_kind sampler_kind(const struct texture *texture) {
     if (texture->image.level_count > 1 || texture->linear_when_magnified != texture->linear_when_minified)
         return SAMPLER_GENERAL;
     return texture->linear_when_magnified ? SAMPLER_BILINEAR : SAMPLER_NEAREST;
@@ -42,8 +41,9 @@ VECTOR_INLINE s16x16 for_each_level(s32 value, enum sampler_kind kind) {
 }
 
 VECTOR_INLINE void sampler_set_up(struct sampler *sampler, const struct draw_state *state, const u32 *texels,
-                                  s32 exponent, enum sampler_kind kind) {
+                                  s32 exponent) {
     const struct texture *texture = sampler->texture = &state->texture;
+    enum sampler_kind kind = sampler->kind = sampler_kind(texture);
     sampler->texels = texels;
     sampler->exponent = exponent;
     sampler->divides = !state->uses_uv;
@@ -238,13 +238,9 @@ VECTOR_INLINE struct colours sample_general(const struct sampler *sampler, const
     return mix_colours(nearer, sample_levels(sampler, uv, (depth >> 4) + 1, linear, between), depth & 15);
 }
 
-VECTOR_INLINE struct colours sample_group(const struct sampler *sampler, const struct words *coordinates,
-                                          s16x16 active, enum sampler_kind kind) {
-    struct words uv[2];
-    find_texels(sampler, coordinates, uv);
-    if (kind == SAMPLER_GENERAL) return sample_general(sampler, uv, coordinates[COORDINATE_Q], active);
-    struct level_lanes level = sampler->levels;
-    level.top = all_16(0);
-    if (kind == SAMPLER_NEAREST) return sample_nearest(sampler, &level, uv, active);
-    return sample_bilinear(sampler, &level, uv, all_16(-1), active);
+VECTOR_INLINE struct colours sample_group(const struct sampler *sampler, const struct words *uv,
+                                          struct words q, s16x16 active, enum sampler_kind kind) {
+    if (kind == SAMPLER_GENERAL) return sample_general(sampler, uv, q, active);
+    if (kind == SAMPLER_NEAREST) return sample_nearest(sampler, &sampler->levels, uv, active);
+    return sample_bilinear(sampler, &sampler->levels, uv, all_16(-1), active);
 }

@@ -1,23 +1,7 @@
 /* The stages of pixel.c for a group. Their branches go the same way for a whole shape. */
 #pragma once
 
-#include "gs/vector/lanes.h"
-
-/* A group's place in a buffer. */
-struct column {
-    u32x8 *words;
-    u32 shift; /* 16 for the right half of a 16-bit column */
-};
-
-VECTOR_INLINE struct words load_column(struct column column, u32 mask) {
-    return (struct words){{column.words[0] >> column.shift & mask, column.words[1] >> column.shift & mask}};
-}
-
-VECTOR_INLINE void store_column(struct column column, struct words values, struct words masks) {
-    UNROLLED_FOR(half, 2)
-    column.words[half] ^= (column.words[half] ^ values.half[half] << column.shift) & masks.half[half]
-                                                                                         << column.shift;
-}
+#include "gs/vector/columns.h"
 
 VECTOR_INLINE s16x16 depth_test_lanes(enum depth_test test, struct words z, struct words stored) {
     struct words holds;
@@ -38,10 +22,6 @@ VECTOR_INLINE struct colours load_destination(const struct draw_state *state, st
     u16x16 pixels = (u16x16)LANEWISE(packus_epi32, words.half[0], words.half[1]);
     return (struct colours){{(s16x16)(pixels << 3 & 0xf8), (s16x16)(pixels >> 2 & 0xf8),
                              (s16x16)(pixels >> 7 & 0xf8), (s16x16)(pixels >> 8 & 0x80)}};
-}
-
-VECTOR_INLINE s16x16 at_most_white(s16x16 level) {
-    return LANEWISE(min_epi16, level, all_16(255));
 }
 
 VECTOR_INLINE struct colours texture_function_lanes(const struct texture *texture, struct colours texel,
