@@ -68,3 +68,17 @@ libcore_la_SOURCES += \
 	src/api/scenario/trace.h \
 	src/api/values.c \
 	src/api/values.h
+
+# The GDB stub, and PCSX2's patches.
+libcore_la_SOURCES += \
+	src/api/gdb/connection.c \
+	src/api/gdb/connection.h \
+	src/api/gdb/debugger.c \
+	src/api/gdb/debugger.h \
+	src/api/gdb/monitor.c \
+	src/api/gdb/packets.c \
+	src/api/gdb/points.c \
+	src/api/gdb/registers.c \
+	src/api/patches/extended.c \
+	src/api/patches/patches.h \
+	src/api/patches/pnach.c

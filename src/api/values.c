@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "src/api/machine.h"
 #include "src/base/text.h"
@@ -30,6 +31,28 @@ bool parse_float(const char *text, u32 *bits) {
     return end != text && isfinite(value) && !strpbrk(text, "xX") && (!*end || strcasecmp(end, "f") == 0);
 }
 
+bool split_assignment(struct assignment *assignment, const char *text, const char *form,
+                      struct error *error) {
+    snprintf(assignment->text, sizeof assignment->text, "%s", text);
+    char *equals = strrchr(assignment->text, '=');
+    if (!equals) return fail(error, "expected %s, not '%s'", form, text);
+    *equals = '\0';
+    assignment->name = trim(assignment->text);
+    assignment->value = trim(equals + 1);
+    return true;
+}
+
+bool split_mode(struct assignment *assignment, const char *text, tw_mode *mode, struct error *error) {
+    return split_assignment(assignment, text, "NAME=off|on|compare", error) &&
+           tw_parse_mode(assignment->value, mode, error);
+}
+
+bool assign_mode(tw_machine *machine, const char *text, struct error *error) {
+    struct assignment assignment = {0};
+    tw_mode mode;
+    return split_mode(&assignment, text, &mode, error) && tw_set_mode(machine, assignment.name, mode, error);
+}
+
 static bool parse_number(char *text, tw_value *value, tw_error *error) {
     s64 integer;
     char *last = strchr(text, '\0') - 1;
@@ -44,22 +67,25 @@ static bool parse_number(char *text, tw_value *value, tw_error *error) {
     return (!is_long && parse_float(text, &value->bits.u32[0])) || fail(error, "'%s' is not a number", text);
 }
 
-static u8 digit_value(char digit) {
-    return (u8)(isdigit((u8)digit) ? digit - '0' : tolower((u8)digit) - 'a' + 10);
-}
-
-static bool is_hexadecimal(const char *digits) {
-    return *digits && !digits[strspn(digits, "0123456789abcdefABCDEF")];
+bool decode_hex(const char *digits, void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++, digits += 2) {
+        if (!isxdigit((u8)digits[0]) || !isxdigit((u8)digits[1])) return false;
+        ((u8 *)bytes)[i] = (u8)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+    }
+    return !*digits;
 }
 
 static bool parse_quad(const char *digits, tw_value *value, tw_error *error) {
+    char padded[QUAD_DIGITS + 1] = "";
+    u8 bytes[sizeof value->bits];
     if (strncasecmp(digits, "0x", 2) == 0) digits += 2;
     size_t count = strlen(digits);
-    if (!is_hexadecimal(digits) || count > QUAD_DIGITS)
+    if (count && count <= QUAD_DIGITS)
+        memcpy((char *)memset(padded, '0', QUAD_DIGITS) + QUAD_DIGITS - count, digits, count);
+    if (!decode_hex(padded, bytes, sizeof bytes))
         return fail(error, "q: takes up to %d hexadecimal digits, not '%s'", QUAD_DIGITS, digits);
     value->kind = TW_QUAD;
-    for (size_t i = 0; i < count; i++)
-        value->bits.u8[i / 2] |= digit_value(digits[count - 1 - i]) << i % 2 * 4;
+    for (size_t i = 0; i < sizeof bytes; i++) value->bits.u8[i] = bytes[sizeof bytes - 1 - i];
     return true;
 }
 
@@ -71,12 +97,10 @@ static bool point_at(tw_cpu *cpu, const void *bytes, size_t size, struct parsed 
 }
 
 static bool parse_bytes(tw_cpu *cpu, char *digits, struct parsed *parsed, tw_error *error) {
-    size_t count = strlen(digits);
-    if (!is_hexadecimal(digits) || count % 2)
-        return fail(error, "hex: takes pairs of hexadecimal digits, not '%s'", digits);
-    for (size_t i = 0; i < count / 2; i++)
-        digits[i] = (char)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
-    return point_at(cpu, digits, count / 2, parsed, error);
+    size_t size = strlen(digits) / 2;
+    if (!size || !decode_hex(digits, digits, size))
+        return fail(error, "hex: takes pairs of hexadecimal digits");
+    return point_at(cpu, digits, size, parsed, error);
 }
 
 static bool parse_buffer(tw_cpu *cpu, const char *text, struct parsed *parsed, tw_error *error) {

@@ -1,13 +1,14 @@
 #include <stdio.h>
 
 #include "src/api/scenario/scenario.h"
+#include "src/api/values.h"
 
 static bool perform(struct scenario *scenario, const struct action *action, struct error *error) {
     struct sample ignored;
     switch (action->kind) {
     case ACTION_SET: return operand_write(&action->operand, scenario->cpu, action->bits, error);
     case ACTION_CALL: return operand_read(&action->operand, scenario->cpu, &ignored, error);
-    case ACTION_MODE: return scenario_set_mode(scenario, action->entry->value, error);
+    case ACTION_MODE: return assign_mode(scenario->machine, action->entry->value, error);
     default: return tw_load_overlay(scenario->cpu, action->entry->value, error);
     }
 }
@@ -83,14 +84,11 @@ static bool parse_set(struct action *action, tw_cpu *cpu, char *text, struct err
 }
 
 /* So that a mistake is found before the run, and not in the middle of it. */
-static bool check_mode(struct scenario *scenario, char *text, struct error *error) {
-    char *equals = strrchr(text, '=');
+static bool check_mode(tw_machine *machine, const char *text, struct error *error) {
+    struct assignment assignment = {0};
     tw_mode mode;
-    if (!equals) return fail(error, "expected NAME=off|on|compare, not '%s'", text);
-    *equals = '\0';
-    const char *name = trim(text);
-    return tw_parse_mode(trim(equals + 1), &mode, error) &&
-           (strcmp(name, "all") == 0 || tw_find_function(scenario->machine, name, error));
+    return split_mode(&assignment, text, &mode, error) &&
+           (strcmp(assignment.name, "all") == 0 || tw_find_function(machine, assignment.name, error));
 }
 
 static bool add_action(struct probe *probe, const struct entry *entry, char *text, struct error *error) {
@@ -106,7 +104,7 @@ static bool add_action(struct probe *probe, const struct entry *entry, char *tex
             return fail(error, "expected 'call = FUNCTION(ARGUMENT, ...)'");
     } else if (entry_is(entry, "hle")) {
         action.kind = ACTION_MODE;
-        if (!check_mode(scenario, text, error)) return false;
+        if (!check_mode(scenario->machine, text, error)) return false;
     }
     return array_push(&probe->actions, action) || fail_memory(error);
 }

@@ -69,8 +69,6 @@ void scenario_fail(struct scenario *scenario, const char *format, ...) PRINTF_LI
 
 /* setup.c. Sets `is_skipped`, and fails with the reason, if an optional program is not there. */
 bool scenario_set_up(struct scenario *scenario, bool *is_skipped, struct error *error);
-/* "NAME=MODE". */
-bool scenario_set_mode(struct scenario *scenario, const char *text, struct error *error);
 
 /* probes.c */
 bool probes_create(struct scenario *scenario, struct error *error);

@@ -3,6 +3,7 @@
 
 #include "src/api/machine.h"
 #include "src/api/scenario/scenario.h"
+#include "src/api/values.h"
 #include "src/media/card.h"
 
 enum { DEFAULT_FRAMES_FOR_OUTPUT = 3600 };
@@ -72,28 +73,8 @@ static bool choose_cpu(const struct setup *setup, struct error *error) {
     return fail_at(setup->document, section_entry(setup->run, "cpu")->line, error);
 }
 
-struct assignment {
-    char text[1024];
-    const char *name, *value;
-};
-
-static bool split_assignment(struct assignment *assignment, const char *text, const char *form,
-                             struct error *error) {
-    snprintf(assignment->text, sizeof assignment->text, "%s", text);
-    char *equals = strrchr(assignment->text, '=');
-    if (!equals) return fail(error, "expected %s, not '%s'", form, text);
-    *equals = '\0';
-    assignment->name = trim(assignment->text);
-    assignment->value = trim(equals + 1);
-    return true;
-}
-
-bool scenario_set_mode(struct scenario *scenario, const char *text, struct error *error) {
-    struct assignment assignment = {0};
-    tw_mode mode;
-    return split_assignment(&assignment, text, "NAME=off|on|compare", error) &&
-           tw_parse_mode(assignment.value, &mode, error) &&
-           tw_set_mode(scenario->machine, assignment.name, mode, error);
+static bool set_mode(struct scenario *scenario, const char *text, struct error *error) {
+    return assign_mode(scenario->machine, text, error);
 }
 
 static bool add_stub(struct scenario *scenario, const char *text, struct error *error) {
@@ -143,7 +124,7 @@ static const struct step {
     bool (*apply)(struct scenario *scenario, const char *value, struct error *error);
 } steps[] = {
     {"symbols", true, load_symbols}, {"plugin", true, load_plugin}, {"state", true, load_state},
-    {"patch", true, load_patches},   {"stub", false, add_stub},     {"hle", false, scenario_set_mode},
+    {"patch", true, load_patches},   {"stub", false, add_stub},     {"hle", false, set_mode},
     {"pad", true, load_pad},         {"input", false, add_input},   {"until-output", false, wait_for_output},
 };
 

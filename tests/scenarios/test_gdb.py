@@ -1,0 +1,137 @@
+"""`--gdb`, with the real GDB."""
+
+import json
+import re
+import shutil
+import socket
+import struct
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def walker(guest):
+    return guest("walker.elf")
+
+
+@pytest.fixture
+def stub(twinstep):
+    @contextmanager
+    def start(*arguments, status=0):
+        with twinstep.start(*arguments, "--headless", "--gdb", 0, "--report", "report.json") as process:
+            try:
+                yield int(re.search(r"localhost:(\d+)", process.stderr.readline())[1])
+                assert process.wait(timeout=60) == status, process.stderr.read()
+            finally:
+                process.kill()
+
+    return start
+
+
+@pytest.fixture
+def gdb(stub):
+    if not shutil.which("gdb-multiarch"):
+        pytest.skip("needs gdb-multiarch")
+
+    def debug(arguments, script, symbols=None, status=0):
+        with stub(*arguments, status=status) as port:
+            lines = ["set endian little", f"target remote 127.0.0.1:{port}", *script.split(";")]
+            command = [
+                "gdb-multiarch",
+                "-nx",
+                "-batch",
+                *([symbols] if symbols else []),
+                *(f"-ex={line}" for line in lines),
+            ]
+            return subprocess.run(
+                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120
+            ).stdout
+
+    return debug
+
+
+def report():
+    return json.loads(Path("report.json").read_text())
+
+
+def test_breakpoints_registers_and_memory(gdb, walker):
+    script = "break *add; continue; continue; print $a0; backtrace; set $a1 = 40; finish; print $v0"
+    script += "; set *(char *)&stride = 5; continue; print $a1; print *(float *)((char *)&hero + 4); kill"
+    shown = gdb(["run", walker], script, walker)
+    assert re.findall(r"^\$\d+ = (.*)", shown, re.M) == ["1", "41", "5", "0.5"], shown
+    assert re.search(r"#1 .* in walk ", shown)
+    assert report()["stop"] == "requested"
+
+
+def test_a_watchpoint_stops_just_after_the_store(gdb, walker):
+    shown = gdb(["run", walker], "watch *(int *)&hero; continue; continue; x/i $pc - 4; kill", walker)
+    assert re.search(r"Old value = 1\nNew value = 2\n.*walk.*\n.*<walk\+\d+>:\s+sw\s", shown), shown
+
+
+def test_stepping_and_stopping_change_nothing(gdb, twinstep, walker):
+    script = "stepi 60; break *walk; continue; nexti 30; delete; monitor frame 3; continue; monitor frame; continue"
+    shown = gdb(["run", walker, "--frames", 5], script, walker)
+    assert "3 frames shown" in shown and "exited normally" in shown, shown
+    assert report()["state_hash"] == twinstep.report("run", walker, "--frames", 5)["state_hash"]
+
+
+def test_a_crash_can_be_looked_at(gdb, walker):
+    shown = gdb(["run", walker, "--stub", "fate=1"], "continue; info symbol $pc; continue", walker, status=3)
+    assert "SIGSEGV" in shown and "stumble +" in shown and "0x0bad0000" in shown
+
+
+def test_threads_and_monitor_commands(gdb, build):
+    script = "monitor frame 20; continue; info threads; monitor hle CheckRange=on; monitor where fieldrand; monitor help; detach"
+    shown = gdb(["demo", "--frames", 25], script, build / "standin.elf")
+    assert "waits on semaphore" in shown and len(re.findall(r"Thread \d+ \(priority", shown)) >= 3, shown
+    assert "CheckRange=on" in shown and "monitor mismatches" in shown
+    assert (report()["frames"], report()["functions"]["CheckRange"]["mode"]) == (25, "on")
+
+
+def test_the_iop(gdb):
+    shown = gdb(
+        ["demo", "--frames", 25, "--cpu", "iop"],
+        "monitor frame 20; continue; info threads; print sizeof $a0; kill",
+    )
+    assert "$1 = 4" in shown and len(re.findall(r"Thread \d+ \(priority", shown)) >= 2, shown
+
+
+def test_the_ps1(gdb):
+    header = b"PS-X EXE".ljust(16, b"\0") + struct.pack("<4I", 0x80010000, 0, 0x80010000, 12)
+    count_for_ever = struct.pack("<3I", 0x24020005, 0x1000FFFF, 0x24420001)
+    Path("count.exe").write_bytes(header.ljust(2048, b"\0") + count_for_ever)
+    shown = gdb(
+        ["run", "count.exe"], "stepi 3; print $v0; break *0x80010004; continue; print $v0; print/x $pc; kill"
+    )
+    assert re.findall(r"^\$\d+ = (.*)", shown, re.M) == ["7", "8", "0x80010004"], shown
+
+
+def packet(text):
+    return b"$%s#%02x" % (text, sum(text) % 256)
+
+
+def test_bad_packets_get_errors_and_a_break_stops_the_guest(stub, walker):
+    with stub("run", walker) as port, socket.create_connection(("127.0.0.1", port), timeout=60) as peer:
+
+        def ask(sent):
+            peer.sendall(sent)
+            reply = b""
+            while not re.search(rb"#..$", reply):
+                reply += peer.recv(1)
+            return reply[:-3]
+
+        assert ask(b"$g#00" + packet(b"m0bad0000,4")) == b"-+$E01"
+        for bad in (b"M100000,ffffffff:00", b"P99=00", b"Z2,bad0000,4", b"qRcmd,zz"):
+            assert ask(packet(bad)) == b"+$E01"
+        assert ask(packet(b"unheard of")) == b"+$"
+        assert ask(packet(b"c") + b"\3").startswith(b"+$T02")
+        peer.sendall(packet(b"k"))
+        assert peer.recv(1) == b"+"
+
+
+def test_a_port_that_is_taken_is_refused(twinstep, walker):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "cannot listen for GDB" in twinstep.refusal("run", walker, "--gdb", taken.getsockname()[1])
