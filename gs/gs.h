@@ -14,6 +14,7 @@ enum gs_privileged {
     GS_PMODE = 0x0000,
     GS_SMODE1 = 0x0010,
     GS_SMODE2 = 0x0020,
+    GS_SYNCV = 0x0060,
     GS_DISPFB1 = 0x0070,
     GS_DISPLAY1 = 0x0080,
     GS_DISPFB2 = 0x0090,
@@ -86,7 +87,10 @@ void gs_set_crt(struct gs *gs, bool interlaced, unsigned mode, bool frame_mode);
 /* As last set by `gs_set_crt`, or by a write to SMODE1. NTSC at first. */
 unsigned gs_video_mode(const struct gs *gs);
 bool gs_interlaced(const struct gs *gs);
-/* A vertical blank begins: sets VSINT and, when interlaced, flips FIELD. */
+/* Whether a field has an odd number of half lines. That is SYNCV's doing, so it outlasts a program that
+ * clears SMODE2.INT after SetGsCrt, as demos do which choose their buffer by FIELD. */
+bool gs_fields_alternate(const struct gs *gs);
+/* A vertical blank begins: sets VSINT and, when fields alternate, flips FIELD. */
 void gs_vertical_blank(struct gs *gs);
 /* Sets HSINT. A board may instead call it just before CSR is read, if a line has ended meanwhile. */
 void gs_horizontal_blank(struct gs *gs);

@@ -132,6 +132,7 @@ void gs_set_crt(struct gs *gs, bool interlaced, unsigned mode, bool frame_mode) 
     if (mode < GS_MODE_NTSC) mode += GS_MODE_NTSC;
     gs->video_mode = mode;
     write_display_register(gs, GS_SMODE1, mode <= GS_MODE_PAL ? mode << CMOD_SHIFT : 0);
+    write_display_register(gs, GS_SYNCV, interlaced);
     write_display_register(gs, GS_SMODE2, interlaced ? 1 | (u64)frame_mode << 1 : 0);
 }
 
@@ -143,8 +144,12 @@ bool gs_interlaced(const struct gs *gs) {
     return bits(gs_peek_privileged(gs, GS_SMODE2), SMODE2_INT);
 }
 
+bool gs_fields_alternate(const struct gs *gs) {
+    return gs_peek_privileged(gs, GS_SYNCV) & 1;
+}
+
 void gs_vertical_blank(struct gs *gs) {
-    gs->csr = gs_interlaced(gs) ? gs->csr ^ CSR_FIELD : gs->csr | CSR_FIELD;
+    gs->csr = gs_fields_alternate(gs) ? gs->csr ^ CSR_FIELD : gs->csr | CSR_FIELD;
     gs->display_change_count = 0;
     raise_event(gs, CSR_VSINT);
 }

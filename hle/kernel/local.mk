@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	hle/kernel/ee/kernel.h \
 	hle/kernel/ee/layout.c \
 	hle/kernel/ee/layout.h \
+	hle/kernel/ee/loader.c \
 	hle/kernel/ee/processor.c \
 	hle/kernel/ee/program.c \
 	hle/kernel/ee/scheduler.c \

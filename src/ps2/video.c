@@ -80,7 +80,7 @@ u32 video_beam_line(const struct video *video) {
 
 static void adopt_mode(struct video *video) {
     u32 standard = find_standard(gs_video_mode(video->gs));
-    video->interlaced = gs_interlaced(video->gs);
+    video->interlaced = gs_fields_alternate(video->gs);
     if (standard == video->standard || standard == COUNT_OF(standards)) return;
     video->origin += video->field_start * half_line_ticks(video);
     video->lines_before += video->field_start / 2;

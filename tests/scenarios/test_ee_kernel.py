@@ -23,6 +23,7 @@ LOGS = {
     "tlb": ["mapped 77", "index 2f", "absent -1"],
     "debug_link": ["hello", "event 4", "kputs"],
     "sif_transfers": ["wrong 0"],
+    "loaders_rpc": ["rpc ready 1", "bound 1"],
     "arguments": ["host:arguments.elf", *PROGRAM_FACTS],
     "exec": ["self:arguments.elf", "-x", *PROGRAM_FACTS],
     "load_exec": ["host:arguments.elf", "one", "two", *PROGRAM_FACTS],

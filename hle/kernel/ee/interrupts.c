@@ -93,7 +93,7 @@ static void serve_dmac(struct ee_kernel *kernel, unsigned cause) {
         host_halt(kernel->ps2->host, HALT_CRASHED, NULL,
                   "DMA channel %u (%s) reached the unmapped address 0x%08x", dmac->fault_channel,
                   dmac_channel_name(dmac->fault_channel), dmac->fault_address);
-    ee_call_next_handler(kernel);
+    if (cause != DMA_SIF0 || !ee_serve_loaders_inbox(kernel)) ee_call_next_handler(kernel);
 }
 
 static void serve_cpu_timer(struct ee_kernel *kernel) {

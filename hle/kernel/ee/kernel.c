@@ -21,7 +21,7 @@ static bool enter_gate(void *context, u32 number) {
     case GATE_DEFAULT_INTC_LINE: ee_serve_intc_line(kernel); break;
     case GATE_SYSCALL_RETURNED: ee_pop_call(kernel); break;
     case GATE_HANDLER_RETURNED: ee_handler_returned(kernel); break;
-    case GATE_ALARM_RETURNED: ee_call_next_handler(kernel); break;
+    case GATE_CALLBACK_RETURNED: ee_call_next_handler(kernel); break;
     case GATE_INTERRUPT_ENDED: ee_end_interrupt(kernel); break;
     case GATE_DECI2_RETURNED: ee_deci2_returned(kernel); break;
     case GATE_THREAD_RETURNED: end_thread(kernel); break;
@@ -43,7 +43,6 @@ void ee_kernel_init(struct ee_kernel *kernel, bool is_pal) {
     ee_layout_write_rom(&kernel->ps2->rom, is_pal);
     gs_set_crt(kernel->ps2->gs, true, is_pal ? GS_MODE_PAL : GS_MODE_NTSC, true);
     ee_reset_for_program(kernel);
-    ee_adopt_sif(kernel);
     ee_load_context(kernel, IDLE_THREAD);
 }
 

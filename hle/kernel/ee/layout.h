@@ -12,6 +12,8 @@ enum kernel_address {
     KERNEL_GATES = 0x01000,
     KERNEL_SYSCALL_STUBS = 0x02000,
     KERNEL_ARGUMENTS = 0x12000,
+    KERNEL_LOADER_OUTBOX = 0x12400,
+    KERNEL_LOADER_INBOX = 0x12500,
     KERNEL_SYSCALL_TABLE = 0x14d00,
     /* A function for each INTC line. The alarm patch installs timer 3's as "syscall" 0x12c. */
     KERNEL_INTC_TABLE = KERNEL_SYSCALL_TABLE + 0x120 * 4,
@@ -48,7 +50,7 @@ enum ee_gate {
     /* Where guest code that the kernel called returns to. */
     GATE_SYSCALL_RETURNED,
     GATE_HANDLER_RETURNED,
-    GATE_ALARM_RETURNED,
+    GATE_CALLBACK_RETURNED,
     GATE_INTERRUPT_ENDED,
     GATE_DECI2_RETURNED,
     GATE_THREAD_RETURNED,

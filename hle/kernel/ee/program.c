@@ -123,6 +123,7 @@ static bool load_and_start(struct ee_kernel *kernel, const char *path, const u8 
     ARRAY_EACH(segment, &elf.segments)
         if (loaded && segment->type == ELF_SEGMENT_LOAD && !load_segment(kernel, segment, image_end, error))
             loaded = fail_within(error, "%s", path);
+    if (loaded) ee_adopt_loaders_sif(kernel);
     if (loaded) start_main_thread(kernel, elf.entry, elf.gp, arguments);
     elf_free(&elf);
     return loaded;
@@ -155,7 +156,6 @@ static void replace_program(struct ee_kernel *kernel) {
     iop_forget_ee_program(kernel->iop);
     ee_layout_write_kernel(&ps2->ram);
     r5900_reset_tlb(ps2->cpu);
-    ee_adopt_sif(kernel);
     ee_reset_for_program(kernel);
 }
 

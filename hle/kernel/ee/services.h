@@ -87,10 +87,19 @@ void ee_deci2_returned(struct ee_kernel *kernel);
 void ee_dispatch_syscall(struct ee_kernel *kernel);
 void ee_native_syscall(struct ee_kernel *kernel, u32 number, bool may_reschedule);
 
-/* sif_calls.c */
+/* sif_calls.c and loader.c */
 
-/* Leaves the SIF as a loader does, with its commands and RPC initialised. */
-void ee_adopt_sif(struct ee_kernel *kernel);
+enum { SIF_INTERRUPT_IOP = 0x04, SIF_END_TRANSFER = 0x40 };
+
+struct sif_transfer {
+    u32 source, destination, size, attributes;
+};
+
+/* Returns an id that is never 0, or 0 when the queue is full. */
+u32 ee_send_to_iop(struct ee_kernel *kernel, const struct sif_transfer *transfers, u32 count);
+void ee_adopt_loaders_sif(struct ee_kernel *kernel);
+/* True if it has entered a callback. */
+bool ee_serve_loaders_inbox(struct ee_kernel *kernel);
 
 /* program.c */
 

@@ -15,16 +15,9 @@ enum {
     RUNNING_CHAIN = CHCR_CHAIN | CHCR_TIE | CHCR_STR,
 };
 
-enum { ATTRIBUTE_INTERRUPT_IOP = 0x04, ATTRIBUTE_END = 0x40 };
 enum { STAT_DONE = -1, STAT_SENDING = 0, STAT_QUEUED = 1 };
 
 #define SOFTWARE_REGISTERS 0x80000000u
-enum { REGISTER_IOP_BUFFER = 0, REGISTER_RPC_READY = 2 };
-
-struct transfer {
-    u32 source, destination, size, attributes;
-};
-
 static u32 slot_address(u32 sequence) {
     return KERNEL_SIF_RING + sequence % RING_SLOTS * SLOT_SIZE;
 }
@@ -47,14 +40,14 @@ static u32 dma_address(struct ee_kernel *kernel, u32 address) {
     return at.ram == &kernel->ps2->ram ? at.offset : address & ~DMA_SCRATCHPAD;
 }
 
-static quadword packet_header(const struct transfer *transfer, u32 quadwords) {
+static quadword packet_header(const struct sif_transfer *transfer, u32 quadwords) {
     u32 header = transfer->destination & IOP_ADDRESS_MASK;
-    if (transfer->attributes & ATTRIBUTE_INTERRUPT_IOP) header |= SIF_HEADER_INTERRUPT;
-    if (transfer->attributes & ATTRIBUTE_END) header |= SIF_HEADER_END;
+    if (transfer->attributes & SIF_INTERRUPT_IOP) header |= SIF_HEADER_INTERRUPT;
+    if (transfer->attributes & SIF_END_TRANSFER) header |= SIF_HEADER_END;
     return (quadword){.u32 = {header, quadwords * 4}};
 }
 
-static void append_transfer(struct ee_kernel *kernel, const struct transfer *transfer) {
+static void append_transfer(struct ee_kernel *kernel, const struct sif_transfer *transfer) {
     u32 left = (MIN(transfer->size, LONGEST_TRANSFER) + 15) / 16, source = transfer->source & ~15u;
     u32 next = slot_address(kernel->sif_transfers + 1);
     quadword *slot = ee_kernel_memory(kernel, slot_address(kernel->sif_transfers++), SLOT_SIZE);
@@ -78,15 +71,11 @@ static void append_transfer(struct ee_kernel *kernel, const struct transfer *tra
     *slot = dma_tag(TAG_NEXT, 0, next);
 }
 
-/* Returns an id that is never 0, or 0 when the queue is full. */
-s32 ee_sys_sif_set_dma(struct ee_kernel *kernel, const u32 *args) {
-    const struct dma_channel *channel = &kernel->ps2->dmac.channels[DMA_SIF1];
-    struct transfer transfers[MOST_IN_FLIGHT];
-    u32 count = args[1], first_slot = slot_address(kernel->sif_transfers);
-    if (count == 0 || count > MOST_IN_FLIGHT || transfers_in_flight(kernel) + count > MOST_IN_FLIGHT ||
-        !ee_read(kernel, args[0], transfers, count * sizeof *transfers))
-        return 0;
-    bool reached_end = !dmac_is_running(&kernel->ps2->dmac, DMA_SIF1) || channel->last_packet;
+u32 ee_send_to_iop(struct ee_kernel *kernel, const struct sif_transfer *transfers, u32 count) {
+    const struct dmac *dmac = &kernel->ps2->dmac;
+    if (transfers_in_flight(kernel) + count > MOST_IN_FLIGHT) return 0;
+    u32 first_slot = slot_address(kernel->sif_transfers);
+    bool reached_end = !dmac_is_running(dmac, DMA_SIF1) || dmac->channels[DMA_SIF1].last_packet;
     if (reached_end) write_channel(kernel, DMA_SIF1, D_CHCR, 0);
     for (u32 i = 0; i < count; i++) append_transfer(kernel, &transfers[i]);
     if (reached_end) {
@@ -94,7 +83,16 @@ s32 ee_sys_sif_set_dma(struct ee_kernel *kernel, const u32 *args) {
         write_channel(kernel, DMA_SIF1, D_TADR, first_slot);
         write_channel(kernel, DMA_SIF1, D_CHCR, RUNNING_CHAIN);
     }
-    return (s32)(kernel->sif_transfers & ID_MASK) + 1;
+    return (kernel->sif_transfers & ID_MASK) + 1;
+}
+
+s32 ee_sys_sif_set_dma(struct ee_kernel *kernel, const u32 *args) {
+    struct sif_transfer transfers[MOST_IN_FLIGHT];
+    u32 count = args[1];
+    if (count == 0 || count > MOST_IN_FLIGHT ||
+        !ee_read(kernel, args[0], transfers, count * sizeof *transfers))
+        return 0;
+    return (s32)ee_send_to_iop(kernel, transfers, count);
 }
 
 s32 ee_sys_sif_dma_stat(struct ee_kernel *kernel, const u32 *args) {
@@ -114,12 +112,6 @@ s32 ee_sys_sif_set_dchain(struct ee_kernel *kernel, const u32 *args) {
 s32 ee_sys_sif_stop_dma(struct ee_kernel *kernel, const u32 *args) {
     write_channel(kernel, DMA_SIF0, D_CHCR, 0);
     return 0;
-}
-
-/* Early homebrew depends on this: its own first command has a wrong number, and was never needed. */
-void ee_adopt_sif(struct ee_kernel *kernel) {
-    kernel->sif_registers[REGISTER_IOP_BUFFER] = sif_read(&kernel->ps2->sif, SIF_SMCOM);
-    kernel->sif_registers[REGISTER_RPC_READY] = 1;
 }
 
 /* The hardware's registers are numbered from 1. */

@@ -1,7 +1,7 @@
 /* Exercises the EE's kernel. The name that the file is run under chooses what it does. */
 #include "tests/guests/ee/system.h"
 
-enum { VBLANK_START = 2, TIMER3 = 12, TO_SCRATCHPAD = 9, SYSCALL_TABLE_INTC = 0x120 };
+enum { VBLANK_START = 2, TIMER3 = 12, SIF0 = 5, TO_SCRATCHPAD = 9, SYSCALL_TABLE_INTC = 0x120 };
 enum { T0_COUNT = 0x10000000, T0_MODE = 0x10000010, T3_COUNT = 0x10001800, T3_MODE = 0x10001810 };
 enum {
     T3_COMP = 0x10001820,
@@ -266,6 +266,26 @@ static void sif_transfers(void) {
     show("wrong", wrong);
 }
 
+/* Binds to FILEIO without ever telling the IOP where to reply, after a command that nothing handles. */
+static void loaders_rpc(void) {
+    static u32 packet[16] __attribute__((aligned(16))) = {sizeof packet, 0, 0x08000002};
+    static u32 client[10];
+    u32 transfer[] = {(u32)packet, call(SIF_GET_REG, 0x80000000), sizeof packet, 0x44};
+    show("rpc ready", call(SIF_GET_REG, 0x80000002));
+    call(SIF_SET_DCHAIN);
+    call(ENABLE_DMAC, SIF0);
+    call(SIF_SET_DMA, transfer, 1);
+    create_semaphore();
+    client[0] = packet[5] = (u32)packet;
+    client[2] = semaphore;
+    packet[2] = 0x80000009;
+    packet[7] = (u32)client;
+    packet[8] = 0x80000001;
+    call(SIF_SET_DMA, transfer, 1);
+    call(WAIT_SEMA, semaphore);
+    show("bound", client[9] != 0 && client[0] == 0);
+}
+
 static void list_arguments(void) {
     for (int i = 0; i < arguments.count; i++) say(arguments.list[i]);
     show("thread", call(GET_THREAD_ID));
@@ -326,6 +346,7 @@ static const struct {
     {"deadlock", deadlock},
     {"dma_fault", dma_fault},
     {"unknown", unknown},
+    {"loaders_rpc", loaders_rpc},
 };
 
 /* `path` is like "host:NAME.elf". */

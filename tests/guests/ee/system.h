@@ -48,6 +48,8 @@ enum syscall_number {
     SET_SYSCALL = 0x74,
     SIF_DMA_STAT = 0x76,
     SIF_SET_DMA = 0x77,
+    SIF_SET_DCHAIN = 0x78,
+    SIF_GET_REG = 0x7a,
     DECI2_CALL = 0x7c,
     GET_MEMORY_SIZE = 0x7f,
 };

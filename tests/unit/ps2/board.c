@@ -1,6 +1,6 @@
 #include "tests/unit/ps2/board.h"
 
-struct board *board_create(enum timing_mode timing) {
+struct board *ps2_board_create(enum timing_mode timing) {
     struct board *board = calloc(1, sizeof *board);
     board->host.settings = (struct settings){.timing = timing, .threads = 1};
     board->sink.room = UINT32_MAX;
@@ -8,7 +8,7 @@ struct board *board_create(enum timing_mode timing) {
     return board;
 }
 
-void board_destroy(struct board *board) {
+void ps2_board_destroy(struct board *board) {
     ps2_free(&board->ps2);
     free(board);
 }

@@ -19,8 +19,8 @@ struct board {
     struct board_sink sink;
 };
 
-struct board *board_create(enum timing_mode timing);
-void board_destroy(struct board *board);
+struct board *ps2_board_create(enum timing_mode timing);
+void ps2_board_destroy(struct board *board);
 void board_attach_sink(struct board *board, enum dma_channel_id id);
 /* Checks that the sink holds just these words. */
 #define EXPECT_SUNK(board, ...) \

@@ -6,7 +6,7 @@ enum { CHAIN = 0x100000, DATA = 0x200000, RING = 0x300000 };
 enum { CTRL_MFIFO_VIF1 = 2 << 2, CTRL_STALL_FROM_SCRATCHPAD = 2 << 4, CTRL_STALL_VIF1 = 1 << 6 };
 
 static struct board *board_with_sink(enum timing_mode timing) {
-    struct board *board = board_create(timing);
+    struct board *board = ps2_board_create(timing);
     board_attach_sink(board, DMA_VIF1);
     board_count_up(board_ram(board, DATA), 100, 64);
     return board;
@@ -40,7 +40,7 @@ TEST_LOOP(a_source_chain_follows_every_tag, 2) {
     EXPECT_EQ(board_channel(board, DMA_VIF1, D_MADR), CHAIN + 0x160);
     EXPECT_EQ(board_channel(board, DMA_VIF1, D_CHCR), 0x70000005);
     EXPECT_EQ(board_read(board, D_STAT), 1 << DMA_VIF1);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(tte_sends_a_tag_once_even_if_it_was_first_refused) {
@@ -56,7 +56,7 @@ TEST(tte_sends_a_tag_once_even_if_it_was_first_refused) {
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 55, 100);
     EXPECT_EQ(board_channel(board, DMA_VIF1, D_TADR), CHAIN + 16);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(a_tags_irq_bit_stops_the_chain_only_with_tie, 2) {
@@ -68,7 +68,7 @@ TEST_LOOP(a_tags_irq_bit_stops_the_chain_only_with_tie, 2) {
     board_finish(board, DMA_VIF1);
     EXPECT_EQ(board->sink.count, _i ? 1 : 2);
     EXPECT_EQ(board_channel(board, DMA_VIF1, D_CHCR) >> 28, _i ? 0x9 : 0x7);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_stopped_chain_resumes_inside_its_last_packet) {
@@ -86,7 +86,7 @@ TEST(a_stopped_chain_resumes_inside_its_last_packet) {
     board_set_channel(board, DMA_VIF1, D_CHCR, chcr);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 100, 101, 102);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(nothing_moves_while_the_controller_or_channel_is_held, 3) {
@@ -100,7 +100,7 @@ TEST_LOOP(nothing_moves_while_the_controller_or_channel_is_held, 3) {
     board_write(board, holds[_i][0], holds[_i][2]);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 100);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_byte_store_starts_a_channel_and_keeps_its_mode) {
@@ -111,7 +111,7 @@ TEST(a_byte_store_starts_a_channel_and_keeps_its_mode) {
     EXPECT(ps2_bus_write(&board->ps2, dmac_channel_address(DMA_VIF1) + 1, 1, &(quadword){.u8 = {1}}));
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 4);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_transfer_that_is_due_ends_before_the_next_is_set_up) {
@@ -121,7 +121,7 @@ TEST(a_transfer_that_is_due_ends_before_the_next_is_set_up) {
     board_start_block(board, DMA_VIF1, DATA + 0x80, 1, 0);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 100, 101, 108);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_small_block_is_sent_as_it_was_at_the_start) {
@@ -134,7 +134,7 @@ TEST(a_small_block_is_sent_as_it_was_at_the_start) {
     dmac_request(&board->ps2.dmac, DMA_VIF1);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 100, 101, 102);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(scratchpad_addresses_wrap_and_interleaving_skips_in_ram) {
@@ -148,7 +148,7 @@ TEST(scratchpad_addresses_wrap_and_interleaving_skips_in_ram) {
     EXPECT_EQ(scratchpad(board)[1].u32[0], 105);
     EXPECT_EQ(board_channel(board, DMA_TO_SCRATCHPAD, D_SADR), 0x30);
     EXPECT_EQ(board_channel(board, DMA_TO_SCRATCHPAD, D_MADR), DATA + 10 * 16);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(other_channels_read_the_scratchpad_by_either_address, 2) {
@@ -157,11 +157,11 @@ TEST_LOOP(other_channels_read_the_scratchpad_by_either_address, 2) {
     board_start_block(board, DMA_VIF1, (_i ? 0x70000000 : DMA_SCRATCHPAD) + 0x10, 2, 0);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 8, 9);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_destination_chain_scatters) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     board_count_up(scratchpad(board), 0, 5);
     scratchpad(board)[0] = dma_tag(TAG_CNT, 2, DATA);
     scratchpad(board)[3] = dma_tag(TAG_END, 1, RING);
@@ -170,7 +170,7 @@ TEST(a_destination_chain_scatters) {
     EXPECT_EQ(board_ram(board, DATA)[1].u32[0], 2);
     EXPECT_EQ(board_ram(board, DATA)[2].u32[0], 0);
     EXPECT_EQ(board_ram(board, RING)[0].u32[0], 4);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 static void fill_ring(struct board *board, u32 count) {
@@ -198,7 +198,7 @@ TEST(the_mfifo_drain_follows_the_scratchpad_round_the_ring) {
     fill_ring(board, 4);
     EXPECT_SUNK(board, 1, 2, 3, 100, 6);
     EXPECT(!dmac_is_running(&board->ps2.dmac, DMA_VIF1));
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(stall_control_keeps_the_drain_behind_the_source) {
@@ -216,7 +216,7 @@ TEST(stall_control_keeps_the_drain_behind_the_source) {
     board_start_block(board, DMA_FROM_SCRATCHPAD, DATA + 0x20, 1, 0);
     board_finish(board, DMA_VIF1);
     EXPECT_SUNK(board, 1, 2, 3);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(status_bits_clear_and_mask_bits_flip) {
@@ -229,7 +229,7 @@ TEST(status_bits_clear_and_mask_bits_flip) {
     board_write(board, D_STAT, 0x2);
     EXPECT_EQ(board_read(board, D_STAT), 0x20000);
     EXPECT(!(core_get32(board->ps2.core, REG_COP0 + R5900_CAUSE) & R5900_INTERRUPT_DMAC));
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(an_unmapped_address_is_a_bus_error) {
@@ -238,14 +238,14 @@ TEST(an_unmapped_address_is_a_bus_error) {
     board_finish(board, DMA_VIF1);
     EXPECT_EQ(board->sink.count, 1);
     EXPECT_EQ(dmac_pending_causes(&board->ps2.dmac), 1 << DMAC_BUS_ERROR);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(a_quadword_takes_one_bus_cycle, 2) {
     struct board *board = board_with_sink(_i);
     board_start_block(board, DMA_VIF1, DATA, 10000, 0);
     EXPECT_EQ(board_finish(board, DMA_VIF1), _i == TIMING_FAST ? 0 : 20000);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_tag_takes_eight_bus_cycles) {
@@ -253,7 +253,7 @@ TEST(a_tag_takes_eight_bus_cycles) {
     for (u32 i = 0; i < 100; i++) board_ram(board, CHAIN)[i] = dma_tag(i < 99 ? TAG_CNT : TAG_END, 0, 0);
     board_start_chain(board, DMA_VIF1, CHAIN, 0);
     EXPECT_EQ(board_finish(board, DMA_VIF1), 100 * 16);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(two_channels_share_the_bus) {
@@ -263,7 +263,7 @@ TEST(two_channels_share_the_bus) {
     u64 first = board_finish(board, DMA_VIF1);
     EXPECT(first > 39000);
     EXPECT_EQ(first + board_finish(board, DMA_TO_SCRATCHPAD), 40960);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(cycle_stealing_releases_the_bus_after_each_slice) {
@@ -271,7 +271,7 @@ TEST(cycle_stealing_releases_the_bus_after_each_slice) {
     board_write(board, D_CTRL, D_CTRL_ENABLE | 2 | 1 << 8);
     board_start_block(board, DMA_VIF1, DATA, 1024, 0);
     EXPECT_EQ(board_finish(board, DMA_VIF1), 128 * (8 + 16) * 2);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(an_endless_chain_is_a_named_stop, 2) {
@@ -281,5 +281,5 @@ TEST_LOOP(an_endless_chain_is_a_named_stop, 2) {
     board_wait(board, EE_HZ);
     EXPECT_EQ(board->host.halt.reason, HALT_CRASHED);
     EXPECT_CONTAINS(board->host.halt.message, "channel 1 (VIF1) never ends: TADR is 0x00100000");
-    board_destroy(board);
+    ps2_board_destroy(board);
 }

@@ -36,7 +36,7 @@ static u32 active_path(struct board *board) {
 }
 
 TEST(a_kick_waits_for_the_end_of_another_paths_packet) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     send_path3(board, (quadword[]){address_data_tag(2), set_register(LABEL, 1)}, 2);
     EXPECT(kick_label(board, 7));
     EXPECT(!kick_label(board, 8));
@@ -46,30 +46,30 @@ TEST(a_kick_waits_for_the_end_of_another_paths_packet) {
     send_path3(board, (quadword[]){set_register(LABEL, 2)}, 1);
     EXPECT_EQ(label(board), 7);
     EXPECT_EQ(board_read(board, GIF_STAT), 0);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_waiting_kick_goes_before_path3s_next_packet) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     send_path3(board, (quadword[]){address_data_tag(1)}, 1);
     EXPECT(kick_label(board, 7));
     send_path3(board, (quadword[]){set_register(LABEL, 1), address_data_tag(1), set_register(LABEL, 2)}, 3);
     EXPECT_EQ(label(board), 2);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(only_direct_interrupts_an_image_and_only_in_intermittent_mode, 4) {
     bool intermittent = _i & 1, is_directhl = _i & 2;
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     board_write(board, GIF_MODE, intermittent ? INTERMITTENT : 0);
     send_path3(board, (quadword[]){{.u64 = {2ull << 58 | END_OF_PACKET | 64}}}, 1);
     quadword packet[] = {address_data_tag(1), set_register(LABEL, 5)};
     EXPECT_EQ(gif_direct(&board->ps2.gif, packet, 2, is_directhl), intermittent && !is_directhl ? 2 : 0);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST_LOOP(a_masked_path3_fills_its_fifo_and_goes_on_when_released, 2) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     if (_i) gif_mask_path3(&board->ps2.gif, true);
     else board_write(board, GIF_MODE, 1);
     quadword packet[21] = {address_data_tag(20)};
@@ -84,11 +84,11 @@ TEST_LOOP(a_masked_path3_fills_its_fifo_and_goes_on_when_released, 2) {
     else board_write(board, GIF_MODE, 0);
     EXPECT_EQ(label(board), 20);
     EXPECT(!dmac_is_running(&board->ps2.dmac, DMA_GIF));
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_second_signal_holds_the_path_until_the_first_is_acknowledged) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     send_path3(board,
                (quadword[]){address_data_tag(3), set_register(SIGNAL, 1), set_register(SIGNAL, 2),
                             set_register(LABEL, 3)},
@@ -96,12 +96,12 @@ TEST(a_second_signal_holds_the_path_until_the_first_is_acknowledged) {
     EXPECT_EQ(label(board), 0);
     board_write(board, GS_REGISTERS + GS_CSR, 1);
     EXPECT_EQ(label(board), 3);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_packet_waits_while_the_gs_draws_the_last) {
     enum { PRIM = 0x00, XYZ2 = 0x05, SCISSOR = 0x40, FRAME = 0x4c, SPRITE = 6 };
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     quadword sprite[] = {
         address_data_tag(5),     {.u64 = {8 << 16, FRAME}}, {.u64 = {511ull << 48 | 511 << 16, SCISSOR}},
         {.u64 = {SPRITE, PRIM}}, {.u64 = {0, XYZ2}},        {.u64 = {0x20002000, XYZ2}},
@@ -111,23 +111,23 @@ TEST(a_packet_waits_while_the_gs_draws_the_last) {
     EXPECT(drawn_at > 10000 && kick_label(board, 7));
     while (board_read(board, GS_REGISTERS + GS_SIGLBLID + 4) != 7) board_next_event(board);
     EXPECT_EQ(board->ps2.clock.now, drawn_at - 256);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(the_cpu_can_write_both_fifos) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     quadword direct[] = {{.u32 = {0, 0, 0, 0x50000002}}, address_data_tag(1), set_register(LABEL, 2)};
     for (unsigned i = 0; i < 3; i++) EXPECT(ps2_bus_write(&board->ps2, VIF1_FIFO, 16, &direct[i]));
     EXPECT_EQ(label(board), 2);
     direct[2] = set_register(LABEL, 3);
     for (unsigned i = 1; i < 3; i++) EXPECT(ps2_bus_write(&board->ps2, GIF_FIFO, 16, &direct[i]));
     EXPECT_EQ(label(board), 3);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(a_kick_with_no_end_is_a_named_stop) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gif_kick(&board->ps2.gif, vu_data(board->ps2.vectors[1].vu), 0x10);
     EXPECT_CONTAINS(board->host.halt.message, "kicked at quadword 0x010 never ends");
-    board_destroy(board);
+    ps2_board_destroy(board);
 }

@@ -18,7 +18,7 @@ static bool is_ready(void *context) {
 }
 
 TEST(each_side_sets_its_own_flags_and_clears_the_others) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     struct sif *sif = &board->ps2.sif;
     sif_write_from_iop(sif, SIF_SMFLAG, 0x70000);
     sif_write_from_iop(sif, SIF_SMCOM, 0x1234);
@@ -29,12 +29,12 @@ TEST(each_side_sets_its_own_flags_and_clears_the_others) {
     EXPECT_EQ(board_read(board, SIF_REGISTERS + SIF_SMCOM * 16), 0x1234);
     EXPECT_EQ(board_read(board, SIF_REGISTERS + SIF_MSFLAG * 16), 0x20000);
     EXPECT_EQ(board_read(board, SIF_REGISTERS + SIF_SMFLAG * 16), 0x40000);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(packets_wait_for_channel_5_and_a_command_stops_it) {
     enum { LONG_COUNT = DMA_LONGEST_PACKET + 3 };
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     struct sif *sif = &board->ps2.sif;
     quadword *data = calloc(LONG_COUNT, sizeof *data);
     board_count_up(data, 1, LONG_COUNT);
@@ -52,11 +52,11 @@ TEST(packets_wait_for_channel_5_and_a_command_stops_it) {
     board_finish(board, DMA_SIF0);
     ck_assert_str_eq((char *)board_ram(board, BUFFER), "second");
     free(data);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(channel_6_delivers_to_iop_ram_when_the_iop_is_ready) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     struct sif *sif = &board->ps2.sif;
     struct arrivals arrivals = {0};
     struct ram iop_ram;
@@ -74,5 +74,5 @@ TEST(channel_6_delivers_to_iop_ram_when_the_iop_is_ready) {
     EXPECT(arrivals.count == 1 && arrivals.address == 0x1000 && arrivals.size == 20 && arrivals.interrupt);
     EXPECT_EQ(load_u64(iop_ram.bytes + 0x1010), 5);
     ram_free(&iop_ram);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }

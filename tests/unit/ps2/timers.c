@@ -40,7 +40,7 @@ static void write_at_random(struct board *board, struct model *model, u64 *seed)
 }
 
 TEST_LOOP(the_lazy_timer_agrees_with_one_that_ticks, 4) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     struct model model = {0};
     u64 seed = (u64)_i;
     for (unsigned step = 0; step < 1500; step++) {
@@ -55,13 +55,13 @@ TEST_LOOP(the_lazy_timer_agrees_with_one_that_ticks, 4) {
         board_write(board, INTC_STAT, 1 << INTC_TIMER1);
         model.interrupted = false;
     }
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 /* Two fields from line 100, each with 22.5 of its 263 lines in the blank. */
 TEST_LOOP(the_vertical_blank_gates_a_count_of_lines, 4) {
     static const u32 counts[] = {2 * 263 - 2 * 22, 100, 78, 78};
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gs_set_crt(board->ps2.gs, false, GS_MODE_NTSC, false);
     while (!bit(board_read(board, INTC_STAT), INTC_VBLANK_START)) board_next_event(board);
     u64 line = video_line_at(&board->ps2.video, board->ps2.clock.now);
@@ -70,16 +70,16 @@ TEST_LOOP(the_vertical_blank_gates_a_count_of_lines, 4) {
                 T_MODE_CLOCK_LINES | T_MODE_COUNTING | T_MODE_GATED | T_MODE_GATE_VERTICAL | (u32)_i << 4);
     board_wait(board, video_line_start(&board->ps2.video, line + 100 + 2 * 263) - board->ps2.clock.now);
     ck_assert_int_le(abs((int)(board_read(board, TIMER + T_COUNT) - counts[_i])), 2);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 /* A console counts 15,796 cycles of a PAL line's 18,876 outside its blank. */
 TEST(the_horizontal_blank_gates_a_count_of_bus_cycles) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gs_set_crt(board->ps2.gs, true, GS_MODE_PAL, false);
     board_wait(board, EE_HZ / 30);
     board_write(board, TIMER + T_MODE, T_MODE_COUNTING | T_MODE_GATED);
     board_wait(board, 4 * 18874);
     ck_assert_int_le(abs((int)board_read(board, TIMER + T_COUNT) * 2 / 4 - 15796), 8);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }

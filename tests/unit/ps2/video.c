@@ -23,7 +23,7 @@ TEST_LOOP(fields_have_their_standards_length, 5) {
         {GS_MODE_PAL, true, 864 / 13.5e6, 312.5, 24.5},  {GS_MODE_PAL, false, 864 / 13.5e6, 314, 24.5},
         {GS_MODE_480P, false, 858 / 27e6, 525, 45},
     };
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gs_set_crt(board->ps2.gs, modes[_i].interlaced, modes[_i].mode, false);
     double line = modes[_i].line_seconds * EE_HZ;
     u64 start = wait_for(board, INTC_VBLANK_START), end = start;
@@ -32,35 +32,37 @@ TEST_LOOP(fields_have_their_standards_length, 5) {
     EXPECT(near((double)(end - start), 1000 * line * modes[_i].lines));
     EXPECT_EQ(video_line_at(&board->ps2.video, end + 100) - video_line_at(&board->ps2.video, start + 100),
               1000 * modes[_i].lines);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(the_gs_shows_the_new_field_three_and_a_half_lines_into_the_blank) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gs_set_crt(board->ps2.gs, true, GS_MODE_NTSC, false);
+    /* Fields go on alternating whatever SMODE2 says. */
+    board_write(board, 0x12000000 + GS_SMODE2, 2);
     u64 start = wait_for(board, INTC_VBLANK_START);
     u32 before = board_read(board, CSR);
     while (!(board_read(board, CSR) & CSR_VSINT)) board_next_event(board);
     EXPECT(near((double)(board->ps2.clock.now - start), 3.5 * 858 / 13.5e6 * EE_HZ));
     EXPECT(bit(board_read(board, CSR) ^ before, CSR_FIELD_BIT));
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 TEST(hsint_comes_back_with_each_line) {
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     for (unsigned line = 1; line <= 600; line++) {
         board_write(board, CSR, CSR_HSINT);
         while (!(board_read(board, CSR) & CSR_HSINT)) board_next_event(board);
         EXPECT(near((double)board->ps2.clock.now, line * 858 / 13.5e6 * EE_HZ));
     }
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
 
 /* The front circuit is transparent, so the picture is the background colour. */
 TEST_LOOP(a_register_that_changes_on_many_lines_is_followed_down_the_picture, 2) {
     enum { GS = 0x12000000, TOP = 30, HEIGHT = 200, TRANSPARENT_FRONT = 0xa1 };
     u32 band = _i ? 10 : 100;
-    struct board *board = board_create(TIMING_FAITHFUL);
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
     struct picture picture = {0};
     gs_set_crt(board->ps2.gs, false, GS_MODE_NTSC, false);
     board_write(board, GS + GS_PMODE, TRANSPARENT_FRONT);
@@ -76,5 +78,5 @@ TEST_LOOP(a_register_that_changes_on_many_lines_is_followed_down_the_picture, 2)
     for (u32 y = 0; y < HEIGHT; y++)
         EXPECT_EQ(picture.rgb.items[y * picture.width * 3], _i ? y - y % band : HEIGHT - band);
     picture_free(&picture);
-    board_destroy(board);
+    ps2_board_destroy(board);
 }
