@@ -101,6 +101,7 @@ static void spell_operand(char *text, enum core_kind kind, char letter, u32 addr
     case 'o': spell_memory(text, decoded); break;
     case 'b':
     case 'j': spell_number(text, mips_branch_target(decoded, address + 4)); break;
+    case 'a': spell_number(text, field_sa(word)); break;
     case 'l': spell_number(text, (u16)word); break;
     case 'n': spell_number(text, field_rt(word)); break;
     case 'p': spell_number(text, bits(word, 1, 5)); break;

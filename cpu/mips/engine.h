@@ -50,6 +50,9 @@ struct mips_model {
     /* May be NULL. Registers inside the CPU that are reached like a device's. */
     bool (*access_internal)(struct mips *cpu, u32 address, bool is_write, quadword *value);
 
+    /* While `counts_instructions` is set, told of each instruction that has run. */
+    void (*count)(struct mips *cpu, u32 word, bool is_paired, bool has_stalled);
+
     struct issue (*issue)(struct pipeline *pipeline, const struct decoded *decoded);
     /* May be NULL. Follows a branch's issue, and returns cycles that are lost at once. */
     u32 (*resolve)(struct pipeline *pipeline, const struct decoded *branch, bool taken);
@@ -79,6 +82,7 @@ struct mips {
     /* Follow from the core's control registers. */
     u8 mode; /* enum mips_mode */
     bool interrupt_due;
+    bool counts_instructions;
 
     /* The run in progress. */
     const struct page *pages; /* the page table, or an empty one when every access must be seen */

@@ -4,20 +4,23 @@
 #include "cpu/r5900/multiply.h"
 
 /* clang-format off */
-/* The preprocessor does not expand a list inside itself, so the leaders are spelt out twice. */
-#define LEADERS(X) \
-    X(addu) X(addiu) X(subu) X(ori) X(andi) X(xor) X(sll) X(srl) X(sra) X(slt) X(sltu) X(sltiu) \
-    X(mult) X(mflo) X(lb) X(lw) X(lbu) X(lh) X(ld) X(sw) X(sd) X(fetch)
+/* Those that go on to the next op, and so can be either half. */
+#define LEADERS(X, a) \
+    X(a, addu) X(a, addiu) X(a, subu) X(a, daddu) X(a, and) X(a, andi) X(a, or) X(a, ori) X(a, xor) \
+    X(a, sll) X(a, srl) X(a, sra) X(a, dsll) X(a, dsrl) X(a, slt) X(a, slti) X(a, sltu) X(a, sltiu) \
+    X(a, mult) X(a, mflo) X(a, lb) X(a, lbu) X(a, lh) X(a, lhu) X(a, lw) X(a, ld) X(a, sb) X(a, sw) X(a, sd) \
+    X(a, fetch)
 
-#define FOLLOWERS(X, first) \
-    X(first, addu) X(first, addiu) X(first, subu) X(first, ori) X(first, andi) X(first, xor) X(first, sll) \
-    X(first, srl) X(first, sra) X(first, slt) X(first, sltu) X(first, sltiu) \
-    X(first, mult) X(first, mflo) X(first, lb) \
-    X(first, lw) X(first, lbu) X(first, lh) X(first, ld) X(first, sw) X(first, sd) X(first, fetch) \
-    X(first, exit) X(first, exit_to_register) \
-    X(first, fork_equal) X(first, fork_unequal) X(first, leave_equal) X(first, leave_unequal) \
-    X(first, predict_fork_equal) X(first, predict_fork_unequal) \
-    X(first, predict_leave_equal) X(first, predict_leave_unequal)
+#define ENDINGS(X, a) \
+    X(a, exit) X(a, exit_to_register) \
+    X(a, fork_equal) X(a, fork_unequal) X(a, predict_fork_equal) X(a, predict_fork_unequal) \
+    X(a, leave_equal) X(a, leave_unequal) X(a, predict_leave_equal) X(a, predict_leave_unequal)
+
+/* A list does not expand inside itself, so the inner one is put off until EXPAND scans it again. */
+#define NOTHING()
+#define LEADERS_LATER() LEADERS
+#define FOLLOWERS(X, a) LEADERS_LATER NOTHING()()(X, a) ENDINGS(X, a)
+#define EXPAND(...) __VA_ARGS__
 /* clang-format on */
 
 #define DEFINE_PAIR(first, second) \
@@ -25,16 +28,16 @@
         if (!try_##first(cpu, op)) return mips_##first(cpu, op, meter); \
         run_##second(cpu, op + 1, meter); \
     }
-#define DEFINE_PAIRS(first) FOLLOWERS(DEFINE_PAIR, first)
-LEADERS(DEFINE_PAIRS)
+#define DEFINE_PAIRS(unused, first) FOLLOWERS(DEFINE_PAIR, first)
+EXPAND(LEADERS(DEFINE_PAIRS, ))
 
 #define LIST_SECOND(first, second) mips_##second,
 #define LIST_PAIR(first, second) first##_then_##second,
-#define LIST_PAIRS(first) {FOLLOWERS(LIST_PAIR, first)},
+#define LIST_PAIRS(unused, first) {FOLLOWERS(LIST_PAIR, first)},
 
 /* The leaders come first, in the same order. */
-static op_handler *const followers[] = {FOLLOWERS(LIST_SECOND, )};
-static op_handler *const pairs[][COUNT_OF(followers)] = {LEADERS(LIST_PAIRS)};
+static op_handler *const followers[] = {EXPAND(FOLLOWERS(LIST_SECOND, ))};
+static op_handler *const pairs[][COUNT_OF(followers)] = {EXPAND(LEADERS(LIST_PAIRS, ))};
 
 /* Has the many ways of loading a constant or moving a register share one handler, and so its pairs. */
 static void simplify(struct op *op) {

@@ -91,8 +91,7 @@ void idle_look(struct mips *cpu) {
     struct idle_watch *idle = &cpu->idle;
     u64 length = cpu->core.instructions - idle->instructions;
     if (!idle->is_on_trial) {
-        bool is_suspect =
-            !cpu->core.host->settings.no_idle_skipping && !cpu->core.probe.retired && looks_familiar(cpu);
+        bool is_suspect = !cpu->core.host->settings.no_idle_skipping && looks_familiar(cpu);
         idle->wait = CLAMP(2 * idle->wait, SHORTEST_WAIT, is_suspect ? LONGEST_WAIT : USUAL_WAIT);
         if (is_suspect) begin_trial(cpu);
     } else if (cpu->position.pc == idle->pc && length && cpu->core.clock->now > idle->now &&

@@ -51,6 +51,7 @@ static void bind_operand(struct decoded *decoded, char letter) {
     case 'u': decoded->immediate = (u16)word; break;
     case 'l': decoded->immediate = (s32)(word << 16); break;
     case 'a': decoded->immediate = (s32)field_sa(word); break;
+    case '+': decoded->immediate += 32; break;
     case 'q': decoded->immediate = (s32)bits(word, 0, 26); break;
     case 'h': add_read(decoded, RESOURCE_HI_LO); break;
     case 'g': add_read(decoded, RESOURCE_HI_LO_1); break;

@@ -81,8 +81,10 @@ enum mips_mode {
     MODE_COP0 = 1 << 0, /* the coprocessor is usable */
     MODE_COP1 = 1 << 1,
     MODE_COP2 = 1 << 2,
-    MODE_CACHE_ISOLATED = 1 << 3,
-    MODE_STEPPING = 1 << 4, /* blocks hold one instruction */
+    MODE_COP3 = 1 << 3,
+    MODE_KERNEL = 1 << 4, /* or COP0 is usable: either opens its registers */
+    MODE_CACHE_ISOLATED = 1 << 5,
+    MODE_STEPPING = 1 << 6, /* blocks hold one instruction */
 };
 
 /* `operands` has a letter for each operand, in upper case where the instruction writes it. Those after
@@ -93,7 +95,8 @@ enum mips_mode {
  *   v w    COP2 by rt, by rd     l  upper immediate      j  jump target          e  FPU accumulator
  *   c      numbered by rd        a  shift amount         n  the rt field         f  FPU condition
  *   k      COP2 control          p  performance counter  q  a gate's number      m  SA
- *   r      ra                    *  a coprocessor's command, which it spells itself */
+ *   r      ra                    *  a coprocessor's command, which it spells itself
+ *   +      32 more than the shift amount */
 struct instruction {
     const char *name;
     const char *operands;

@@ -9,6 +9,7 @@
 #define RT cpu->gpr[op->rt]
 #define IMMEDIATE ((u64)(s64)op->immediate)
 #define SHIFT (op->immediate & 31)
+#define LONG_SHIFT (op->immediate & 63)
 
 /* A 32-bit result, as a register holds it. */
 ALWAYS_INLINE u64 extend_word(u64 value) {
@@ -41,12 +42,9 @@ ALWAYS_INLINE u64 extend_word(u64 value) {
     X(sllv, extend_word((u32)RT << (RS & 31))) \
     X(srlv, extend_word((u32)RT >> (RS & 31))) \
     X(srav, extend_word((u64)((s32)RT >> (RS & 31)))) \
-    X(dsll, RT << SHIFT) \
-    X(dsrl, RT >> SHIFT) \
-    X(dsra, (u64)((s64)RT >> SHIFT)) \
-    X(dsll32, RT << 32 << SHIFT) \
-    X(dsrl32, RT >> 32 >> SHIFT) \
-    X(dsra32, (u64)((s64)RT >> 32 >> SHIFT)) \
+    X(dsll, RT << LONG_SHIFT) \
+    X(dsrl, RT >> LONG_SHIFT) \
+    X(dsra, (u64)((s64)RT >> LONG_SHIFT)) \
     X(dsllv, RT << (RS & 63)) \
     X(dsrlv, RT >> (RS & 63)) \
     X(dsrav, (u64)((s64)RT >> (RS & 63))) \

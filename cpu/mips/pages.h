@@ -33,7 +33,7 @@ struct page {
 struct region {
     struct ram *ram;
     u32 base, span;
-    bool is_rom;
+    bool is_rom, is_data_only;
     u16 *entries; /* for each page, the only entry of the table that may have its lines open */
     struct code_page *code_pages;
 };

@@ -57,22 +57,27 @@ static void run_block(struct mips *cpu, const struct block *block, u64 slice) {
     block->ops->run(cpu, block->ops, mips_start_meter(cpu));
 }
 
-/* Runs a block of one instruction and tells the probe. `entered` is the clock before any interrupt. */
+/* Runs a block of one instruction and tells whoever is counting. `entered` is the clock before any interrupt.
+ */
 static void run_traced(struct mips *cpu, const struct block *block, u64 entered) {
     const struct core_probe *probe = &cpu->core.probe;
     u64 started = cpu->core.clock->now;
     struct retired_instruction retired = {block->start.pc, block->word};
     struct issue issue = block->issue;
     u32 fetch_cycles = block->fetch_cycles, rest_cause = block->rest_cause;
+    bool was_counting = cpu->counts_instructions;
     cpu->fetch_stall = 0;
+    mips_disturb(cpu);
     run_block(cpu, block, 0);
 
     retired.cycles[CYCLES_ISSUE] = issue.cycles;
     retired.cycles[CYCLES_INTERLOCK] = issue.interlock;
     retired.cycles[CYCLES_BRANCH] = issue.redirect + (u32)(started - entered);
     retired.cycles[CYCLES_FETCH] = fetch_cycles + cpu->fetch_stall;
-    retired.cycles[rest_cause] +=
-        (u32)(cpu->core.clock->now - started) - issue_total(issue) - retired.cycles[CYCLES_FETCH];
+    u32 rest = (u32)(cpu->core.clock->now - started) - issue_total(issue) - retired.cycles[CYCLES_FETCH];
+    retired.cycles[rest_cause] += rest;
+    if (was_counting && cpu->counts_instructions)
+        cpu->model->count(cpu, retired.word, issue.cycles == 0, rest != 0);
     if (probe->retired) probe->retired(probe->context, &retired);
 }
 
@@ -130,13 +135,13 @@ ALWAYS_INLINE enum core_exit execute(struct mips *cpu, bool is_step) {
         if (verdict == VERDICT_YIELD) break;
         if (cpu->position.pc == MIPS_HOST_RETURN) return CORE_BREAKPOINT;
 
-        bool is_single =
-            is_step || verdict == VERDICT_ONE_MORE || core->probe.retired || cpu->idle.is_on_trial;
+        bool is_traced = core->probe.retired || cpu->counts_instructions;
+        bool is_single = is_step || is_traced || verdict == VERDICT_ONE_MORE || cpu->idle.is_on_trial;
         const struct block *block = next_block(cpu, is_single);
         if (block && block->is_breakpoint && !core->pass_breakpoint) return CORE_BREAKPOINT;
         core->pass_breakpoint = false;
         if (block && !block->can_repeat) mips_disturb(cpu);
-        if (block && core->probe.retired) run_traced(cpu, block, entered);
+        if (block && is_traced) run_traced(cpu, block, entered);
         else if (block) run_block(cpu, block, is_single ? 0 : SLICE_INSTRUCTIONS);
         if (verdict == VERDICT_ONE_MORE) cpu->at_check_point = true;
         if (is_step) break;

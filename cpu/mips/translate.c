@@ -295,7 +295,7 @@ static enum cycle_cause cause_of_rest(const struct decoded *decoded) {
 static bool map_code(struct mips *cpu, u32 pc, struct mapping *mapping) {
     struct fault fault = {EXCEPTION_ADDRESS_LOAD, pc};
     if (pc % 4 == 0 && cpu->model->map(cpu, pc, false, mapping, &fault)) {
-        if (mapping->region != NO_REGION) return true;
+        if (mapping->region != NO_REGION && !cpu->space.regions[mapping->region].is_data_only) return true;
         fault.exception = EXCEPTION_BUS_FETCH;
     }
     /* Counted, so that limits also end a loop of such faults. */

@@ -4,6 +4,8 @@
 enum {
     MODE_STACK = 0x3f, /* three pairs of an interrupt enable and a user mode bit */
     INTERRUPT_LINES = 0xff00,
+    USABLE_SHIFT = 28,
+    MISSING_REGISTERS = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 4 | 1 << 10, /* a TLB's */
     CAUSE_EXCEPTION_SHIFT = 2,
     CAUSE_COPROCESSOR_SHIFT = 28,
     CAUSE_BRANCH_TAKEN = 1 << 30,
@@ -23,7 +25,8 @@ void r3000_update_mode(struct r3000 *cpu) {
     u32 status = cpu->cop0[R3000_STATUS];
     bool has_cop0 = !(status & R3000_STATUS_KUC) || status & R3000_STATUS_CU0;
     cpu->mips.interrupt_due = status & R3000_STATUS_IEC && status & cpu->cop0[R3000_CAUSE] & INTERRUPT_LINES;
-    cpu->mips.mode = (has_cop0 ? MODE_COP0 : 0) | (status & R3000_STATUS_CU2 && cpu->gte ? MODE_COP2 : 0) |
+    u32 usable = bits(status, USABLE_SHIFT, 4) & ~(cpu->gte ? 0u : MODE_COP2);
+    cpu->mips.mode = usable | (has_cop0 ? MODE_KERNEL : 0) |
                      (status & R3000_STATUS_ISOLATE_CACHE ? MODE_CACHE_ISOLATED : 0);
 }
 
@@ -67,6 +70,8 @@ void r3000_return_from_exception(struct r3000 *cpu, u32 address) {
 }
 
 static HANDLER(mfc0) {
+    if (bit(MISSING_REGISTERS, field_rd(op->word)))
+        return mips_fail(cpu, op, meter, EXCEPTION_RESERVED_INSTRUCTION);
     set_delayed(cpu, op, extend_word(r3000_of(cpu)->cop0[field_rd(op->word)]));
     GO_ON();
 }
@@ -88,10 +93,23 @@ static HANDLER(rfe) {
     pop_mode(r3000_of(cpu));
 }
 
-static const struct instruction commands[64] = {[0x10] = {"rfe", "", rfe, COST_SYSTEM, .needs = MODE_COP0}};
+HANDLER(r3000_ignore) {
+    GO_ON();
+}
+
+#define IGNORED \
+    { "cop0", "q", r3000_ignore, COST_SYSTEM, .needs = MODE_KERNEL }
+
+/* The TLB's commands are reserved. Measured: others that mean nothing do nothing. */
+static const struct instruction commands[64] = {
+    [0x00] = IGNORED,
+    [0x09 ... 0x0f] = IGNORED,
+    [0x10] = {"rfe", "", rfe, COST_SYSTEM, .needs = MODE_KERNEL},
+    [0x11 ... 0x3f] = IGNORED,
+};
 
 const struct instruction r3000_cop0[32] = {
-    [0x00] = {"mfc0", "T,c", mfc0, COST_SYSTEM, DELAYED, .needs = MODE_COP0},
-    [0x04] = {"mtc0", "t,c", mtc0, COST_SYSTEM, .needs = MODE_COP0},
+    [0x00] = {"mfc0", "T,c", mfc0, COST_SYSTEM, DELAYED, .needs = MODE_KERNEL},
+    [0x04] = {"mtc0", "t,c", mtc0, COST_SYSTEM, .needs = MODE_KERNEL},
     [0x10 ... 0x1f] = CHOOSE(commands, 0, 6),
 };

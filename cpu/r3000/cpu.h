@@ -57,6 +57,7 @@ ALWAYS_INLINE u32 read_bus(struct mips *cpu, u64 now, u32 shadow, u32 cycles) {
 }
 
 extern const struct instruction r3000_instructions[PRIMARY_OPCODES], r3000_cop0[32], r3000_cop2[32];
+HANDLER(r3000_ignore);
 HANDLER(r3000_lwc2);
 HANDLER(r3000_swc2);
 

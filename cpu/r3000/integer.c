@@ -150,6 +150,9 @@ static const struct instruction register_immediate[32] = {
 
 #define LOAD_ROW(name, size, flags) \
     { #name, "T,o", name, COST_LOAD, LOADS | DELAYED | (flags), size }
+/* Measured: a coprocessor that is usable but absent ignores its instructions. */
+#define ABSENT(name, mode) \
+    { name, "q", r3000_ignore, COST_SYSTEM, .needs = (mode) }
 #define STORE_ROW(name, size) \
     { #name, "t,o", name, COST_STORE, STORES, size }
 
@@ -157,7 +160,9 @@ const struct instruction r3000_instructions[PRIMARY_OPCODES] = {
     [0x00] = CHOOSE(special, 0, 6),
     [0x01] = CHOOSE(register_immediate, 16, 5),
     [0x10] = CHOOSE(r3000_cop0, 21, 5),
+    [0x11] = ABSENT("cop1", MODE_COP1),
     [0x12] = CHOOSE(r3000_cop2, 21, 5),
+    [0x13] = ABSENT("cop3", MODE_COP3),
     [0x20] = LOAD_ROW(lb, 1, 0),
     [0x21] = LOAD_ROW(lh, 2, 0),
     [0x22] = LOAD_ROW(lwl, 4, MERGES),
@@ -168,6 +173,12 @@ const struct instruction r3000_instructions[PRIMARY_OPCODES] = {
     [0x28] = STORE_ROW(sb, 1),
     [0x29] = STORE_ROW(sh, 2),
     [0x2b] = STORE_ROW(sw, 4),
+    [0x30] = ABSENT("lwc0", MODE_COP0),
+    [0x31] = ABSENT("lwc1", MODE_COP1),
     [0x32] = {"lwc2", "v,o", r3000_lwc2, COST_LOAD, LOADS, 4, .needs = MODE_COP2},
+    [0x33] = ABSENT("lwc3", MODE_COP3),
+    [0x38] = ABSENT("swc0", MODE_COP0),
+    [0x39] = ABSENT("swc1", MODE_COP1),
     [0x3a] = {"swc2", "v,o", r3000_swc2, COST_STORE, STORES, 4, .needs = MODE_COP2},
+    [0x3b] = ABSENT("swc3", MODE_COP3),
 };

@@ -125,7 +125,9 @@ static bool add_memories(struct mips *mips, const struct r3000_setup *setup, str
     struct ram *scratchpad = setup->scratchpad, *rom = setup->rom;
     return mips_add_region(mips, (struct region){setup->ram, 0, RAM_SPAN}, error) &&
            (!scratchpad ||
-            mips_add_region(mips, (struct region){scratchpad, R3000_SCRATCHPAD, scratchpad->size}, error)) &&
+            mips_add_region(
+                mips, (struct region){scratchpad, R3000_SCRATCHPAD, scratchpad->size, .is_data_only = true},
+                error)) &&
            (!rom ||
             mips_add_region(
                 mips, (struct region){rom, R3000_VECTOR_RESET & SEGMENT_OFFSET, rom->size, .is_rom = true},

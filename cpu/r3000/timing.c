@@ -37,7 +37,7 @@ static u32 read_cycles(const struct r3000 *cpu, struct mapping mapping, u32 size
 }
 
 u32 r3000_uncached_fetch_cycles(const struct mips *cpu, struct mapping mapping) {
-    return mapping.caching == ON_CHIP ? 0 : read_cycles(r3000_of(cpu), mapping, 4) - 1;
+    return read_cycles(r3000_of(cpu), mapping, 4) - 1;
 }
 
 void r3000_aim_fetch(struct mips *cpu, struct op *fetch) {

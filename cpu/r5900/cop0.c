@@ -29,6 +29,7 @@ void r5900_update_mode(struct r5900 *cpu) {
     u32 status = cpu->cop0[R5900_STATUS];
     cpu->mips.interrupt_due =
         (status & (enabled | masked)) == enabled && status & cpu->cop0[R5900_CAUSE] & INTERRUPT_LINES;
+    cpu->mips.counts_instructions = r5900_counts_instructions(cpu);
     cpu->mips.mode =
         (status & R5900_STATUS_CU1 ? MODE_COP1 : 0) | (status & R5900_STATUS_CU2 && cpu->vu0 ? MODE_COP2 : 0);
 }

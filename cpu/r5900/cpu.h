@@ -98,6 +98,8 @@ void r5900_change_address_space(struct r5900 *cpu);
 u32 r5900_read_counter(const struct r5900 *cpu, unsigned counter);
 void r5900_write_counter(struct r5900 *cpu, unsigned counter, u32 value);
 void r5900_write_counter_control(struct r5900 *cpu, u32 value);
+bool r5900_counts_instructions(const struct r5900 *cpu);
+void r5900_count(struct mips *cpu, u32 word, bool is_paired, bool has_stalled);
 /* Bracket any change to what decides whether the counters run. */
 void r5900_stop_counters(struct r5900 *cpu);
 void r5900_start_counters(struct r5900 *cpu);

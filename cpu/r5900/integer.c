@@ -128,9 +128,9 @@ static const struct instruction special[64] = {
     [0x38] = ALU(dsll, "D,t,a", 0),
     [0x3a] = ALU(dsrl, "D,t,a", 0),
     [0x3b] = ALU(dsra, "D,t,a", 0),
-    [0x3c] = ALU(dsll32, "D,t,a", 0),
-    [0x3e] = ALU(dsrl32, "D,t,a", 0),
-    [0x3f] = ALU(dsra32, "D,t,a", 0),
+    [0x3c] = {"dsll32", "D,t,a;+", mips_dsll, COST_INTEGER, PURE},
+    [0x3e] = {"dsrl32", "D,t,a;+", mips_dsrl, COST_INTEGER, PURE},
+    [0x3f] = {"dsra32", "D,t,a;+", mips_dsra, COST_INTEGER, PURE},
 };
 
 static const struct instruction register_immediate[32] = {

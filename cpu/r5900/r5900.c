@@ -13,6 +13,7 @@ const struct mips_model r5900_model = {
     .map = r5900_map,
     .raise = r5900_raise,
     .specialise = r5900_specialise,
+    .count = r5900_count,
     .issue = r5900_issue,
     .resolve = r5900_resolve,
     .uncached_fetch_cycles = r5900_uncached_fetch_cycles,

@@ -123,7 +123,7 @@ TEST_LOOP(branches_in_one_anothers_slots_still_meet_the_deadline, 2) {
 BOTH_CORES_TEST(an_exception_in_a_delay_slot_names_the_branch) {
     struct board *board = board_create(kind, (struct settings){0});
     PUT(board, "bne", REG_ZERO, REG_A0, 5);
-    board_put(board, 0xec000000);
+    board_put(board, 0x00000001);
     board_run_code(board);
     EXPECT(board_get(board, REG_COP0 + R3000_CAUSE) & CAUSE_IN_DELAY_SLOT);
     EXPECT_EQ((u32)board_get(board, REG_COP0 + R3000_EPC), BOARD_CODE);

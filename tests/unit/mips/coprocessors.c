@@ -143,3 +143,23 @@ BOTH_CORES_TEST(a_coprocessor_that_is_off_is_unusable) {
     EXPECT_EQ(bits(board_get(board, REG_COP0 + R3000_CAUSE), 28, 2), 2);
     board_destroy(board);
 }
+
+/* As a console does in ps1-tests' cpu/cop. */
+R3000_TEST(an_absent_coprocessor_does_nothing_once_it_is_usable) {
+    static const char *const names[] = {"lwc0", "swc0", "cop1", "lwc1", "swc1", "cop3", "lwc3", "swc3"};
+    struct board *board = board_create(kind, (struct settings){0});
+    for (unsigned i = 0; i < 2 * COUNT_OF(names); i++) {
+        u32 usable = (u32)R3000_STATUS_CU0 << (names[i / 2][3] - '0');
+        board_set(board, REG_COP0 + R3000_STATUS, R3000_STATUS_IEC | (i % 2 ? usable : 0));
+        PUT(board, "cop0", 0);
+        PUT(board, names[i / 2], 0);
+        board_run_code(board);
+        EXPECT_EQ(board_take_exception(board), i % 2 ? NO_EXCEPTION : EXCEPTION_COPROCESSOR_UNUSABLE);
+    }
+    PUT(board, "mfc0", REG_V0, 0);
+    board_run_code(board);
+    EXPECT_EQ(board_take_exception(board), EXCEPTION_RESERVED_INSTRUCTION);
+    board_run(board, R3000_SCRATCHPAD);
+    EXPECT_EQ(board_take_exception(board), EXCEPTION_BUS_FETCH);
+    board_destroy(board);
+}

@@ -1,5 +1,6 @@
 #include "tests/unit/mips/programs.h"
 
+#include "cpu/r3000/cpu.h"
 #include "src/base/random.h"
 
 enum {
@@ -33,7 +34,8 @@ static bool sort_row(void *context, const struct instruction *row, u32 word) {
     struct generator *generator = context;
     struct choice choice = {row, word};
     bool is_vu0 = generator->board->kind == CORE_R5900 && row->needs == MODE_COP2;
-    bool is_system = bits(word, 26, 6) == 0x10 || row->cost == COST_CACHE || row->cost == COST_PREFETCH;
+    bool is_system = row->run == r3000_ignore || bits(word, 26, 6) == 0x10 || row->cost == COST_CACHE ||
+                     row->cost == COST_PREFETCH;
     if (is_vu0 || is_system || may_raise(row) || row->branch == BRANCH_REGISTER ||
         row->branch == BRANCH_ALWAYS)
         return false;

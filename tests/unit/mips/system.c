@@ -136,6 +136,10 @@ R5900_TEST(performance_counters_report_from_the_timing_model) {
         u32 events[2], counts[2];
     } cases[] = {
         {{12, 6}, {32, 10}}, /* instructions; data cache misses */
+        {{3, 3}, {10, 3}},   /* branches; mispredictions */
+        {{2, 2}, {11, 10}},  /* cycles with one instruction; with two */
+        {{15, 15}, {10, 0}}, /* loads; stores */
+        {{13, 14}, {21, 0}}, /* instructions outside delay slots; FPU instructions */
         /* Cycles: three a turn and the misses, two mispredictions at the start and one at the end. */
         {{1, 16}, {10 * 3 - 1 + 10 * 40 + 3 * 3 + 2, 0}},
     };
