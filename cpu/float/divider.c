@@ -19,10 +19,6 @@ struct recurrence {
     u32 up, down; /* the next digit: all ones in `up` for 1, in `down` for -1 */
 };
 
-static u32 times_digit(const struct recurrence *unit, u32 value) {
-    return (value & unit->up) - (value & unit->down);
-}
-
 /* Takes digit * `step` off the remainder, chooses the next digit and doubles the remainder. */
 ALWAYS_INLINE void retire_digit(struct recurrence *unit, u32 step) {
     u32 addend = (~step & unit->up) | (step & unit->down);
@@ -31,8 +27,9 @@ ALWAYS_INLINE void retire_digit(struct recurrence *unit, u32 step) {
     u32 sum = half_sum ^ addend, carry = ((unit->sum & carry_in) | (half_sum & addend)) << 1;
 
     /* After a zero digit the selector sees the remainder as it was before the adder. */
-    bool added = unit->up | unit->down;
-    u32 seen_sum = added ? sum : unit->sum, seen_carry = added ? carry : unit->carry;
+    u32 added = unit->up | unit->down;
+    u32 seen_sum = unit->sum ^ ((sum ^ unit->sum) & added),
+        seen_carry = unit->carry ^ ((carry ^ unit->carry) & added);
     /* It adds only the top bits, and merely ORs the quarters. */
     s32 estimate = (s32)(((seen_sum & -HALF) + seen_carry) | (seen_sum & QUARTER));
     *unit = (struct recurrence){sum << 1, carry << 1, -(u32)(estimate >= QUARTER), -(u32)(estimate < -HALF)};
@@ -43,14 +40,22 @@ static u32 exact_quotient(u32 a, u32 b) {
     return (u32)(((u64)a << (QUOTIENT_BITS - 1)) / b);
 }
 
-static u32 console_quotient(u32 a, u32 b) {
+static bool last_digit_is_odd(u32 a, u32 b) {
     struct recurrence unit = {.sum = a << 2, .up = ~0u};
-    u32 quotient = 0;
-    for (unsigned i = 0; i < QUOTIENT_BITS; i++) {
-        quotient = 2 * quotient + times_digit(&unit, 1);
-        retire_digit(&unit, b << 2);
-    }
-    return quotient;
+    for (unsigned i = 1; i < QUOTIENT_BITS; i++) retire_digit(&unit, b << 2);
+    return unit.up | unit.down;
+}
+
+/* The unit's quotient is the exact one or the next, so its last digit settles which. Often the exact
+ * remainder does too: a digit of 0 leaves a remainder in [-1, 1), a digit of 1 at least 1/2 - b, and a
+ * digit of -1 at least b more than twice the lesser of those. */
+static u32 console_quotient(u32 a, u32 b) {
+    const u32 one = 1u << FLOAT_FRACTION_BITS;
+    u32 exact = exact_quotient(a, b), remainder = (a << (QUOTIENT_BITS - 1)) - exact * b;
+    if (exact % 2) return remainder < b - one ? exact : exact + !last_digit_is_odd(a, b);
+    /* When a is the larger, the last bit is dropped. */
+    if (a >= b || remainder < MIN(one / 2, 2 * (b - one))) return exact;
+    return exact + (remainder >= one || last_digit_is_odd(a, b));
 }
 
 /* Both give the root of a radicand in [1, 4), which like the result has 23 bits after the point. */
@@ -63,7 +68,7 @@ static u32 console_root(u32 radicand) {
     struct recurrence unit = {.sum = radicand << 1, .up = ~0u};
     u32 root = 0;
     for (u32 half_place = 1u << (QUOTIENT_BITS - 1); half_place; half_place >>= 1) {
-        u32 half_change = times_digit(&unit, half_place);
+        u32 half_change = (half_place & unit.up) - (half_place & unit.down);
         retire_digit(&unit, root + half_change);
         root += 2 * half_change;
     }

@@ -17,15 +17,20 @@
 #define VECTOR_INLINE ALWAYS_INLINE VECTOR_CODE
 
 typedef s32 s32x4 __attribute__((vector_size(16)));
+typedef s64 s64x4 __attribute__((vector_size(32)));
 
 struct float_vector {
     u32x4 values;
     s32x4 vouched;
 };
 
-static inline bool float_vectors_available(void) {
-    return __builtin_cpu_supports("avx2");
-}
+/* Kept out of the compiler's sight, or it would build each one anew in three instructions. */
+extern __attribute__((visibility("hidden"))) const struct vector_constants {
+    s64x4 single_precision; /* the bits of a double that a float has too */
+    u32x4 sign, exponent, one, tail, guard_distance, ordinary_bias, ordinary_end;
+} vector_constants;
+
+bool float_vectors_available(void);
 
 /* The top bit of each lane. */
 VECTOR_INLINE unsigned vector_lanes(s32x4 mask) {
@@ -37,7 +42,7 @@ VECTOR_INLINE u32x4 vector_select(s32x4 mask, u32x4 chosen, u32x4 otherwise) {
 }
 
 VECTOR_INLINE s32x4 vector_exponents(u32x4 values) {
-    return (s32x4)(values << 1 >> (FLOAT_FRACTION_BITS + 1));
+    return (s32x4)((values & vector_constants.exponent) >> FLOAT_FRACTION_BITS);
 }
 
 VECTOR_INLINE u32x4 vector_significands(u32x4 values) {
@@ -49,41 +54,38 @@ VECTOR_INLINE __m256d vector_widen(u32x4 values) {
 }
 
 VECTOR_INLINE u32x4 vector_cut(__m256d exact) {
-    enum { SPARE_BITS = 52 - FLOAT_FRACTION_BITS };
-    return (u32x4)_mm256_cvtpd_ps(_mm256_and_pd(exact, (__m256d)_mm256_set1_epi64x(-(1ll << SPARE_BITS))));
+    return (u32x4)_mm256_cvtpd_ps(_mm256_and_pd(exact, (__m256d)vector_constants.single_precision));
 }
 
 /* Well inside the range. Such a result cannot have come from an operand with exponent 255, which the
- * host takes for infinity, nor have been touched by one with exponent 0, which it takes for a number. */
+ * host takes for infinity, nor a sum have been touched by one with exponent 0, which it takes for a number.
+ */
 VECTOR_INLINE s32x4 vector_is_ordinary(u32x4 results) {
-    enum { LOWEST = 32, HIGHEST = 253, SHIFT = FLOAT_FRACTION_BITS + 1 };
-    return (s32x4)((results << 1) + (FLOAT_SIGN - (LOWEST << SHIFT))) <
-           (s32)(FLOAT_SIGN + ((u32)(HIGHEST + 1 - LOWEST) << SHIFT));
-}
-
-/* Drops what lies below the adder's guard bit, for operands `distance` binades under the other. */
-VECTOR_INLINE u32x4 vector_guard(u32x4 values, s32x4 distance) {
-    __m128i dropped =
-        _mm_subs_epu16(_mm_max_epi32((__m128i)distance, _mm_setzero_si128()), _mm_set1_epi32(1));
-    dropped |= (__m128i)(distance > FLOAT_FRACTION_BITS + 1);
-    return values & (u32x4)_mm_sllv_epi32(_mm_set1_epi32(-1), dropped);
+    return (s32x4)_mm_cmpgt_epi32((__m128i)vector_constants.ordinary_end,
+                                  (__m128i)(results + results + vector_constants.ordinary_bias));
 }
 
 VECTOR_INLINE struct float_vector float_vector_add(enum float_mode mode, u32x4 a, u32x4 b) {
     enum { EXACT_DISTANCE = 28 };
-    s32x4 distance = vector_exponents(a) - vector_exponents(b);
-    s32x4 cancels = (a ^ b) == FLOAT_SIGN, both_zero = (a | b) << 1 == 0, exact = {-1, -1, -1, -1};
+    s32x4 difference = (s32x4)((a & vector_constants.exponent) - (b & vector_constants.exponent));
+    s32x4 distance = (s32x4)_mm_abs_epi32((__m128i)difference) >> FLOAT_FRACTION_BITS;
+    u32x4 unequal = (a ^ b) << 1, zero = a & b & vector_constants.sign;
+    s32x4 exact = {-1, -1, -1, -1};
     if (mode == FLOATS_CONSOLE) {
-        a = vector_guard(a, -distance);
-        b = vector_guard(b, distance);
+        /* The smaller operand loses all that lies below the guard bit. */
+        __m128i dropped = _mm_subs_epu16((__m128i)distance, (__m128i)vector_constants.one) |
+                          _mm_cmpgt_epi32((__m128i)distance, (__m128i)vector_constants.guard_distance);
+        u32x4 kept = (u32x4)_mm_sllv_epi32((__m128i)exact, dropped), a_is_smaller = (u32x4)(difference >> 31);
+        a &= kept | ~a_is_smaller;
+        b &= kept | a_is_smaller;
     } else {
-        exact = ((s32x4)_mm_abs_epi32((__m128i)distance) <= EXACT_DISTANCE) | (a << 1 == 0) | (b << 1 == 0);
+        exact = (distance <= EXACT_DISTANCE) | (a << 1 == 0) | (b << 1 == 0);
     }
-    u32x4 sum = vector_cut(vector_widen(a) + vector_widen(b)) & ~(u32x4)cancels;
-    return (struct float_vector){sum, (vector_is_ordinary(sum) & exact) | cancels | both_zero};
+    u32x4 sum = vector_cut(vector_widen(a) + vector_widen(b));
+    return (struct float_vector){sum, (vector_is_ordinary(sum) & exact) | ((unequal | (sum ^ zero)) == 0)};
 }
 
-/* Of the lanes whose product has an empty tail: minus one where the multiplier's lost carry shows. */
+/* For products with an empty tail: minus one where the multiplier's lost carry shows. */
 VECTOR_INLINE s32x4 vector_borrows(u32x4 a, u32x4 b, u32x4 products) {
     u32x4 left = vector_significands(a), right = vector_significands(b);
     s32x4 carried = vector_exponents(products) != vector_exponents(a) + vector_exponents(b) - FLOAT_BIAS;
@@ -91,16 +93,22 @@ VECTOR_INLINE s32x4 vector_borrows(u32x4 a, u32x4 b, u32x4 products) {
     return (multiplier_shortfall(left, right) != 0) & ~absorbed;
 }
 
-VECTOR_INLINE struct float_vector float_vector_multiply(enum float_mode mode, u32x4 a, u32x4 b) {
-    s32x4 zero = (vector_exponents(a) == 0) | (vector_exponents(b) == 0);
+/* Unless `thorough`, it does not vouch for the few products that a lost carry could reach. */
+VECTOR_INLINE struct float_vector float_vector_multiply(enum float_mode mode, u32x4 a, u32x4 b,
+                                                        bool thorough) {
+    s32x4 zero = (u32x4)_mm_min_epu32((__m128i)(a & vector_constants.exponent),
+                                      (__m128i)(b & vector_constants.exponent)) == 0;
     u32x4 product = vector_cut(vector_widen(a) * vector_widen(b));
-    s32x4 vouched = vector_is_ordinary(product) | zero;
+    s32x4 ordinary = vector_is_ordinary(product);
     if (mode == FLOATS_CONSOLE) {
-        /* The leading ones lie above the tail, so they may be anything here. */
-        s32x4 suspect = ((a * b & MULTIPLIER_TAIL) == 0) & ~(zero | ((b & MULTIPLIER_LOW_ROWS) == 0));
-        if (UNLIKELY(vector_lanes(suspect))) product += (u32x4)(vector_borrows(a, b, product) & suspect);
+        /* The leading ones lie above the tail, so whole floats multiply to the same one. */
+        s32x4 suspect =
+            (s32x4)_mm_andnot_si128((__m128i)(b << 16 == 0), (__m128i)((a * b & vector_constants.tail) == 0));
+        if (thorough) product += (u32x4)(vector_borrows(a, b, product) & suspect & ~zero);
+        else ordinary = (s32x4)_mm_andnot_si128((__m128i)suspect, (__m128i)ordinary);
     }
-    return (struct float_vector){vector_select(zero, (a ^ b) & FLOAT_SIGN, product), vouched};
+    return (struct float_vector){product,
+                                 (s32x4)vector_select(zero, (u32x4)(product << 1 == 0), (u32x4)ordinary)};
 }
 
 /* These two are right for every input. */

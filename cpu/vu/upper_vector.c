@@ -33,36 +33,45 @@ VECTOR_INLINE u32 mac_flags(const struct vu_op *op, u32x4 values) {
            (vector_lanes((s32x4)values) & op->lanes) << MAC_SIGN;
 }
 
-VECTOR_INLINE void arithmetic(struct vu *vu, const struct vu_op *op, enum float_mode mode,
-                              vu_handler *plain) {
-    bool accumulates = plain == vu_multiply_add || plain == vu_multiply_subtract;
-    u32 negation = plain == vu_subtract || plain == vu_multiply_subtract ? FLOAT_SIGN : 0;
+enum arithmetic_step { MULTIPLIES = 1, ADDS = 2, NEGATES = 4 };
 
-    struct float_vector first = plain == vu_add || plain == vu_subtract
-                                    ? float_vector_add(mode, fs(vu, op), ft(vu, op) ^ negation)
-                                    : float_vector_multiply(mode, fs(vu, op), ft(vu, op));
-    struct float_vector result =
-        accumulates ? float_vector_add(mode, load(&vu->vf[VF_ACC]), first.values ^ negation) : first;
-    if (UNLIKELY((~vector_lanes(first.vouched & result.vouched) | vu->acc_overflow) & op->lanes)) {
-        plain(vu, op);
-        return;
-    }
+/* False, with nothing changed, if a lane is not vouched for. */
+VECTOR_INLINE bool arithmetic(struct vu *vu, const struct vu_op *op, unsigned steps, enum float_mode mode,
+                              bool thorough) {
+    struct float_vector term = {ft(vu, op), {-1, -1, -1, -1}};
+    if (steps & MULTIPLIES) term = float_vector_multiply(mode, fs(vu, op), term.values, thorough);
+    struct float_vector result = term;
+    if (steps & ADDS)
+        result = float_vector_add(mode, steps & MULTIPLIES ? load(&vu->vf[VF_ACC]) : fs(vu, op),
+                                  steps & NEGATES ? term.values ^ vector_constants.sign : term.values);
+    if (UNLIKELY((~vector_lanes(term.vouched & result.vouched) | vu->acc_overflow) & op->lanes)) return false;
     write_result(vu, op, result.values);
 
     /* Vouched results raise only Z and S. Once both are sticky, unread flags change nothing. */
     enum { BOTH = (STATUS_ZERO | STATUS_SIGN) << MAC_BITS };
-    if (op->mac_unread && (vu->mac.latest & BOTH) == BOTH) return;
-    vu_record_arithmetic(vu, op, mac_flags(op, result.values), accumulates ? mac_flags(op, first.values) : 0);
+    if (op->mac_unread && (vu->mac.latest & BOTH) == BOTH) return true;
+    bool has_product = steps & MULTIPLIES && steps & ADDS;
+    vu_record_arithmetic(vu, op, mac_flags(op, result.values), has_product ? mac_flags(op, term.values) : 0);
+    return true;
 }
 
-#define EACH_ARITHMETIC(X) X(add) X(subtract) X(multiply) X(multiply_add) X(multiply_subtract)
+#define EACH_ARITHMETIC(X) \
+    X(add, ADDS) \
+    X(subtract, ADDS | NEGATES) \
+    X(multiply, MULTIPLIES) \
+    X(multiply_add, MULTIPLIES | ADDS) \
+    X(multiply_subtract, MULTIPLIES | ADDS | NEGATES)
 
-#define DEFINE_ARITHMETIC(name) \
+#define DEFINE_ARITHMETIC(name, steps) \
+    static VECTOR_CODE \
+        __attribute__((noinline)) void thorough_##name(struct vu *vu, const struct vu_op *op) { \
+        if (!((steps)&MULTIPLIES && arithmetic(vu, op, steps, FLOATS_CONSOLE, true))) vu_##name(vu, op); \
+    } \
     static VECTOR_CODE void console_##name(struct vu *vu, const struct vu_op *op) { \
-        arithmetic(vu, op, FLOATS_CONSOLE, vu_##name); \
+        if (!arithmetic(vu, op, steps, FLOATS_CONSOLE, false)) thorough_##name(vu, op); \
     } \
     static VECTOR_CODE void truncate_##name(struct vu *vu, const struct vu_op *op) { \
-        arithmetic(vu, op, FLOATS_TRUNCATE, vu_##name); \
+        if (!arithmetic(vu, op, steps, FLOATS_TRUNCATE, false)) vu_##name(vu, op); \
     }
 EACH_ARITHMETIC(DEFINE_ARITHMETIC)
 
@@ -89,7 +98,7 @@ static VECTOR_CODE void move(struct vu *vu, const struct vu_op *op) {
 }
 
 vu_handler *vu_vector_handler(vu_handler *plain, const struct settings *settings) {
-#define ARITHMETIC_ROW(name) {vu_##name, console_##name, truncate_##name},
+#define ARITHMETIC_ROW(name, steps) {vu_##name, console_##name, truncate_##name},
     static const struct {
         vu_handler *plain, *console, *truncate;
     } handlers[] = {{vu_max, max, max},

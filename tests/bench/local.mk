@@ -32,3 +32,5 @@ benchmarks_SOURCES += \
 	tests/bench/scene.h \
 	tests/bench/scene_gs.c \
 	tests/bench/scene_mesa.c
+
+benchmarks_SOURCES += tests/bench/vu.c

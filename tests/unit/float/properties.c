@@ -1,0 +1,95 @@
+/* Seeded comparisons: truncation with the host's own, and the vector routines with the plain ones. */
+#include <fenv.h>
+#include <math.h>
+
+#include "cpu/float/vector.h"
+#include "tests/unit/float/awkward.h"
+#include "tests/unit/unit.h"
+
+enum { ROUNDS = 100000 };
+
+static float as_float(u32 value) {
+    float result;
+    memcpy(&result, &value, sizeof result);
+    return result;
+}
+
+static bool host_agrees_on_meaning(u32 value) {
+    return float_exponent(value) > 0 && float_exponent(value) < 254;
+}
+
+static void expect_as_host(struct float_result ours, float hosts) {
+    if (host_agrees_on_meaning(load_u32(&hosts))) EXPECT_EQ(ours.value, load_u32(&hosts));
+}
+
+TEST(truncation_is_the_hosts_rounding_toward_zero) {
+    u64 seed = 1;
+    fesetround(FE_TOWARDZERO);
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        u32 a = awkward_float(&seed, 0), b = awkward_float(&seed, a);
+        if (!host_agrees_on_meaning(a) || !host_agrees_on_meaning(b)) continue;
+        volatile float x = as_float(a), y = as_float(b);
+        volatile s32 whole = (s32)a >> i % 32;
+        expect_as_host(float_add(FLOATS_TRUNCATE, a, b), x + y);
+        expect_as_host(float_multiply(FLOATS_TRUNCATE, a, b), x * y);
+        expect_as_host(float_divide(FLOATS_TRUNCATE, a, b), x / y);
+        expect_as_host(float_sqrt(FLOATS_TRUNCATE, a), sqrtf(fabsf(x)));
+        expect_as_host((struct float_result){float_from_fixed(whole, 4)}, (float)whole / 16);
+        if (fabsf(x) < 1e8f) EXPECT_EQ(float_to_fixed(a, 4), (s32)(x * 16));
+        EXPECT_EQ(float_compare(a, b), (x > y) - (x < y));
+    }
+    fesetround(FE_TONEAREST);
+}
+
+TEST(the_console_is_within_one_unit_of_truncation) {
+    u64 seed = 2;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        u32 a = FLOAT_ONE + random_below(&seed, 1 << 24), b = FLOAT_ONE + random_below(&seed, 1 << 24);
+        EXPECT(float_multiply(FLOATS_TRUNCATE, a, b).value - float_multiply(FLOATS_CONSOLE, a, b).value <= 1);
+        EXPECT(float_divide(FLOATS_CONSOLE, a, b).value - float_divide(FLOATS_TRUNCATE, a, b).value <= 1);
+        EXPECT(float_sqrt(FLOATS_CONSOLE, a).value - float_sqrt(FLOATS_TRUNCATE, a).value <= 1);
+    }
+}
+
+#ifdef HAVE_FLOAT_VECTORS
+
+static unsigned expect_vouched_equal(s32 vouched, u32 value, struct float_result plain) {
+    if (!vouched) return 0;
+    EXPECT_EQ(value, plain.value);
+    EXPECT_EQ(plain.flags, 0);
+    return 1;
+}
+
+/* Returns how many of its twelve results were vouched for. */
+static VECTOR_CODE unsigned compare_vectors(enum float_mode mode, u64 *seed) {
+    u32x4 a = {0}, b = {0};
+    for (unsigned lane = 0; lane < 4; lane++) {
+        a[lane] = awkward_float(seed, 0);
+        b[lane] = awkward_float(seed, a[lane]);
+    }
+    struct float_vector sum = float_vector_add(mode, a, b), quick = float_vector_multiply(mode, a, b, false),
+                        thorough = float_vector_multiply(mode, a, b, true);
+    unsigned vouched = 0, fraction_bits = random_below(seed, 16);
+    for (unsigned i = 0; i < 4; i++) {
+        vouched += expect_vouched_equal(sum.vouched[i], sum.values[i], float_add(mode, a[i], b[i]));
+        vouched += expect_vouched_equal(quick.vouched[i], quick.values[i], float_multiply(mode, a[i], b[i]));
+        vouched +=
+            expect_vouched_equal(thorough.vouched[i], thorough.values[i], float_multiply(mode, a[i], b[i]));
+        EXPECT_EQ(float_vector_to_fixed(a, fraction_bits)[i], (u32)float_to_fixed(a[i], fraction_bits));
+        EXPECT_EQ(float_vector_from_fixed(a, fraction_bits)[i], float_from_fixed((s32)a[i], fraction_bits));
+    }
+    return vouched;
+}
+
+TEST_LOOP(vectors_equal_the_plain_routines_whatever_the_hosts_modes, 16) {
+    enum { FLUSH_DENORMALS = 0x8040, VECTOR_ROUNDS = ROUNDS / 4 };
+    if (!float_vectors_available()) return;
+    u64 seed = (u64)_i;
+    unsigned before = _mm_getcsr(), vouched = 0;
+    _mm_setcsr(before | bits(seed, 1, 2) * _MM_ROUND_DOWN | bit(seed, 3) * FLUSH_DENORMALS);
+    for (unsigned i = 0; i < VECTOR_ROUNDS; i++) vouched += compare_vectors(_i % 2, &seed);
+    _mm_setcsr(before);
+    EXPECT(vouched > 6 * VECTOR_ROUNDS);
+}
+
+#endif
