@@ -43,6 +43,8 @@ AS_IF([test -z "$PYTHON"], [
     PYTHON=python3
     $PYTHON -c 'import cffi, pytest' 2>/dev/null || test ! -x /usr/bin/python3 || PYTHON=/usr/bin/python3
 ])
+AM_CONDITIONAL([HAVE_CFFI], [$PYTHON -c 'import cffi' 2>/dev/null])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile twinstep.pc:src/api/twinstep.pc.in
+    twinstep-uninstalled.pc:src/api/twinstep-uninstalled.pc.in])
 AC_OUTPUT

@@ -82,3 +82,8 @@ libcore_la_SOURCES += \
 	src/api/patches/extended.c \
 	src/api/patches/patches.h \
 	src/api/patches/pnach.c
+lib_LTLIBRARIES += libtwinstep.la
+libtwinstep_la_SOURCES =
+libtwinstep_la_LIBADD = libcore.la
+libtwinstep_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^tw_'
+pkgconfig_DATA = twinstep.pc

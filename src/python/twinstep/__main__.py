@@ -1,0 +1,13 @@
+"""`python -m twinstep`, and the `twinstep` command that pip installs: the program that came in the package."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    os.execv(Path(__file__).with_name("twinstep"), ["twinstep", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""A guest function that has a replacement."""
+
+from __future__ import annotations
+
+from ._binding import CData, checked, decode, encode, ffi, lib
+from ._records import RandomOutcome, copy_record
+from ._session import Session
+
+ORIGINAL_CYCLES = 2**32 - 1
+
+
+def mode_number(mode: str) -> int:
+    number = ffi.new("tw_mode *")
+    checked(lib.tw_parse_mode, encode(mode), number)
+    return int(number[0])
+
+
+class Function:
+    def __init__(self, session: Session, handle: CData) -> None:
+        self._session = session
+        self._handle = handle
+
+    @property
+    def _status(self) -> CData:
+        return lib.tw_status_of(self._session.use(self._handle))
+
+    @property
+    def name(self) -> str:
+        return decode(self._status.name)
+
+    @property
+    def mode(self) -> str:
+        """One of "off", "on" and "compare". It can be set at any time."""
+        return decode(lib.tw_mode_name(self._status.mode))
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        checked(lib.tw_function_set_mode, self._session.use(self._handle), mode_number(mode))
+
+    @property
+    def calls(self) -> int:
+        return int(self._status.calls)
+
+    @property
+    def mismatches(self) -> int:
+        return int(self._status.mismatches)
+
+    @property
+    def skipped(self) -> int:
+        return int(self._status.skipped)
+
+    @property
+    def skips(self) -> dict[str, int]:
+        """How many calls were skipped for each reason."""
+        return {decode(lib.tw_skip_reason_name(i)): count for i, count in enumerate(self._status.skips) if count}
+
+    @property
+    def mean_cycles(self) -> int:
+        """Of the original, over the calls compared."""
+        return int(self._status.mean_cycles)
+
+    @property
+    def warning(self) -> str | None:
+        return decode(self._status.warning) or None
+
+    @property
+    def refusal(self) -> str | None:
+        """Why it cannot bind to this program."""
+        return decode(self._status.refusal) or None
+
+    def set_cycles(self, cycles: int | None) -> None:
+        """What a call costs when on. None charges what the original would have, call by call."""
+        lib.tw_function_set_cycles(self._session.use(self._handle), ORIGINAL_CYCLES if cycles is None else cycles)
+
+    def compare_randomly(self, arguments: str | None = None, *, cases: int = 1000, seed: int = 1) -> RandomOutcome:
+        """`arguments` is like "int(0..9), {float(-1..1)*4}"; None uses the replacement's own generator."""
+        description = encode(arguments)
+        test = ffi.new("tw_random_test *", {"arguments": description, "seed": seed, "cases": cases})
+        outcome = ffi.new("tw_random_outcome *")
+        self._session.enter(checked, lib.tw_compare_randomly, self._session.use(self._handle), test, outcome)
+        return copy_record(RandomOutcome, outcome)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} {self.mode}: {self.calls} calls, {self.mismatches} mismatches, {self.skipped} skipped>"

@@ -1,0 +1,245 @@
+"""A console with a program in it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ._binding import CData, Error, GuestError, InputError, StrPath, checked, choose, decode, each, encode, ffi, lib, take_text
+from ._cpu import Cpu
+from ._functions import Function, mode_number
+from ._graphics import Frame, Graphics, copy_frame
+from ._records import Mismatch, Missing, copy_record
+from ._session import Session
+
+BUTTONS = ("select", "l3", "r3", "start", "up", "right", "down", "left", "l2", "r2", "l1", "r1", "triangle", "circle", "cross", "square")
+DIFFERENCES = ("result", "register", "memory", "calls", "fault")
+FRAMES_BETWEEN_SIGNAL_CHECKS = 10
+OUTPUT_KEPT = 16 << 20
+TIMINGS = {"faithful": lib.TW_TIMING_FAITHFUL, "fast": lib.TW_TIMING_FAST}
+FLOATS = {"console": lib.TW_FLOATS_CONSOLE, "truncate": lib.TW_FLOATS_TRUNCATE}
+
+
+class Snapshot:
+    """A machine's whole state, in memory."""
+
+    def __init__(self, handle: CData) -> None:
+        self.handle = ffi.gc(handle, lib.tw_snapshot_free)
+
+
+class Machine(Cpu):
+    """An ELF, IRX, PS-X EXE, disc image or capture. It is also its own main CPU, and can be used with `with`."""
+
+    def __init__(
+        self,
+        path: StrPath | None,
+        *,
+        title: StrPath | None = None,
+        plugins: Iterable[StrPath] = (),
+        symbols: StrPath | None = None,
+        timing: str = "faithful",
+        floats: str = "console",
+        threads: int = 0,
+        card: StrPath | None = None,
+        second_card: StrPath | None = None,
+        host_dir: StrPath | None = None,
+        bios: StrPath | None = None,
+        no_lag: bool = False,
+        instant_loads: bool = False,
+    ) -> None:
+        """A `path` of None opens the stand-in title."""
+        members = {
+            "size": ffi.sizeof("tw_options"),
+            "timing": choose("timing", timing, TIMINGS),
+            "floats": choose("float mode", floats, FLOATS),
+            "threads": threads,
+            "no_lag": no_lag,
+            "instant_loads": instant_loads,
+            "title": encode(title),
+            "cards": [encode(card), encode(second_card)],
+            "host_dir": encode(host_dir),
+            "bios": encode(bios),
+        }
+        options = ffi.new("tw_options *", members)
+        session = Session(checked(lib.tw_open_demo, options) if path is None else checked(lib.tw_open, encode(path), options))
+        super().__init__(session, lib.tw_main_cpu(session.machine))
+        iop = lib.tw_iop(session.machine)
+        self.iop = Cpu(session, iop) if iop else None
+        self.graphics = Graphics(lambda: checked(lib.tw_machine_graphics, session.machine))
+        self._output = bytearray()
+        self._listen(lib.tw_on_output, "tw_output_callback", self._printed)
+        if symbols is not None:
+            self.load_symbols(symbols)
+        for plugin in plugins:
+            self.load_plugin(plugin)
+
+    @classmethod
+    def demo(cls, **options: Any) -> Machine:
+        """The stand-in title."""
+        return cls(None, **options)
+
+    def close(self) -> None:
+        """Writes any changed memory card, and frees the machine."""
+        self.session.close()
+
+    def __enter__(self) -> Machine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _listen(self, install: CData, c_type: str, function: Callable[..., object]) -> None:
+        callback = self.session.callback(c_type, function)
+        install(self.session.machine, callback, ffi.NULL)
+        self.session.kept[c_type] = callback
+
+    def _printed(self, text: CData, length: int, _user: CData) -> None:
+        self._output += ffi.buffer(text, length)
+        del self._output[:-OUTPUT_KEPT]
+
+    # Running
+
+    def run(self, frames: int | None = None, *, until_output: str | None = None) -> str:
+        """Says why it stopped: "frames", "output", "requested" or "exited". A crash raises GuestError."""
+        machine = self.session.machine
+        if self.session.depth:
+            raise Error("a machine cannot be run from inside its own callback")
+        if frames is not None and frames < 0:
+            raise InputError(f"cannot run {frames} frames")
+        checked(lib.tw_stop_at_output, machine, encode(until_output))
+        first = self._frames_shown
+        while True:
+            left = FRAMES_BETWEEN_SIGNAL_CHECKS if frames is None else max(frames - self._frames_shown + first, 0)
+            stop = self.session.enter(lib.tw_run, machine, min(left, FRAMES_BETWEEN_SIGNAL_CHECKS))
+            if stop != lib.TW_STOP_FRAMES or (frames is not None and left <= FRAMES_BETWEEN_SIGNAL_CHECKS):
+                break
+        if stop > lib.TW_STOP_EXITED:
+            raise GuestError(f"{decode(lib.tw_stop_message(machine))}\n{take_text(lib.tw_explain_stop(machine))}")
+        return decode(lib.tw_stop_name(stop))
+
+    def set_pad(self, *buttons: str, port: int = 0, left: tuple[int, int] = (0, 0), right: tuple[int, int] = (0, 0)) -> None:
+        """Holds these buttons, and the sticks (-128 to 127), until it is called again."""
+        masks = {name: 1 << number for number, name in enumerate(BUTTONS)}
+        pressed = sum({choose("button", button.lower(), masks) for button in buttons})
+        lib.tw_set_pad(self.session.machine, port, ffi.new("tw_pad *", [pressed, *left, *right]))
+
+    def play_pad_script(self, path: StrPath | None) -> None:
+        checked(lib.tw_play_pad_script, self.session.machine, encode(path))
+
+    def on_sound(self, callback: Callable[[bytes], object]) -> None:
+        """It is given 16-bit stereo at `sample_rate`."""
+        self._listen(lib.tw_on_sound, "tw_sound_callback", lambda samples, count, _: callback(bytes(ffi.buffer(samples, 4 * count))))
+
+    @property
+    def sample_rate(self) -> int:
+        return int(lib.tw_sample_rate(self.session.machine))
+
+    @property
+    def output(self) -> str:
+        """What the guest has printed, up to the last 16 MiB."""
+        return self._output.decode(errors="replace")
+
+    @property
+    def exit_code(self) -> int:
+        return int(lib.tw_exit_code(self.session.machine))
+
+    @property
+    def frames(self) -> int:
+        """Vertical blanks since power-on."""
+        return int(lib.tw_frame_count(self.session.machine))
+
+    @property
+    def frame(self) -> Frame:
+        return copy_frame(lib.tw_frame(self.session.machine))
+
+    @property
+    def _frames_shown(self) -> int:
+        count = ffi.new("size_t *")
+        lib.tw_frame_hashes(self.session.machine, count)
+        return int(count[0])
+
+    @property
+    def frame_hashes(self) -> list[str]:
+        hashes = lib.tw_frame_hashes(self.session.machine, ffi.new("size_t *"))
+        return [f"{hashes[i]:016x}" for i in range(self._frames_shown)]
+
+    @property
+    def missing(self) -> list[Missing]:
+        return [copy_record(Missing, missing) for missing in each(lib.tw_missing_by_index, self.session.machine)]
+
+    def report(self) -> Any:
+        """What --report writes."""
+        return json.loads(take_text(checked(lib.tw_report, self.session.machine)))
+
+    def inspect(self) -> Any:
+        """What `twinstep inspect --json` prints."""
+        return json.loads(take_text(checked(lib.tw_inspect, self.session.machine, lib.TW_INSPECT_JSON)))
+
+    # Titles and replacements
+
+    def load_plugin(self, path: StrPath) -> None:
+        checked(lib.tw_load_plugin, self.session.machine, encode(path))
+
+    def load_patches(self, path: StrPath) -> None:
+        checked(lib.tw_load_patches, self.session.machine, encode(path))
+
+    def prepare_titles(self) -> None:
+        """Readies a machine that has not booted for its replacements' generators."""
+        self.session.enter(checked, lib.tw_prepare_titles, self.session.machine)
+
+    def verify(self, *, cases: int = 1000, seed: int = 1) -> Any:
+        """What `twinstep verify` reports."""
+        passed = ffi.new("bool *")
+        return json.loads(take_text(self.session.enter(checked, lib.tw_verify, self.session.machine, cases, seed, passed)))
+
+    @property
+    def functions(self) -> dict[str, Function]:
+        found = (Function(self.session, handle) for handle in each(lib.tw_function_by_index, self.session.machine))
+        return {function.name: function for function in found}
+
+    def set_mode(self, name: str, mode: str) -> None:
+        """As --hle NAME=MODE."""
+        checked(lib.tw_set_mode, self.session.machine, encode(name), mode_number(mode))
+
+    @property
+    def mismatches(self) -> list[Mismatch]:
+        """The first 20 of each function."""
+        found = each(lib.tw_mismatch_by_index, self.session.machine)
+        return [copy_record(Mismatch, mismatch, kind=DIFFERENCES[mismatch.kind]) for mismatch in found]
+
+    def capture(self, folder: StrPath | None, *, mismatches_only: bool = False, limit: int = 0) -> None:
+        """Saves compared calls, each as a file that opens as a Machine. None stops, and reports any failure."""
+        checked(lib.tw_capture_calls, self.session.machine, encode(folder), mismatches_only, limit)
+        checked(lib.tw_capture_status, self.session.machine, ffi.new("uint64_t *"))
+
+    def replay(self) -> bool:
+        """For a machine opened from a capture: whether the call matches now."""
+        matched = ffi.new("bool *")
+        self.session.enter(checked, lib.tw_replay, self.session.machine, matched)
+        return bool(matched[0])
+
+    # States
+
+    @property
+    def state_hash(self) -> str:
+        return f"{lib.tw_state_hash(self.session.machine):016x}"
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.session.enter(checked, lib.tw_take_snapshot, self.session.machine))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        checked(lib.tw_restore, self.session.machine, snapshot.handle)
+
+    def save_state(self, path: StrPath) -> None:
+        self.session.enter(checked, lib.tw_save_state, self.session.machine, encode(path))
+
+    def load_state(self, path: StrPath) -> None:
+        checked(lib.tw_load_state, self.session.machine, encode(path))
+
+
+def run_scenario(path: StrPath, *, failure_folder: StrPath | None = None, update: bool = False) -> tuple[str, str]:
+    """The verdict ("passed", "updated", "skipped", "failed" or "invalid") and the reason for it."""
+    outcome = ffi.new("tw_scenario_outcome *")
+    verdict = lib.tw_run_scenario(encode(path), encode(failure_folder), update, outcome)
+    return ("passed", "updated", "skipped", "failed", "invalid")[verdict], decode(outcome.message)

@@ -1,0 +1,66 @@
+"""What the objects of one machine share: its handle, and the way that exceptions cross the C code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ._binding import CData, Error, checked, ffi, lib
+
+
+class Session:
+    def __init__(self, machine: CData) -> None:
+        self._machine: CData = ffi.gc(machine, lib.tw_close)
+        self._raised: BaseException | None = None
+        self.depth = 0  # of calls into the library that may call back
+        self.kept: dict[object, CData] = {}  # callbacks that the library still points to
+
+    @property
+    def machine(self) -> CData:
+        if self._machine is None:
+            raise Error("the machine is closed")
+        return self._machine
+
+    def use(self, handle: CData) -> CData:
+        """A handle that belongs to the machine, if that is still open."""
+        return self.machine and handle
+
+    def close(self) -> None:
+        """The library frees the machine once no view of its memory is left."""
+        if self.depth:
+            raise Error("a machine cannot be closed from inside its own callback")
+        machine, self._machine = self._machine, None
+        if machine is not None:
+            checked(lib.tw_flush_cards, machine)
+
+    def callback(self, c_type: str, function: Callable[..., object], on_error: Callable[[], None] | None = None) -> CData:
+        """An exception cannot unwind through C, so it stops the machine and waits for `enter` to raise it."""
+
+        def guarded(*arguments: object) -> None:
+            try:
+                if self._raised is None:
+                    function(*arguments)
+                    return
+            except BaseException as exception:
+                self._raised = exception
+            lib.tw_request_stop(self._machine)
+            if on_error:
+                on_error()
+
+        return ffi.callback(c_type + " *", guarded)
+
+    def enter(self, function: Callable[..., CData], *arguments: object) -> CData:
+        """Calls something that may call back, and raises what a callback raised."""
+        self.depth += 1
+        try:
+            result = function(*arguments)
+        except Error:
+            if self._raised is None:
+                raise
+        finally:
+            self.depth -= 1
+        raised, self._raised = self._raised, None
+        if raised is None:
+            return result
+        if not self.depth:
+            lib.tw_run(self._machine, 0)  # uses up the request to stop
+        raise raised

@@ -1,0 +1,75 @@
+"""Python values as guest arguments and results."""
+
+from __future__ import annotations
+
+import operator
+import struct
+from typing import SupportsIndex
+
+from ._binding import CData, InputError, choose, ffi, lib
+
+Where = str | int
+
+# The `struct` code of each type that memory and results can be read as.
+FORMATS = {"u8": "B", "s8": "b", "u16": "H", "s16": "h", "u32": "I", "s32": "i", "u64": "Q", "s64": "q", "f32": "f"}
+
+
+class Int64(int):
+    """An argument or a result that is 64 bits wide even when it is small."""
+
+
+class Quad(int):
+    """A 128-bit argument or result."""
+
+
+def where_text(where: Where) -> str:
+    return where if isinstance(where, str) else hex(to_word(where))
+
+
+def to_word(value: SupportsIndex) -> int:
+    number = operator.index(value)
+    if not -(2**31) <= number < 2**32:
+        raise InputError(f"{number:#x} does not fit in 32 bits")
+    return number % 2**32
+
+
+def float_bits(value: float) -> int:
+    return int.from_bytes(struct.pack("<f", value), "little")
+
+
+def bits_float(bits: int) -> float:
+    return float(struct.unpack("<f", struct.pack("<I", bits))[0])
+
+
+def to_value(value: SupportsIndex | float) -> CData:
+    """A pointer to a new tw_value."""
+    if not isinstance(value, SupportsIndex):
+        kind, number = lib.TW_FLOAT, float_bits(value)
+    else:
+        number = operator.index(value)
+        if not -(2**127) <= number < 2**128:
+            raise InputError(f"{number:#x} does not fit in 128 bits")
+        if isinstance(value, Quad) or not -(2**63) <= number < 2**64:
+            kind = lib.TW_QUAD
+        elif isinstance(value, Int64) or not -(2**31) <= number < 2**32:
+            kind = lib.TW_INTEGER64
+        else:
+            kind = lib.TW_INTEGER
+    return ffi.new("tw_value *", {"kind": kind, "bits": to_quad(number)})
+
+
+def to_quad(number: int) -> dict[str, list[int]]:
+    return {"u64": [number % 2**64, (number >> 64) % 2**64]}
+
+
+def from_quad(quad: CData) -> int:
+    return int(quad.u64[0] | quad.u64[1] << 64)
+
+
+def from_result(result: CData, returns: str) -> int | float:
+    code = choose("result type", returns, FORMATS | {"quad": ""})
+    if returns == "quad":
+        return from_quad(result.integer)
+    if returns == "f32":
+        return bits_float(result.real.bits)
+    return int(struct.unpack_from("<" + code, ffi.buffer(result.integer.u8))[0])
