@@ -238,7 +238,8 @@ void function_enter(tw_function *function) {
     tw_cpu *cpu = function->status.cpu;
     tw_mode mode = function->status.mode;
     if (cpu->rehearsing) mode = runs_natively_in_rehearsal(function) ? TW_ON : TW_OFF;
-    else function->status.calls++;
+    else if (!cpu->bench->is_generating) function->status.calls++;
+    else if (mode == TW_COMPARE) mode = TW_OFF;
     if (mode == TW_ON) {
         bool measures = function->replacement.cycles == TW_ORIGINAL_CYCLES && !cpu->rehearsing;
         native_start(function, measures ? cpu->core->clock->now + compare_measure(function) : 0);

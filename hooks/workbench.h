@@ -85,7 +85,8 @@ struct workbench {
 
     ARRAY(tw_function *) functions;
     ARRAY(tw_mismatch *) mismatches;
-    bool notes_reads;                    /* rehearsals record what they read and run too, for captures */
+    bool is_generating; /* the calls that a generator makes are neither counted nor compared */
+    bool notes_reads;   /* rehearsals record what they read and run too, for captures */
     ARRAY(struct native_call *) natives; /* running, sleeping and spare */
     ARRAY(struct watch_event) watch_events;
     bool is_delivering_watches;

@@ -86,7 +86,9 @@ static bool generate(struct session *session) {
     if (session->test->arguments)
         return description_generate(cpu, session->test->arguments, &session->inputs, session->error);
     cpu->stray_fault.kind = TW_ERROR_NONE;
+    cpu->bench->is_generating = true;
     replacement->generator(cpu, &session->inputs, replacement->user);
+    cpu->bench->is_generating = false;
     return cpu->stray_fault.kind == TW_ERROR_NONE ||
            fail(session->error, "cannot generate its inputs: %s", cpu->stray_fault.message);
 }
@@ -103,11 +105,9 @@ static bool run_case(struct session *session, const choice_list *given) {
     tw_function *function = session->function;
     inputs->given = given;
     inputs->made.count = inputs->argument_count = 0;
-    u64 calls = function->status.calls;
     bool is_ready = go_back(session) && generate(session) &&
                     call_set_up(function->status.cpu, function->hook->place.address, inputs->arguments,
                                 inputs->argument_count, session->error);
-    function->status.calls = calls;
     if (is_ready) session->verdict = compare_call(function);
     return is_ready;
 }
@@ -177,15 +177,12 @@ bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_r
                          tw_error *error) {
     tw_cpu *cpu = function->status.cpu;
     struct workbench *bench = cpu->bench;
-    tw_mode mode = function->status.mode;
     *outcome = (tw_random_outcome){0};
     if (workbench_is_busy(bench) || cpu->calls.count)
         return fail(error, "random comparison cannot start inside a callback or a replacement");
     if (!test->arguments && !function->replacement.generator)
         return fail(error, "%s has no generator: describe its arguments", function->name);
     if (!tw_function_set_mode(function, TW_COMPARE, error)) return false;
-    /* Calls that a generator makes are not the ones under test. */
-    function->status.mode = TW_OFF;
     struct halt halt = bench->host->halt;
     struct session session = {function, test, .allocated = cpu->allocated, .inputs = {.seed = test->seed},
                               .error = error};
@@ -195,6 +192,5 @@ bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_r
     snapshot_free(session.start);
     array_free(&session.inputs.made);
     bench->host->halt = halt;
-    function->status.mode = mode;
     return ran || fail_within(error, "%s", function->name);
 }

@@ -25,6 +25,7 @@ typedef struct tw_random_outcome {
     char smallest[512]; /* the values drawn for the shrunk case */
 } tw_random_outcome;
 
-/* The machine is left as it was, but for any overlay that had to be loaded. */
+/* Puts the function in compare mode. The guest is left as it was, but for any overlay that had to be loaded.
+ */
 TW_API bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_random_outcome *outcome,
                                 tw_error *error);

@@ -14,7 +14,7 @@ CData = Any
 StrPath = str | os.PathLike[str]
 
 # Global, so that plugins find its functions.
-lib: Any = ffi.dlopen(str(Path(__file__).with_name("libtwinstep.so")), ffi.RTLD_NOW | ffi.RTLD_GLOBAL)
+lib: Any = ffi.dlopen(str(Path(__file__).with_name("libtwinstep.so")), ffi.RTLD_LAZY | ffi.RTLD_GLOBAL)
 
 
 class Error(Exception):
