@@ -35,7 +35,7 @@ twinstep_SOURCES = \
 
 # The program holds the whole library and exports it, so that it runs from anywhere and plugins find it.
 twinstep_CPPFLAGS = $(AM_CPPFLAGS)
-twinstep_LDFLAGS = -export-dynamic -Wl,--unresolved-symbols=ignore-all
+twinstep_LDFLAGS = -export-dynamic
 twinstep_LDADD = $(libcore_la_OBJECTS) $(libcore_la_LIBADD)
 twinstep_DEPENDENCIES = $(libcore_la_OBJECTS)
 
