@@ -6,8 +6,10 @@
 /* Calls that never return, because of a longjmp or a deleted thread, are forgotten oldest first. */
 enum { PENDING_RETURN_LIMIT = 4096 };
 
-static bool is_syscall(u32 word) {
-    return (word & 0xfc00003f) == 0x0000000c;
+static bool is_syscall(const tw_cpu *cpu, u32 address, u32 word) {
+    u32 physical = address & 0x1fffffff;
+    bool is_ps1_vector = physical == 0xa0 || physical == 0xb0 || physical == 0xc0;
+    return (word & 0xfc00003f) == 0x0000000c || (is_ps1_vector && cpu->bench->console->kind == CONSOLE_PS1);
 }
 
 static struct overlay *unannounced_overlay_at(tw_cpu *cpu, tw_address address) {
@@ -19,7 +21,7 @@ bool hooks_want_breakpoint(void *context, u32 address, u32 word) {
     tw_cpu *cpu = context;
     const struct site *site = map_get(&cpu->sites, address_key(address));
     return (site && (site->hooks.count || site->is_returned_to)) ||
-           (cpu->watches_syscalls && is_syscall(word)) || unannounced_overlay_at(cpu, address);
+           (cpu->watches_syscalls && is_syscall(cpu, address, word)) || unannounced_overlay_at(cpu, address);
 }
 
 static void announce(tw_cpu *cpu, struct overlay *overlay) {
@@ -77,7 +79,7 @@ static void run_users_hooks(tw_cpu *cpu, tw_address pc) {
     tw_hook *hook;
     HOOKS_AT(hook, cpu, address_key(pc), HOOK_RETURN) await_return(cpu, hook);
     run_plain(cpu, address_key(pc), HOOK_AT);
-    if (cpu->watches_syscalls && is_syscall(cpu_peek32(cpu, pc)))
+    if (cpu->watches_syscalls && is_syscall(cpu, pc, cpu_peek32(cpu, pc)))
         run_plain(cpu, key_of_kind(HOOK_SYSCALL), HOOK_SYSCALL);
 }
 

@@ -54,12 +54,23 @@ static void print_return(tw_cpu *cpu, void *user) {
         tw_register(cpu, TW_V0));
 }
 
-static void print_syscall(tw_cpu *cpu, void *user) {
+static void name_syscall(tw_cpu *cpu, char *name, size_t size) {
+    enum { T1 = 9, PAST_PS1_VECTORS = 0xd0 };
+    uint32_t physical = tw_register(cpu, TW_PC) & 0x1fffffff;
     int32_t number = (int32_t)tw_register(cpu, strcmp(tw_cpu_name(cpu), "ee") == 0 ? TW_V1 : TW_A0);
-    say("frame %" PRIu64 ": syscall %s0x%x (0x%x, 0x%x, 0x%x, 0x%x) from %s", current_frame(cpu),
-        number < 0 ? "-" : "", number < 0 ? -(uint32_t)number : (uint32_t)number, tw_register(cpu, TW_A0),
-        tw_register(cpu, TW_A0 + 1), tw_register(cpu, TW_A0 + 2), tw_register(cpu, TW_A0 + 3),
-        tw_describe(cpu, tw_register(cpu, TW_RA)).text);
+    if (physical < PAST_PS1_VECTORS)
+        snprintf(name, size, "kernel %X(%02Xh)", physical >> 4, tw_register(cpu, T1));
+    else
+        snprintf(name, size, "syscall %s0x%x", number < 0 ? "-" : "",
+                 number < 0 ? -(uint32_t)number : (uint32_t)number);
+}
+
+static void print_syscall(tw_cpu *cpu, void *user) {
+    char name[32];
+    name_syscall(cpu, name, sizeof name);
+    say("frame %" PRIu64 ": %s (0x%x, 0x%x, 0x%x, 0x%x) from %s", current_frame(cpu), name,
+        tw_register(cpu, TW_A0), tw_register(cpu, TW_A0 + 1), tw_register(cpu, TW_A0 + 2),
+        tw_register(cpu, TW_A0 + 3), tw_describe(cpu, tw_register(cpu, TW_RA)).text);
 }
 
 static bool add_watches(struct watch_options *options, tw_cpu *cpu, const struct text_list *list,

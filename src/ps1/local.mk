@@ -40,3 +40,14 @@ libcore_la_SOURCES += \
 	src/ps1/sio.c \
 	src/ps1/sio.h \
 	src/ps1/video.c
+
+unit_tests_SOURCES += \
+	tests/unit/ps1/cd.c \
+	tests/unit/ps1/dma.c \
+	tests/unit/ps1/gpu.c \
+	tests/unit/ps1/gte.c \
+	tests/unit/ps1/pixels.c \
+	tests/unit/ps1/rig.c \
+	tests/unit/ps1/rig.h \
+	tests/unit/ps1/sio.c \
+	tests/unit/ps1/timers.c

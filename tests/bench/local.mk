@@ -20,7 +20,7 @@ tests/bench/workload.elf:
 	$(AM_V_GEN)$(MKDIR_P) tests/bench && $(GUEST_CC) $(GUEST_CFLAGS) -march=mips2 -mabi=32 -msoft-float \
 		-Wl,-Ttext-segment=0x100000,-e,_start -o $@ $(srcdir)/tests/bench/guest/start.S $(BENCH_WORKLOAD)
 
-bench: $(BUILT_SOURCES) tests/bench/workload.elf
+bench: $(BUILT_SOURCES) tests/bench/workload.elf tests/guests/hopper.cue
 	@test -n "$(UNICORN_LIBS)" && test -n "$(OSMESA_LIBS)" || \
 		{ echo "make bench needs libunicorn-dev and libosmesa6-dev: install them and configure again" >&2; exit 1; }
 	@$(MAKE) $(AM_MAKEFLAGS) benchmarks$(EXEEXT)
@@ -34,3 +34,4 @@ benchmarks_SOURCES += \
 	tests/bench/scene_mesa.c
 
 benchmarks_SOURCES += tests/bench/vu.c
+benchmarks_SOURCES += tests/bench/ps1.c

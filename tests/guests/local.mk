@@ -15,6 +15,23 @@ if HAVE_GUEST_CC
 check_DATA += tests/guests/ee_kernel.elf
 tests/guests/ee_kernel.elf: tests/guests/ee/kernel.c tests/guests/ee/system.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) -Wno-unused-parameter -Wl,-Ttext-segment=0x100000,-e,_start -o $@ $<
+# PS1 programs. Each is a PS-X EXE, an ELF with its symbols, and a disc that boots it.
+ps1_guest_shared = tests/guests/ps1/program.ld tests/guests/ps1/system.h
+ps1_hopper = tests/guests/ps1/hopper.c tests/guests/ps1/hopper.h tests/guests/ps1/hopper_drivers.c \
+	tests/guests/ps1/hopper_scene.c
+ps1_guest_discs = tests/guests/hopper.cue tests/guests/tour.cue
+EXTRA_DIST += $(ps1_guest_shared) $(ps1_hopper) tests/guests/ps1/make_ps1_disc.py tests/guests/ps1/tour.c
+CLEANFILES += $(foreach kind,cue bin exe elf,$(ps1_guest_discs:.cue=.$(kind)))
+if HAVE_GUEST_CC
+check_DATA += $(ps1_guest_discs)
+PS1_LINK = $(R3000_CC) -Wno-array-bounds -T $(srcdir)/tests/guests/ps1/program.ld -Wl,--no-warn-rwx-segments
+tests/guests/hopper.cue: $(ps1_hopper)
+tests/guests/tour.cue: tests/guests/ps1/tour.c
+$(ps1_guest_discs): $(ps1_guest_shared) tests/guests/ps1/make_ps1_disc.py
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PS1_LINK) -o $(@:.cue=.elf) $(filter %.c,$^) && \
+		$$($(GUEST_CC) -print-prog-name=objcopy) -O binary $(@:.cue=.elf) $(@:.cue=.exe) && \
+		$(PYTHON) -B $(srcdir)/tests/guests/ps1/make_ps1_disc.py $(@:.cue=.exe) $@
+endif
 endif
 
 # The IOP's kernel and modules.

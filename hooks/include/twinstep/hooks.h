@@ -16,7 +16,8 @@ TW_API tw_hook *tw_hook_return(tw_cpu *cpu, const char *function, tw_hook_callba
                                tw_error *error);
 /* At each vertical blank, when the frame can be read. */
 TW_API tw_hook *tw_hook_frame(tw_cpu *cpu, tw_hook_callback *callback, void *user, tw_error *error);
-/* Before each `syscall` instruction. The EE has the number in v1, and the PS1 in a0. */
+/* Before each `syscall` instruction. The EE has the number in v1, and the PS1 in a0. On the PS1 also
+ * at the vectors 0xa0, 0xb0 and 0xc0, with the function's number in t1. */
 TW_API tw_hook *tw_hook_syscall(tw_cpu *cpu, tw_hook_callback *callback, void *user, tw_error *error);
 
 typedef void tw_overlay_callback(tw_cpu *cpu, const char *overlay, void *user);

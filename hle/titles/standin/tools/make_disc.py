@@ -118,6 +118,13 @@ def raw_sector(number: int, data: bytes) -> bytes:
     return b"\0" + b"\xff" * 10 + b"\0" + address + coded[4:]
 
 
+def write_bin_and_cue(image: bytes, cue: Path) -> None:
+    track = cue.with_suffix(".bin")
+    sectors = range(len(image) // SECTOR)
+    track.write_bytes(b"".join(raw_sector(n, image[n * SECTOR : (n + 1) * SECTOR]) for n in sectors))
+    cue.write_text(f'FILE "{track.name}" BINARY\n  TRACK 01 MODE2/2352\n    INDEX 01 00:00:00\n')
+
+
 def overlay_file(executable: ElfFile, name: str) -> bytes:
     """An overlay's section without its bss."""
     data = executable.section(name).data
@@ -140,13 +147,10 @@ def main() -> None:
             "MODULES": {"SOUND.IRX": arguments.module.read_bytes()},
         }
     )
-    if arguments.output.suffix != ".cue":
+    if arguments.output.suffix == ".cue":
+        write_bin_and_cue(image, arguments.output)
+    else:
         arguments.output.write_bytes(image)
-        return
-    track = arguments.output.with_suffix(".bin")
-    sectors = range(len(image) // SECTOR)
-    track.write_bytes(b"".join(raw_sector(n, image[n * SECTOR : (n + 1) * SECTOR]) for n in sectors))
-    arguments.output.write_text(f'FILE "{track.name}" BINARY\n  TRACK 01 MODE2/2352\n    INDEX 01 00:00:00\n')
 
 
 if __name__ == "__main__":
