@@ -5,6 +5,8 @@ libcore_la_SOURCES += src/ps1/spu/envelope.c src/ps1/spu/envelope.h src/ps1/spu/
 	src/ps1/spu/interpolation.h src/ps1/spu/mixer.c src/ps1/spu/ps1_registers.c \
 	src/ps1/spu/ps2_registers.c src/ps1/spu/reverb.c src/ps1/spu/spu.c src/ps1/spu/spu.h \
 	src/ps1/spu/voice.c
+unit_tests_SOURCES += tests/unit/decoders/ipu.c tests/unit/decoders/mdec.c tests/unit/decoders/rig.h \
+	tests/unit/decoders/spu.c
 
 
 # Shared with the IOP.

@@ -23,6 +23,7 @@ enum { BY_X, BY_Y, BY_Z, BY_W };
 enum {
     ADD_BC = 0x00,
     MADD_BC = 0x08,
+    MSUB_BC = 0x0c,
     MAX_BC = 0x10,
     MUL_BC = 0x18,
     MUL_Q = 0x1c,

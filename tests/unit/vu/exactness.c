@@ -1,5 +1,6 @@
 /* Seeded random programs. No shortcut may show: not vectors, dropped flags, slices, or a save and load. */
 #include "cpu/vu/instructions.h"
+#include "tests/unit/decoders/rig.h"
 #include "tests/unit/float/awkward.h"
 #include "tests/unit/vu/rig.h"
 
@@ -59,11 +60,7 @@ TEST(a_loaded_unit_goes_on_alike) {
                   *copy = units_create((struct settings){0})->vu1;
         fill(original, seed, 0);
         vu_run(original, 100 + seed);
-        byte_array saved = unit_save(original);
-        struct state state = state_for_loading(saved.items, saved.count, NULL);
-        vu_state(copy, &state);
-        EXPECT(state_finish(&state));
-        array_free(&saved);
+        COPY_STATE(vu_state, original, copy);
         vu_run(original, CYCLES);
         vu_run(copy, CYCLES);
         expect_same_state(original, copy);

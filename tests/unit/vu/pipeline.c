@@ -78,6 +78,15 @@ TEST(unread_flags_still_become_sticky) {
     EXPECT_CONTROL(vu, 2, 0);
 }
 
+TEST(the_accumulator_remembers_an_overflow_until_it_is_rewritten) {
+    struct vu *vu = vu1();
+    vu_poke_vector(vu, 5, (quadword){.u32 = {0x7fffffff, 0x7fffffff}});
+    RUN(vu, UPPER(TO_ACC(ADD, XY, 5, 5)), UPPER(TO_ACC(ADD, Y, 5, 0)),
+        UPPER(DST(MSUB_BC + BY_W, XY, 3, 5, 0)));
+    EXPECT_EQ(vu_peek_vector(vu, 3).u64[0], 0x7fffffff);
+    EXPECT_CONTROL(vu, MAC, 0x8004);
+}
+
 TEST_LOOP(q_arrives_on_time, 3) {
     static const unsigned latencies[] = {7, 7, 13};
     struct vu *vu = vu1();

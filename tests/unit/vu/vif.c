@@ -2,6 +2,7 @@
 #include "src/ps2/vif.h"
 
 #include "src/base/random.h"
+#include "tests/unit/decoders/rig.h"
 #include "tests/unit/vu/rig.h"
 
 #define CODE(command, number, immediate) ((u32)(command) << 24 | (number) << 16 | (immediate))
@@ -84,15 +85,6 @@ static void close_rig(struct rig *rig) {
 #define RIG(name, index, timing) \
     __attribute__((cleanup(close_rig))) struct rig name; \
     open_rig(&name, index, timing)
-
-static void pass_time(struct rig *rig, u64 cycles) {
-    u64 end = rig->clock.now + cycles;
-    while (rig->clock.deadline <= end) {
-        rig->clock.now = MAX(rig->clock.now, rig->clock.deadline);
-        scheduler_dispatch(&rig->clock);
-    }
-    rig->clock.now = end;
-}
 
 /* Pads the words with NOPs to a whole number of quadwords. */
 #define SEND(rig, ...) \
@@ -186,7 +178,7 @@ TEST_LOOP(programs_alternate_between_two_buffers, 2) {
          HALVES(UPPER(UPPER_NOP | E_BIT)), HALVES(LOWER(B(-5))), HALVES(NOPS), CODE(ITOP, 0, 7),
          UNPACK(S_8, 1, ADD_TOPS), 1, CODE(MSCAL, 0, 0), CODE(ITOP, 0, 8), UNPACK(S_8, 1, ADD_TOPS), 2,
          CODE(MSCNT, 0, 0), UNPACK(S_8, 1, ADD_TOPS | 2), 3);
-    pass_time(&rig, 1000);
+    pass_time(&rig.clock, 1000);
     static const u32 expected[][2] = {{100, 1}, {101, 7}, {102, 3}, {150, 2}, {151, 8}};
     for (unsigned i = 0; i < COUNT_OF(expected); i++)
         EXPECT_EQ(rig.data[expected[i][0]].u32[0], expected[i][1]);
@@ -200,9 +192,9 @@ TEST_LOOP(a_flush_waits_for_the_programs_end, 2) {
     struct vu *vu = _i ? rig.units->vu1 : rig.units->vu0;
     LOAD(vu, COUNT_DOWN(5000), END);
     SEND(&rig, CODE(MSCAL, 0, 0), CODE(FLUSHE, 0, 0), CODE(MARK, 0, 1));
-    pass_time(&rig, 10000);
+    pass_time(&rig.clock, 10000);
     EXPECT_EQ(vif_read(rig.vif, VIF_STAT) & 0x47, 6);
-    pass_time(&rig, 64);
+    pass_time(&rig.clock, 64);
     EXPECT_EQ(vif_read(rig.vif, VIF_STAT) & 0x47, 0x40);
 }
 
@@ -212,13 +204,13 @@ TEST(a_kick_comes_at_its_own_time_and_waits_for_the_gif) {
          END);
     rig.refuses_kicks = true;
     SEND(&rig, STCYCL(1, 1), UNPACK(S_8, 4, 0), 0, CODE(MSCAL, 0, 0));
-    pass_time(&rig, 1000);
+    pass_time(&rig.clock, 1000);
     EXPECT_EQ(rig.kick_time, 4 * 2 + 10); /* a bus cycle for each vector, and then the program */
     EXPECT(vu_macro_condition(rig.units->vu0, rig.clock.now));
 
     rig.refuses_kicks = false;
     vif_wake(rig.vif);
-    pass_time(&rig, 1000);
+    pass_time(&rig.clock, 1000);
     EXPECT_EQ(rig.kicks, 2);
     EXPECT_EQ(rig.kick_time, 1002);
 }
@@ -236,7 +228,7 @@ TEST_LOOP(an_endless_vu1_program_halts_by_name, 2) {
     const u64 divide = LOWER(ST(LOWER_EXTENDED(0x3a), 0, 0, 0));
     LOAD(rig.units->vu1, divide, divide, divide, LOWER(B(-4)), divide);
     SEND(&rig, CODE(MSCAL, 0, 0));
-    pass_time(&rig, 1 << 28);
+    pass_time(&rig.clock, 1 << 28);
     EXPECT_CONTAINS(rig.units->host.halt.message, "VU1 microprogram never ends");
 }
 
@@ -250,7 +242,7 @@ TEST(direct_data_and_flushes_wait_for_the_gif) {
     for (u32 step = 1; step <= 2; step++) {
         rig.direct_room = 16;
         vif_wake(rig.vif);
-        pass_time(&rig, 1);
+        pass_time(&rig.clock, 1);
         EXPECT_EQ(vif_read(rig.vif, VIF_MARK), step);
         rig.busy_paths = 0;
     }
@@ -262,10 +254,10 @@ TEST(an_interrupt_stalls_until_cancelled_and_the_fifo_fills) {
     u32 words[100] = {CODE(INTERRUPTS, 0, 0), [8] = CODE(MARK, 0, 5)};
     EXPECT_EQ(vif_feed(rig.vif, words, COUNT_OF(words)), 4 * 19);
     EXPECT_EQ(vif_read(rig.vif, VIF_STAT), 0x10000c02);
-    pass_time(&rig, 100);
+    pass_time(&rig.clock, 100);
     EXPECT(rig.interrupts == 1 && rig.readies == 0);
     vif_write(rig.vif, VIF_FBRST, 8);
-    pass_time(&rig, 1);
+    pass_time(&rig.clock, 1);
     EXPECT_EQ(vif_read(rig.vif, VIF_STAT), 0x40);
     EXPECT_EQ(rig.readies, 1);
 }
@@ -285,13 +277,7 @@ TEST(a_state_keeps_half_a_vector) {
     RIG(first, 1, TIMING_FAST);
     RIG(second, 1, TIMING_FAST);
     SEND(&first, 0, STCYCL(1, 1), UNPACK(V3_16, 1, 0), 0x00020001);
-    byte_array saved = {0};
-    struct state state = state_for_saving(&saved, NULL);
-    vif_state(first.vif, &state);
-    state = state_for_loading(saved.items, saved.count, NULL);
-    vif_state(second.vif, &state);
-    EXPECT(state_finish(&state));
-    array_free(&saved);
+    COPY_STATE(vif_state, first.vif, second.vif);
     SEND(&second, 0x00040003);
     EXPECT_VECTOR(second.data[0], 1, 2, 3, 4);
 }
