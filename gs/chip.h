@@ -33,12 +33,13 @@ struct vertex_queue {
     u32 count;
 };
 
-/* Sees everything that reaches the GS through the GIF. */
+/* Sees everything that changes local memory or the drawing state. */
 struct gs_tap {
     void *context;
     void (*fed)(void *context, enum gif_path path, const void *quadwords, size_t count);
     void (*downloaded)(void *context, size_t count);
     void (*paths_reset)(void *context);
+    void (*feeding_back)(void *context);
 };
 
 struct depth_area {
@@ -48,9 +49,12 @@ struct depth_area {
 
 /* The display registers as they stood until the beam reached `line`. */
 struct display_change {
-    u32 line;
+    u64 line;
     u64 registers[GS_DISPLAY_REGISTER_COUNT];
 };
+
+/* Fewer changes in a field are a flip that came late, and the picture is better whole than torn. */
+enum { FEWEST_RASTER_CHANGES = 8 };
 
 struct gs {
     struct ram memory;
@@ -95,6 +99,10 @@ static inline bool gs_is_tapped(const struct gs *gs) {
     return UNLIKELY(gs->tap.context) && !gs->host->rehearsing;
 }
 
+static inline bool gs_changes_by_line(const struct gs *gs) {
+    return gs->display_change_count >= FEWEST_RASTER_CHANGES;
+}
+
 /* Adds to the time that the GS is busy for. */
 static inline void gs_spend(struct gs *gs, u32 cycles) {
     if (gs->host->settings.timing == TIMING_FAITHFUL)
@@ -128,7 +136,16 @@ void gs_label(struct gs *gs, u64 value);
 void gs_request_finish(struct gs *gs);
 void gs_finish_due(void *context, u64 due);
 
+/* feedback.c: does nothing unless EXTWRITE asks. */
+void gs_feed_back(struct gs *gs);
+
 /* display.c */
+struct picture_placement {
+    u32 first_clock, clocks_per_pixel, first_line;
+};
+
+/* Where the picture that `gs_show` gives lies in the video signal. */
+struct picture_placement gs_picture_placement(const struct gs *gs);
 bool gs_locate_shown_pixel(void *chip, u32 x, u32 y, u32 *offset);
 
 /* describe.c */

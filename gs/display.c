@@ -5,9 +5,6 @@
 
 enum { BLANK_WIDTH = 640, BLANK_HEIGHT = 448, BLANK_HEIGHT_PAL = 512, PICTURE_SIZE_LIMIT = 2048 };
 
-/* Fewer changes in a field are a flip that came late, and the picture is better whole than torn. */
-enum { FEWEST_RASTER_CHANGES = 8 };
-
 /* One axis of a circuit or of the picture, in video clocks or lines. */
 struct extent {
     u32 start, length;
@@ -182,11 +179,12 @@ static void finish_drawing(struct gs *gs, const struct display *display) {
 static u32 steady_left_edge(const struct gs *gs) {
     u32 least = UINT32_MAX, most = 0;
     for (u32 i = 0; i < gs->display_change_count; i++) {
-        u32 start = decode_display(gs->display_changes[i].registers).x.start;
-        least = MIN(least, start);
-        most = MAX(most, start);
+        struct display display = decode_display(gs->display_changes[i].registers);
+        if (!display.circuits[0].enabled && !display.circuits[1].enabled) continue;
+        least = MIN(least, display.x.start);
+        most = MAX(most, display.x.start);
     }
-    return (least + most) / 2;
+    return least <= most ? (least + most) / 2 : 0;
 }
 
 /* Other registers' circuits and colours, inside the picture that `frame` describes. */
@@ -213,28 +211,42 @@ static const u64 *registers_at_line(const struct gs *gs, u32 line, u32 *change) 
                                               : gs->display_registers;
 }
 
+/* The picture as a whole. */
+static struct display decode_frame(const struct gs *gs) {
+    struct display frame = decode_display(gs->display_registers);
+    if (gs_changes_by_line(gs)) frame.x.start = steady_left_edge(gs);
+    return frame;
+}
+
+/* `change` starts at 0, and moves on as `y` does. */
+static struct display decode_line(const struct gs *gs, const struct display *frame, u32 y, u32 *change) {
+    return gs_changes_by_line(gs)
+               ? reframe(frame, registers_at_line(gs, (frame->y.start + y) >> gs_interlaced(gs), change))
+               : *frame;
+}
+
 bool gs_show(struct gs *gs, struct picture *picture) {
-    struct display frame = decode_display(gs->display_registers), display = frame;
+    struct display frame = decode_frame(gs);
     if (!picture_resize(picture, frame.width, frame.height)) return false;
-    bool changes_by_line = gs->display_change_count >= FEWEST_RASTER_CHANGES;
-    if (changes_by_line) {
-        frame.x.start = steady_left_edge(gs);
-        renderer_finish(gs->renderer);
-    } else {
-        finish_drawing(gs, &frame);
-    }
+    if (gs_changes_by_line(gs)) renderer_finish(gs->renderer);
+    else finish_drawing(gs, &frame);
     struct line_buffers lines = {0};
     for (u32 y = 0, change = 0; y < frame.height; y++) {
-        u32 beam = (frame.y.start + y) >> gs_interlaced(gs);
-        if (changes_by_line) display = reframe(&frame, registers_at_line(gs, beam, &change));
+        struct display display = decode_line(gs, &frame, y, &change);
         show_line(gs, &display, y, &lines, picture->rgb.items + (size_t)y * frame.width * 3);
     }
     return true;
 }
 
+struct picture_placement gs_picture_placement(const struct gs *gs) {
+    struct display frame = decode_frame(gs);
+    return (struct picture_placement){frame.x.start, frame.x.pixel_size, frame.y.start};
+}
+
 bool gs_locate_shown_pixel(void *chip, u32 x, u32 y, u32 *offset) {
-    struct display display = decode_display(((const struct gs *)chip)->display_registers);
-    if (x >= display.width || y >= display.height) return false;
+    struct display frame = decode_frame(chip);
+    if (x >= frame.width || y >= frame.height) return false;
+    struct display display = decode_line(chip, &frame, y, &(u32){0});
     if (display.has_fixed_alpha && display.alpha == 0) display.circuits[0].enabled = false;
     for (const struct circuit *circuit = display.circuits; circuit < display.circuits + 2; circuit++) {
         u32 column, row;

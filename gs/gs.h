@@ -19,6 +19,8 @@ enum gs_privileged {
     GS_DISPLAY1 = 0x0080,
     GS_DISPFB2 = 0x0090,
     GS_DISPLAY2 = 0x00a0,
+    GS_EXTBUF = 0x00b0,
+    GS_EXTDATA = 0x00c0,
     GS_EXTWRITE = 0x00d0,
     GS_BGCOLOR = 0x00e0,
     GS_CSR = 0x1000,

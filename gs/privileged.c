@@ -88,7 +88,6 @@ static void write_display_register(struct gs *gs, u32 offset, u64 value) {
     /* CMOD numbers the two colour standards as SetGsCrt does. */
     if (offset == GS_SMODE1 && bits(value, SMODE1_CMOD) >= GS_MODE_NTSC)
         gs->video_mode = bits(value, SMODE1_CMOD);
-    if (offset == GS_EXTWRITE && bit(value, 0)) host_missing(gs->host, "GS feedback write (EXTWRITE)");
 }
 
 void gs_note_beam(struct gs *gs, u32 offset, u32 line) {
@@ -145,10 +144,11 @@ bool gs_interlaced(const struct gs *gs) {
 }
 
 bool gs_fields_alternate(const struct gs *gs) {
-    return gs_peek_privileged(gs, GS_SYNCV) & 1;
+    return bits(gs_peek_privileged(gs, GS_SYNCV), SYNCV_HALF_LINE);
 }
 
 void gs_vertical_blank(struct gs *gs) {
+    gs_feed_back(gs);
     gs->csr = gs_fields_alternate(gs) ? gs->csr ^ CSR_FIELD : gs->csr | CSR_FIELD;
     gs->display_change_count = 0;
     raise_event(gs, CSR_VSINT);

@@ -175,6 +175,7 @@ enum gs_primitive {
 #define PMODE_ALP 8, 8
 
 #define SMODE1_CMOD 13, 2
+#define SYNCV_HALF_LINE 0, 1 /* the lowest bit of VFP, which counts half lines */
 #define SMODE2_INT 0, 1
 #define SMODE2_FFMD 1, 1
 
@@ -190,6 +191,21 @@ enum gs_primitive {
 #define DISPLAY_MAGV 27, 2
 #define DISPLAY_DW 32, 12
 #define DISPLAY_DH 44, 11
+
+#define EXTBUF_EXBP 0, 14
+#define EXTBUF_EXBW 14, 6
+#define EXTBUF_WFFMD 22, 1
+#define EXTBUF_EMODA 23, 2
+#define EXTBUF_EMODC 25, 2
+#define EXTBUF_WDX 32, 11
+#define EXTBUF_WDY 43, 11
+
+#define EXTDATA_SX 0, 12
+#define EXTDATA_SY 12, 11
+#define EXTDATA_SMPH 23, 4
+#define EXTDATA_SMPV 27, 2
+#define EXTDATA_WW 32, 12
+#define EXTDATA_WH 44, 11
 
 enum gs_csr {
     CSR_SIGNAL = 1 << 0,

@@ -6,9 +6,9 @@
 #define DUMP_MARK UINT32_MAX
 /* PCSX2's state lacks the palette buffer and the vertex queue, so twinstep adds its own state at the end
  * of the header, which other readers skip. */
-#define DUMP_OWN_STATE_TAG "twinstep"
+#define DUMP_OWN_TAG "twinstep"
 
-enum { DUMP_OLDEST_VERSION = 8, DUMP_VERSION = 9, DUMP_OWN_STATE_TAG_SIZE = sizeof DUMP_OWN_STATE_TAG - 1 };
+enum { DUMP_OLDEST_VERSION = 8, DUMP_VERSION = 9, DUMP_OWN_TAG_SIZE = sizeof DUMP_OWN_TAG - 1 };
 
 /* Offsets count from the start of this, which follows the mark and the size of the whole header. */
 struct dump_header {
@@ -20,8 +20,12 @@ struct dump_header {
 
 enum dump_packet { DUMP_TRANSFER, DUMP_VSYNC, DUMP_DOWNLOAD, DUMP_REGISTERS };
 
-/* PCSX2 skips transfers on the last. twinstep writes an empty one there where the GIF was reset. */
+/* PCSX2 skips transfers on the last, so twinstep keeps notes there of what the format cannot say. */
 enum dump_path { DUMP_OLD_PATH1, DUMP_PATH2, DUMP_PATH3, DUMP_PATH1, DUMP_NO_PATH };
+
+/* A note is a quadword with the tag and one of these. After the second and third come the field's
+ * `struct display_change`s, if it is shown line by line; a registers packet precedes both. */
+enum dump_note { NOTE_PATHS_RESET, NOTE_SHOWING, NOTE_FEEDING_BACK };
 
 static inline enum gif_path gif_path_of(enum dump_path path) {
     return path == DUMP_PATH1 ? GIF_PATH1 : (enum gif_path)path;

@@ -8,7 +8,8 @@ struct gs_player {
     struct gs *gs;
     char *path;
     struct dump_input *input;
-    u64 position; /* in the uncompressed bytes */
+    bool has_notes; /* twinstep wrote it */
+    u64 position;   /* in the uncompressed bytes */
     quadword chunk[CHUNK_QUADWORDS];
 };
 
@@ -36,6 +37,7 @@ static bool take_array(struct gs_player *player, byte_array *bytes, u32 size, u3
 static bool take_privileged(struct gs_player *player, struct error *error) {
     const u8 *registers = player->chunk[0].u8;
     if (!take(player, player->chunk, GS_PRIVILEGED_SIZE, "the privileged registers", error)) return false;
+    player->gs->display_change_count = 0;
     for (u32 offset = GS_PMODE; offset <= GS_BGCOLOR; offset += sizeof(quadword))
         gs_write_privileged(player->gs, offset, load_u64(registers + offset));
     return true;
@@ -66,12 +68,12 @@ static bool load_with(void (*walk)(struct gs *, struct state *), struct gs *gs, 
     return state_finish(&state) || fail_within(error, "its GS state cannot be loaded");
 }
 
-static bool load_own_state(struct gs *gs, const byte_array *bytes, const struct dump_header *header,
-                           struct error *error) {
-    u64 tag = (u64)header->screenshot_offset + header->screenshot_size, start = tag + DUMP_OWN_STATE_TAG_SIZE;
-    if (start > bytes->count || memcmp(bytes->items + tag, DUMP_OWN_STATE_TAG, DUMP_OWN_STATE_TAG_SIZE) != 0)
-        return true;
-    return load_with(gs_state, gs, bytes->items + start, bytes->count - start, error);
+static bool load_own_state(struct gs_player *player, const byte_array *bytes,
+                           const struct dump_header *header, struct error *error) {
+    u64 tag = (u64)header->screenshot_offset + header->screenshot_size, start = tag + DUMP_OWN_TAG_SIZE;
+    if (start > bytes->count || memcmp(bytes->items + tag, DUMP_OWN_TAG, DUMP_OWN_TAG_SIZE) != 0) return true;
+    player->has_notes = true;
+    return load_with(gs_state, player->gs, bytes->items + start, bytes->count - start, error);
 }
 
 static bool take_start(struct gs_player *player, struct error *error) {
@@ -80,7 +82,7 @@ static bool take_start(struct gs_player *player, struct error *error) {
     bool taken = take_header(player, &header_bytes, &header, error) &&
                  take_array(player, &state, header.state_size, STATE_SIZE_LIMIT, "the GS state", error) &&
                  load_with(dump_state, player->gs, state.items, state.count, error) &&
-                 load_own_state(player->gs, &header_bytes, &header, error) && take_privileged(player, error);
+                 load_own_state(player, &header_bytes, &header, error) && take_privileged(player, error);
     array_free(&header_bytes);
     array_free(&state);
     return taken;
@@ -114,6 +116,20 @@ static void feed_all(struct gs *gs, enum gif_path path, const quadword *data, si
         gs_write_privileged(gs, GS_CSR, CSR_SIGNAL);
 }
 
+static bool play_note(struct gs_player *player, u32 size, struct error *error) {
+    struct gs *gs = player->gs;
+    quadword note;
+    size_t rest = size - sizeof note;
+    if (rest > sizeof gs->display_changes) return fail(error, "it is damaged: a note of %u bytes", size);
+    if (!take(player, &note, sizeof note, "a note", error) ||
+        !take(player, gs->display_changes, rest, "a note", error))
+        return false;
+    gs->display_change_count = (u32)(rest / sizeof *gs->display_changes);
+    if (note.u64[1] == NOTE_PATHS_RESET) gs_reset_paths(gs);
+    if (note.u64[1] == NOTE_FEEDING_BACK) gs_feed_back(gs);
+    return true;
+}
+
 static bool play_transfer(struct gs_player *player, struct error *error) {
     u8 path;
     u32 size;
@@ -123,7 +139,7 @@ static bool play_transfer(struct gs_player *player, struct error *error) {
     if (path > DUMP_NO_PATH || size % sizeof(quadword))
         return fail(error, "it is damaged: a transfer of %u bytes on path %u, at byte %llu", size, path,
                     (unsigned long long)player->position);
-    if (path == DUMP_NO_PATH && size == 0) gs_reset_paths(player->gs);
+    if (path == DUMP_NO_PATH && player->has_notes) return play_note(player, size, error);
     while (size) {
         u32 part = MIN(size, (u32)sizeof player->chunk);
         if (!take(player, player->chunk, part, "a transfer", error)) return false;
@@ -142,14 +158,20 @@ static bool play_download(struct gs_player *player, struct error *error) {
     return true;
 }
 
+static bool play_vertical_blank(struct gs_player *player, struct error *error) {
+    u8 field;
+    if (!take(player, &field, sizeof field, "a vertical blank", error)) return false;
+    player->gs->csr = field ? 0 : CSR_FIELD;
+    if (!player->has_notes) gs_feed_back(player->gs);
+    return true;
+}
+
 static bool play_packet(struct gs_player *player, enum dump_packet kind, struct error *error) {
     switch (kind) {
     case DUMP_TRANSFER: return play_transfer(player, error);
     case DUMP_DOWNLOAD: return play_download(player, error);
     case DUMP_REGISTERS: return take_privileged(player, error);
-    case DUMP_VSYNC:
-        gs_vertical_blank(player->gs);
-        return take(player, player->chunk, 1, "a vertical blank", error);
+    case DUMP_VSYNC: return play_vertical_blank(player, error);
     default:
         return fail(error, "it is damaged: unknown packet type %u at byte %llu", kind,
                     (unsigned long long)player->position - 1);

@@ -25,16 +25,23 @@ static bool report(const struct gs_recorder *recorder, struct error *error) {
     return !recorder->failure.kind;
 }
 
-static void put_transfer(struct gs_recorder *recorder, enum dump_path path, const void *data, size_t size) {
+static void put_transfer_header(struct gs_recorder *recorder, enum dump_path path, size_t size) {
     put_u8(recorder, DUMP_TRANSFER);
     put_u8(recorder, path);
     put_u32(recorder, size);
+}
+
+static void put_note(struct gs_recorder *recorder, enum dump_note note, const void *data, size_t size) {
+    put_transfer_header(recorder, DUMP_NO_PATH, sizeof(quadword) + size);
+    put(recorder, DUMP_OWN_TAG, DUMP_OWN_TAG_SIZE);
+    put(recorder, &(u64){note}, sizeof(u64));
     put(recorder, data, size);
 }
 
 static void record_feed(void *context, enum gif_path path, const void *quadwords, size_t count) {
-    put_transfer(context, path == GIF_PATH1 ? DUMP_PATH1 : (enum dump_path)path, quadwords,
-                 count * sizeof(quadword));
+    put_transfer_header(context, path == GIF_PATH1 ? DUMP_PATH1 : (enum dump_path)path,
+                        count * sizeof(quadword));
+    put(context, quadwords, count * sizeof(quadword));
 }
 
 static void record_download(void *context, size_t count) {
@@ -43,7 +50,7 @@ static void record_download(void *context, size_t count) {
 }
 
 static void record_reset(void *context) {
-    put_transfer(context, DUMP_NO_PATH, "", 0);
+    put_note(context, NOTE_PATHS_RESET, "", 0);
 }
 
 static void put_privileged(struct gs_recorder *recorder) {
@@ -51,6 +58,18 @@ static void put_privileged(struct gs_recorder *recorder) {
     for (u32 i = 0; i < COUNT_OF(registers); i++)
         registers[i] = gs_peek_privileged(recorder->gs, i * sizeof(u64));
     put(recorder, registers, sizeof registers);
+}
+
+static void put_display(struct gs_recorder *recorder, enum dump_note note) {
+    const struct gs *gs = recorder->gs;
+    size_t size = gs_changes_by_line(gs) ? gs->display_change_count * sizeof *gs->display_changes : 0;
+    put_u8(recorder, DUMP_REGISTERS);
+    put_privileged(recorder);
+    if (size || note != NOTE_SHOWING) put_note(recorder, note, gs->display_changes, size);
+}
+
+static void record_feedback(void *context) {
+    put_display(context, NOTE_FEEDING_BACK);
 }
 
 static bool save_with(void (*walk)(struct gs *, struct state *), struct gs *gs, byte_array *bytes,
@@ -70,10 +89,10 @@ static void put_start(struct gs_recorder *recorder, const char *serial) {
                                      .serial_size = (u32)strlen(serial)};
         header.screenshot_offset = header.serial_offset + header.serial_size;
         put_u32(recorder, DUMP_MARK);
-        put_u32(recorder, header.screenshot_offset + DUMP_OWN_STATE_TAG_SIZE + own.count);
+        put_u32(recorder, header.screenshot_offset + DUMP_OWN_TAG_SIZE + own.count);
         put(recorder, &header, sizeof header);
         put(recorder, serial, header.serial_size);
-        put(recorder, DUMP_OWN_STATE_TAG, DUMP_OWN_STATE_TAG_SIZE);
+        put(recorder, DUMP_OWN_TAG, DUMP_OWN_TAG_SIZE);
         put(recorder, own.items, own.count);
         put(recorder, theirs.items, theirs.count);
         put_privileged(recorder);
@@ -93,13 +112,12 @@ struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const cha
         gs_recorder_free(recorder);
         return NULL;
     }
-    gs->tap = (struct gs_tap){recorder, record_feed, record_download, record_reset};
+    gs->tap = (struct gs_tap){recorder, record_feed, record_download, record_reset, record_feedback};
     return recorder;
 }
 
 bool gs_recorder_end_frame(struct gs_recorder *recorder, struct error *error) {
-    put_u8(recorder, DUMP_REGISTERS);
-    put_privileged(recorder);
+    put_display(recorder, NOTE_SHOWING);
     put_u8(recorder, DUMP_VSYNC);
     put_u8(recorder, !(recorder->gs->csr & CSR_FIELD));
     return report(recorder, error);

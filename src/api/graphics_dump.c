@@ -16,13 +16,7 @@ struct tw_gs_dump {
     u64 frames;
     ARRAY(u64) frame_hashes;
     bool ended;
-    char missing[160]; /* the first such thing */
 };
-
-static void note_missing(void *context, const char *name) {
-    tw_gs_dump *dump = context;
-    if (!*dump->missing) snprintf(dump->missing, sizeof dump->missing, "%s", name);
-}
 
 bool tw_is_gs_dump(const char *path) {
     return gs_dump_recognise(path);
@@ -34,7 +28,6 @@ tw_gs_dump *tw_gs_dump_open(const char *path, const tw_options *options, tw_erro
     dump->host.settings = (struct settings){.timing = TIMING_FAST,
                                             .threads = options ? options->threads : 0,
                                             .no_vectors = options && options->no_vectors};
-    dump->host.listener = (struct host_listener){.context = dump, .missed = note_missing};
     scheduler_init(&dump->clock);
     if (!(dump->gs = gs_create(&dump->host, &dump->clock, NULL, error)) ||
         !(dump->player = gs_player_open(dump->gs, path, error))) {
@@ -83,18 +76,13 @@ tw_graphics *tw_gs_dump_graphics(tw_gs_dump *dump) {
     return &dump->graphics;
 }
 
-const char *tw_gs_dump_missing(tw_gs_dump *dump) {
-    return *dump->missing ? dump->missing : NULL;
-}
-
 bool tw_gs_dump_write_report(tw_gs_dump *dump, const char *path, tw_error *error) {
-    json_t *hashes = json_array(), *missing = json_array();
+    json_t *hashes = json_array();
     ARRAY_EACH(hash, &dump->frame_hashes) json_array_append_new(hashes, json_hash(*hash));
-    if (*dump->missing) json_array_append_new(missing, json_pack("{so}", "name", json_text(dump->missing)));
     char *text =
         json_finish(json_pack("{si so ss so so so}", "version", REPORT_VERSION, "twinstep",
                               json_text(tw_version()), "stop", dump->ended ? "exited" : "frames", "frames",
-                              json_count(dump->frames), "missing", missing, "frame_hashes", hashes),
+                              json_count(dump->frames), "missing", json_array(), "frame_hashes", hashes),
                     error);
     bool written = text && tw_write_text(path, text, error);
     free(text);

@@ -63,9 +63,7 @@ static enum status replay(const struct invocation *invocation, tw_gs_dump *dump)
     if (!graphics_options_finish(options_of(invocation, &graphics_group), &error)) status = complain(&error);
     if (options->report_path && !tw_gs_dump_write_report(dump, options->report_path, &error))
         status = complain(&error);
-    if (!tw_gs_dump_missing(dump)) return status;
-    say("twinstep: missing: %s", tw_gs_dump_missing(dump));
-    return worse(status, STATUS_GUEST_FAILED);
+    return status;
 }
 
 static enum status run_gs(struct invocation *invocation) {

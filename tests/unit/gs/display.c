@@ -85,3 +85,34 @@ TEST(a_16_bit_buffer_is_widened_and_its_pixels_can_be_located) {
     EXPECT(!gs_draw_log(rig->gs)->locate(rig->gs, 16, 1, &offset));
     rig_destroy(rig);
 }
+
+TEST(registers_that_change_on_every_line_apply_to_that_line) {
+    struct rig *rig = rig_with_picture();
+    gs_set_crt(rig->gs, false, GS_MODE_NTSC, false);
+    gs_write_privileged(rig->gs, GS_PMODE, FIELD(PMODE_EN(1), 1));
+    for (u32 line = 0; line < 20; line++) {
+        gs_note_beam(rig->gs, GS_DISPFB2, 49 + line);
+        set_circuit(rig, 1, FIELD(DISPFB_DBX, line), (struct gs_rect){0, 0, 30, 20}, 1);
+    }
+    for (u32 y = 0; y < 20; y++) EXPECT_EQ(shown(rig, 30, 20, 29, y), y << 8 | (29 + y));
+    rig_destroy(rig);
+}
+
+TEST(the_feedback_circuit_samples_the_picture_into_memory) {
+    struct rig *rig = rig_with_picture();
+    gs_set_crt(rig->gs, false, GS_MODE_NTSC, false);
+    set_circuit(rig, 1, 0, (struct gs_rect){0, 0, WIDTH, HEIGHT}, 1);
+    gs_write_privileged(rig->gs, GS_PMODE, FIELD(PMODE_EN(1), 1));
+    gs_write_privileged(rig->gs, GS_EXTBUF,
+                        FIELD(EXTBUF_EXBW, RIG_WIDTH) | FIELD(EXTBUF_WDY, 100) | FIELD(EXTBUF_EMODA, 1));
+    gs_write_privileged(rig->gs, GS_EXTDATA,
+                        FIELD(EXTDATA_SX, 600 - 49) | FIELD(EXTDATA_SY, 50) |
+                            FIELD(EXTDATA_SMPH, 2 * CLOCKS - 1) | FIELD(EXTDATA_WW, 31) |
+                            FIELD(EXTDATA_WH, 31));
+    gs_vertical_blank(rig->gs);
+    EXPECT_EQ(rig_pixel(rig, 25, 130), 0);
+    gs_write_privileged(rig->gs, GS_EXTWRITE, 1);
+    gs_vertical_blank(rig->gs);
+    EXPECT_EQ(rig_pixel(rig, 25, 130), 44 << 24 | 30 << 8 | 50); /* luma is 16 + 0.257 R + 0.504 G */
+    rig_destroy(rig);
+}

@@ -5,6 +5,21 @@
 
 static const char *const names[] = {"a.gs", "a.gs.zst", "a.gs.xz"};
 
+static void colour_each_line(struct rig *rig, u32 step) {
+    for (u32 line = 0; line < 20; line++) {
+        gs_note_beam(rig->gs, GS_BGCOLOR, line);
+        gs_write_privileged(rig->gs, GS_BGCOLOR, line * step);
+    }
+}
+
+static void expect_same_picture(struct rig *actual, struct rig *expected) {
+    struct picture got = {0}, wanted = {0};
+    EXPECT(gs_show(actual->gs, &got) && gs_show(expected->gs, &wanted));
+    EXPECT(got.rgb.count == wanted.rgb.count && memcmp(got.rgb.items, wanted.rgb.items, got.rgb.count) == 0);
+    picture_free(&got);
+    picture_free(&wanted);
+}
+
 TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
     const char *path = unit_temporary_path(names[_i]);
     struct rig *original = rig_create(RIG_TUNED), *replay = rig_bare((struct settings){0});
@@ -26,6 +41,11 @@ TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
     gs_reset_paths(original->gs);
     rig_pixel(original, 0, 0);
     rig_scribble(original, 12, 40);
+    gs_write_privileged(original->gs, GS_EXTDATA, FIELD(EXTDATA_WW, 63) | FIELD(EXTDATA_WH, 63));
+    gs_write_privileged(original->gs, GS_EXTWRITE, 1);
+    colour_each_line(original, 3);
+    gs_vertical_blank(original->gs);
+    colour_each_line(original, 5);
     EXPECT(gs_recorder_end_frame(recorder, &error) && gs_recorder_commit(recorder, &error));
     gs_recorder_free(recorder);
 
@@ -33,6 +53,7 @@ TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
     bool ended;
     EXPECT(player && gs_player_play_frame(player, &ended, &error) && !ended);
     EXPECT(memcmp(rig_memory(replay), rig_memory(original), GS_MEMORY_SIZE) == 0);
+    expect_same_picture(replay, original);
     EXPECT(gs_player_play_frame(player, &ended, &error) && ended);
     gs_player_close(player);
     rig_destroy(original);

@@ -86,6 +86,7 @@ TEST(masked_events_interrupt_when_unmasked_and_fields_alternate) {
     gs_write_privileged(rig->gs, GS_IMR, 0x7700);
     EXPECT_EQ(rig->interrupts, 1);
     gs_write_privileged(rig->gs, GS_CSR, CSR_VSINT);
+    gs_write_privileged(rig->gs, GS_SMODE2, 0); /* changes how memory is read, not the signal */
     EXPECT(!(csr(rig) & CSR_VSINT));
     gs_vertical_blank(rig->gs);
     EXPECT(rig->interrupts == 2 && (csr(rig) & CSR_FIELD) == field);
