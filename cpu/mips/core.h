@@ -97,7 +97,8 @@ struct device_access {
 struct core_bus {
     void *context;
     /* 1 to 16 aligned bytes at a physical address outside RAM, with the clock exact. They may advance
-     * the clock by the access's wait states. False raises a bus error. */
+     * the clock by the access's wait states. False raises a bus error. Above a narrow write's bytes
+     * the R3000 leaves the rest of its register, as the console does. */
     bool (*read)(void *context, u32 address, u32 size, quadword *value);
     bool (*write)(void *context, u32 address, u32 size, const quadword *value);
 

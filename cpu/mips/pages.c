@@ -127,7 +127,9 @@ static bool access_device(struct mips *cpu, const struct page *page, u32 address
     const struct core *core = &cpu->core;
     u32 physical = physical_address_of(page->mapping, address);
     quadword *value = &cpu->transfer;
-    memset(value->u8 + (is_write ? size : 0), 0, sizeof *value - (is_write ? size : 0));
+    /* Measured: the R3000 drives its whole register onto the bus, however narrow the store. */
+    u32 driven = !is_write ? 0 : core->kind == CORE_R3000 ? 4 : size;
+    memset(value->u8 + driven, 0, sizeof *value - driven);
     time_access(cpu, page, address, size, is_write);
     if (is_write) mips_disturb(cpu);
 

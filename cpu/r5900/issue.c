@@ -138,6 +138,8 @@ static void add_results(struct pipeline *pipeline, const struct decoded *decoded
     for (unsigned i = 0; i < decoded->writes.count; i++) {
         unsigned resource = decoded->writes.items[i];
         unsigned latency = timing->kind == ALONE ? 1 : timing->latency;
+        /* A parallel multiply fills HI and LO a cycle before its register. */
+        if (decoded->row->cost == COST_PARALLEL_MULTIPLY && resource >= RESOURCE_HI_LO) latency--;
         add_pending(pipeline, resource, latency + (is_float_register(resource) ? FLOAT_BYPASS_CYCLES : 0),
                     timing->cause);
     }

@@ -12,7 +12,7 @@ static trace_array trace_program(enum core_kind kind, u64 seed) {
     struct board *board = board_create(kind, (struct settings){.timing = TIMING_FAST});
     const struct mips *cpu = mips_of(board->core);
     trace_array trace = {0};
-    board_set(board, REG_PC, put_random_program(board, seed).start);
+    board_set(board, REG_PC, put_random_program(board, seed));
     for (u32 pc; (pc = (u32)board_get(board, REG_PC)) != MIPS_HOST_RETURN;) {
         struct executed step = {
             pc, mips_decode(cpu->model->instructions, load_u32(board->ram.bytes + pc % board->ram.size))};
@@ -33,7 +33,7 @@ TEST_LOOP(blocks_take_as_long_as_the_plain_model_says, 2) {
     for (u64 seed = 0; seed < 3 * PROGRAMS_PER_TEST; seed++) {
         trace_array trace = trace_program(kind, seed);
         struct board *board = board_create(kind, (struct settings){0});
-        u64 cycles = board_run(board, put_random_program(board, seed).start);
+        u64 cycles = board_run(board, put_random_program(board, seed));
         EXPECT_EQ(board->core->instructions, trace.count);
         EXPECT_EQ(cycles, (kind == CORE_R5900 ? reference_r5900_cycles
                                               : reference_r3000_cycles)(trace.items, trace.count));
@@ -55,8 +55,8 @@ enum tool {
 /* A random program that is interrupted every so often. */
 struct session {
     struct board *board;
-    struct program program;
     event_id tick;
+    u32 tick_cycles;
     u64 history; /* a hash of when events fired and where interrupts were taken */
     u64 seed, traced_cycles;
     unsigned pauses;
@@ -66,7 +66,7 @@ static void tick(void *context, u64 due) {
     struct session *session = context;
     session->history = session->history * 31 + session->board->clock.now;
     board_set_interrupt(session->board, true);
-    schedule_at(&session->board->clock, session->tick, due + TICK_CYCLES);
+    schedule_at(&session->board->clock, session->tick, due + session->tick_cycles);
 }
 
 static bool serve_interrupt(void *context, u32 number) {
@@ -94,16 +94,17 @@ static void add_cycles(void *context, const struct retired_instruction *instruct
         ((struct session *)context)->traced_cycles += instruction->cycles[i];
 }
 
-static void start_session(struct session *session, enum core_kind kind, enum timing_mode timing, u64 seed) {
-    struct board *board = board_create(kind, (struct settings){.timing = timing});
-    *session = (struct session){board, put_random_program(board, seed), .seed = seed};
+static void start_session(struct session *session, enum core_kind kind, struct settings settings,
+                          u32 (*put_program)(struct board *board, u64 seed), u64 seed) {
+    struct board *board = board_create(kind, settings);
+    *session = (struct session){board, .tick_cycles = TICK_CYCLES, .seed = seed};
     board->here = kind == CORE_R5900 ? R5900_VECTOR_INTERRUPT : R3000_VECTOR_COMMON;
     board_put(board, MIPS_GATE(1));
     board->core->bus.gate = serve_interrupt;
     board->core->bus.gate_context = board->core->probe.context = session;
     session->tick = scheduler_declare(&board->clock, "tick", tick, session);
     schedule_after(&board->clock, session->tick, TICK_CYCLES);
-    board_set(board, REG_PC, session->program.start);
+    board_set(board, REG_PC, put_program(board, seed));
 }
 
 static void attach(struct session *session, enum tool tool) {
@@ -170,9 +171,9 @@ TEST_LOOP(no_tool_changes_a_cycle_or_a_register, 2 * (TOOL_COUNT - 1)) {
     enum tool tool = 1 + _i / 2;
     for (u64 seed = 0; seed < PROGRAMS_PER_TEST / 2; seed++) {
         struct session plain, watched;
-        enum timing_mode timing = seed % 4 ? TIMING_FAITHFUL : TIMING_FAST;
-        start_session(&plain, kind, timing, seed + 1000 * tool);
-        start_session(&watched, kind, timing, seed + 1000 * tool);
+        struct settings settings = {.timing = seed % 4 ? TIMING_FAITHFUL : TIMING_FAST};
+        start_session(&plain, kind, settings, put_random_program, seed + 1000 * tool);
+        start_session(&watched, kind, settings, put_random_program, seed + 1000 * tool);
         attach(&watched, tool);
         finish_session(&plain, TOOL_NONE);
         finish_session(&watched, tool);
@@ -182,6 +183,32 @@ TEST_LOOP(no_tool_changes_a_cycle_or_a_register, 2 * (TOOL_COUNT - 1)) {
         board_destroy(plain.board);
         board_destroy(watched.board);
     }
+}
+
+static void run_loop(struct session *session, enum core_kind kind, struct settings settings, u64 seed) {
+    start_session(session, kind, settings, put_random_loop, seed);
+    struct core *core = session->board->core;
+    session->tick_cycles = 100 * TICK_CYCLES;
+    core->instruction_limit = 60000;
+    while (core->ops->run(core) == CORE_DEADLINE) {
+        scheduler_dispatch(core->clock);
+        session->board->device[0] += seed % 2;
+    }
+}
+
+TEST_LOOP(skipping_idle_loops_changes_nothing, 2) {
+    unsigned skipped = 0;
+    for (u64 seed = 0; seed < 3 * PROGRAMS_PER_TEST; seed++) {
+        struct session skipping, thorough;
+        enum timing_mode timing = seed % 5 ? TIMING_FAITHFUL : TIMING_FAST;
+        run_loop(&skipping, _i, (struct settings){timing}, seed);
+        run_loop(&thorough, _i, (struct settings){timing, .no_idle_skipping = true}, seed);
+        expect_same_outcome(&thorough, &skipping);
+        skipped += skipping.board->device_accesses < thorough.board->device_accesses;
+        board_destroy(skipping.board);
+        board_destroy(thorough.board);
+    }
+    EXPECT(skipped > PROGRAMS_PER_TEST / 2);
 }
 
 /* Not a program at all: nothing that it does may harm the host or keep the run from ending. */

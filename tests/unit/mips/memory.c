@@ -177,3 +177,11 @@ R3000_TEST(an_isolated_cache_swallows_stores) {
               (u64)BOARD_DATA << 32 | R3000_STATUS_ISOLATE_CACHE);
     board_destroy(board);
 }
+
+BOTH_CORES_TEST(only_the_r3000_shows_a_device_more_than_a_narrow_store) {
+    struct board *board = board_create(kind, (struct settings){0});
+    board_set(board, REG_V0, 0x12345678);
+    try_access(board, "sb", BOARD_DEVICE);
+    EXPECT_EQ(board->device[0], kind == CORE_R3000 ? 0x12345678 : 0x78);
+    board_destroy(board);
+}

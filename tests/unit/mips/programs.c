@@ -141,27 +141,46 @@ static void put_leaves(struct generator *generator) {
     }
 }
 
-struct program put_random_program(struct board *board, u64 seed) {
+/* Leaves the board ready for the body, and returns where the program starts. */
+static u32 begin_program(struct generator *generator) {
     static const u32 bases[2][BASES] = {
         [CORE_R5900] = {BOARD_DATA, 0x00140000, 0x20140000, 0x30140000, 0x70000000, BOARD_DEVICE},
         [CORE_R3000] = {BOARD_DATA, 0x00140000, 0xa0140000, 0x00340000, R3000_SCRATCHPAD, BOARD_DEVICE},
     };
-    struct generator generator = {board, seed};
-    board_each_row(board->kind, sort_row, &generator);
-    put_leaves(&generator);
-
-    struct program program = {board->here = BOARD_CODE + RAM_PAGE_SIZE - 4 * (20 + below(&generator, 200))};
+    struct board *board = generator->board;
+    board_each_row(board->kind, sort_row, generator);
+    put_leaves(generator);
+    u32 start = board->here = BOARD_CODE + RAM_PAGE_SIZE - 4 * (13 + below(generator, 200));
     for (unsigned i = 0; i < BASES; i++) board_put_constant(board, REG_FIRST_BASE + i, bases[board->kind][i]);
+    return start;
+}
+
+static void end_program(struct generator *generator) {
+    board_put_return(generator->board);
+    array_free(&generator->plain);
+    array_free(&generator->common);
+    array_free(&generator->accesses);
+    array_free(&generator->branches);
+}
+
+u32 put_random_program(struct board *board, u64 seed) {
+    struct generator generator = {board, seed};
+    u32 start = begin_program(&generator);
     PUT(board, "addiu", REG_TURNS, REG_ZERO, BODY_TURNS);
     u32 top = board->here;
     for (unsigned i = 0; i < BODY_PIECES; i++) put_piece(&generator);
     put_countdown(&generator, REG_TURNS, top);
-    board_put_return(board);
-    program.end = board->here;
+    end_program(&generator);
+    return start;
+}
 
-    array_free(&generator.plain);
-    array_free(&generator.common);
-    array_free(&generator.accesses);
-    array_free(&generator.branches);
-    return program;
+u32 put_random_loop(struct board *board, u64 seed) {
+    struct generator generator = {board, seed};
+    u32 start = begin_program(&generator), top = board->here;
+    PUT(board, "lw", REG_V0, 0, REG_FIRST_BASE + BASES - 1);
+    for (u32 pieces = below(&generator, 4); pieces > 0; pieces--) put_piece(&generator);
+    PUT(board, "j", (s32)top);
+    put_plain(&generator, 1);
+    end_program(&generator);
+    return start;
 }

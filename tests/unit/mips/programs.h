@@ -1,11 +1,10 @@
-/* Seeded random programs that always return, drawn from the instruction tables. */
+/* Seeded random programs, drawn from the instruction tables. Each function returns the entry point. */
 #pragma once
 
 #include "tests/unit/mips/board.h"
 
-struct program {
-    u32 start, end; /* of its main body, which crosses a page boundary */
-};
-
-/* It reaches every kind of memory and the board's device, and never reads a clock. */
-struct program put_random_program(struct board *board, u64 seed);
+/* It returns, reaches every kind of memory and the board's device, and never reads a clock. */
+u32 put_random_program(struct board *board, u64 seed);
+/* A short loop that never ends, and reads the device's first word on every turn. Its registers often settle.
+ */
+u32 put_random_loop(struct board *board, u64 seed);

@@ -89,7 +89,9 @@ static void issue(struct model *model, const struct decoded *decoded) {
     if (rule.pipe == PIPE_ALL) model->cycle += rule.latency - 1, rule.latency = 1;
     model->alone = is_paired || model->lost_after_slot ? NULL : decoded;
     for (unsigned i = 0; i < decoded->writes.count; i++) {
-        model->ready[decoded->writes.items[i]] = model->cycle + rule.latency;
+        bool is_early =
+            decoded->row->cost == COST_PARALLEL_MULTIPLY && decoded->writes.items[i] >= RESOURCE_HI_LO;
+        model->ready[decoded->writes.items[i]] = model->cycle + rule.latency - is_early;
         model->loaded[decoded->writes.items[i]] = decoded->row->flags & LOADS ? model->cycle : 0;
     }
     for (unsigned unit = 0; unit < 3; unit++)

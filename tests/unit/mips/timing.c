@@ -54,6 +54,8 @@ static const struct figure r5900_figures[] = {
     {2, 0, {{"beq", {0, 0, 1}}, IDLE}},                                  /* taken */
     {1, 0, {{"bne", {0, 4, 1}}, IDLE}},                                  /* not taken */
     {4, 0, {{"bnel", {0, 4, 1}}, IDLE}},                                 /* likely, not taken */
+    {3, BOARD_DATA, {{"cache", {0x1c, 0, 4}}}},
+    {2, BOARD_DATA, {LOAD("pref")}},
     {1, 0x70000000, {LOAD("lw")}},
     {33, 0x20140000, {LOAD("lw")}},
     {1, 0x30140000, {LOAD("lw")}},
@@ -116,5 +118,17 @@ TEST(a_miss_waits_its_turn_while_dma_has_the_bus) {
     r5900_flush_data_cache(board->r5900);
     r5900_share_bus(board->r5900, board->clock.now + 100);
     EXPECT_EQ(board_run(board, BOARD_CODE), warm + 40 + 8);
+    board_destroy(board);
+}
+
+/* The handler is a return, of the same length as the code that it is timed against. */
+TEST_LOOP(an_exception_refills_the_pipeline, 2) {
+    struct board *board = board_create(_i, (struct settings){0});
+    PUT(board, "syscall", 0);
+    board_run_code(board);
+    board_run(board, BOARD_CODE + 4);
+    u64 plain = board_run(board, BOARD_CODE + 4);
+    board_run(board, BOARD_CODE);
+    EXPECT_EQ(board_run(board, BOARD_CODE) - plain, 1 + (_i == CORE_R5900 ? 8 : 2));
     board_destroy(board);
 }
