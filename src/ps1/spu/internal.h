@@ -94,6 +94,7 @@ struct spu_reverb {
 struct spu_core {
     struct spu_voice voices[VOICE_COUNT];
     u32 modulated, noisy, ended, sent[BUSES][SIDES]; /* a bit for each voice */
+    u32 awake;                                       /* voices that have not yet been found silent */
     struct spu_reverb reverb;
     u32 transfer_address, interrupt_address;
     u16 control, gates;

@@ -7,6 +7,7 @@ enum block_flag { BLOCK_ENDS = 1, BLOCK_REPEATS = 2, BLOCK_STARTS_LOOP = 4 };
 
 void spu_key_on(struct spu_core *core, u32 voices) {
     core->ended &= ~voices;
+    core->awake |= voices;
     for (; voices; voices &= voices - 1) {
         struct spu_voice *voice = &core->voices[__builtin_ctz(voices)];
         voice->address = voice->start;
@@ -105,11 +106,14 @@ bool spu_mix_voices(struct spu *spu, struct spu_core *core, s32 mix[BUSES][SIDES
     /* A silent voice goes on reading, but only an interrupt could tell. */
     bool run_silent = spu_any_armed(spu), sounding = false;
     if (core->noisy) step_noise(core);
+    if (run_silent) core->awake = ALL_VOICES;
 
-    for (unsigned index = 0; index < VOICE_COUNT; index++) {
+    for (u32 left = core->awake & ALL_VOICES; left; left &= left - 1) {
+        unsigned index = (unsigned)__builtin_ctz(left);
         struct spu_voice *voice = &core->voices[index];
         if (voice->adsr.phase == ADSR_OFF && !run_silent) {
             voice->output = 0;
+            core->awake &= ~(1u << index);
             continue;
         }
         sounding = true;

@@ -1,7 +1,6 @@
 /* The IPU's registers and its simpler commands. tests/scenarios/test_movies.py decodes whole streams. */
 #include "src/ps2/ipu/ipu.h"
 
-#include "src/base/random.h"
 #include "tests/unit/decoders/rig.h"
 
 enum { CMD = 0x00, CMD_BUSY = 0x04, CTRL = 0x10, BP = 0x20, TOP = 0x30, TOP_BUSY = 0x34 };
@@ -168,4 +167,13 @@ TEST(any_input_is_safe) {
         given += ipu_drain(unit.ipu, data, random_below(&seed, 64));
     }
     EXPECT(given > 0);
+}
+
+TEST(a_damaged_state_is_refused_or_safe) {
+    UNIT(unit, TIMING_FAST);
+    quadword data[64] = {0};
+    command(&unit, IDEC, 0);
+    feed_bits(&unit, "1 100");
+    WITH_DAMAGED_STATES(ipu_state, unit.ipu, SIZE_MAX, ipu_feed(unit.ipu, data, 8),
+                        ipu_drain(unit.ipu, data, COUNT_OF(data)));
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "src/base/random.h"
 #include "src/base/zigzag.h"
 #include "tests/unit/decoders/rig.h"
 
@@ -169,4 +168,13 @@ TEST(any_input_is_safe) {
         given += mdec_dma_read(video.mdec, pixels, COUNT_OF(pixels));
     }
     EXPECT(given > 0);
+}
+
+TEST(a_damaged_state_is_refused_or_safe) {
+    VIDEO(video, TIMING_FAST);
+    u32 pixels[192];
+    send(&video, DECODE(BITS_24, WORDS));
+    WITH_DAMAGED_STATES(mdec_state, video.mdec, SIZE_MAX, mdec_read(video.mdec, DATA),
+                        mdec_read(video.mdec, STATUS), mdec_dma_write(video.mdec, video.words, WORDS),
+                        mdec_dma_read(video.mdec, pixels, COUNT_OF(pixels)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/base/host.h"
+#include "src/base/random.h"
 #include "src/base/scheduler.h"
 #include "tests/unit/unit.h"
 
@@ -44,4 +45,28 @@ static inline void pass_time(struct scheduler *clock, u64 cycles) {
         walk(to, &state_); \
         EXPECT(state_finish(&state_)); \
         array_free(&saved_); \
+    } while (0)
+
+/* Again and again, loads a device with its present state, a few of the first `span` bytes damaged, and
+ * runs the remaining arguments if the load accepts that. Some loads must, and some must not. */
+#define WITH_DAMAGED_STATES(walk, device, span, ...) \
+    do { \
+        enum { ROUNDS_ = 400 }; \
+        byte_array good_ = {0}, bad_ = {0}; \
+        struct state state_ = state_for_saving(&good_, NULL); \
+        walk(device, &state_); \
+        u64 seed_ = 1, accepted_ = 0; \
+        for (unsigned round_ = 0; round_ < ROUNDS_; round_++, bad_.count = 0) { \
+            EXPECT(bytes_append(&bad_, good_.items, good_.count)); \
+            for (unsigned i_ = 0; i_ < 6; i_++) \
+                bad_.items[random_below(&seed_, (u32)MIN(bad_.count, span))] = (u8)random_next(&seed_); \
+            state_ = state_for_loading(bad_.items, bad_.count, NULL); \
+            walk(device, &state_); \
+            if (!state_finish(&state_)) continue; \
+            accepted_++; \
+            __VA_ARGS__; \
+        } \
+        EXPECT(accepted_ > 0 && accepted_ < ROUNDS_); \
+        array_free(&good_); \
+        array_free(&bad_); \
     } while (0)

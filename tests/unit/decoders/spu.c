@@ -1,7 +1,6 @@
 /* The SPU and the SPU2, through their registers. Expected values follow psx-spx's formulas. */
 #include "src/ps1/spu/spu.h"
 
-#include "src/base/random.h"
 #include "tests/unit/decoders/rig.h"
 
 enum { VOLUME = 0, PITCH = 4, START = 6, ADSR = 8, LEVEL = 0xc, LOOP = 0xe, VOICE = 0x10 };
@@ -339,4 +338,12 @@ TEST_LOOP(neither_catching_up_nor_a_state_changes_the_sound, 8) {
     for (unsigned i = 0; i < 2000; i++) play(&sliced, 1);
     EXPECT(!memcmp(whole.frames, sliced.frames, 2000 * sizeof whole.frames[0]));
     EXPECT(!memcmp(spu_ram(sliced.spu)->bytes, ram->bytes, ram->size));
+}
+
+TEST(a_damaged_state_is_refused_or_safe) {
+    SOUND(sound, SPU_PS1);
+    write_at_random(&sound, 1, 0x200);
+    play(&sound, 10);
+    pass_time(&sound.rig.clock, 100 * SPU_CYCLES_PER_SAMPLE);
+    WITH_DAMAGED_STATES(spu_state, sound.spu, 4000u, spu_dma_write(sound.spu, 0, sound.frames, 64));
 }

@@ -51,6 +51,34 @@ TEST(the_console_is_within_one_unit_of_truncation) {
     }
 }
 
+/* The SRT divider with every digit worked out, for operands in [1, 2). */
+static u32 divide_digit_by_digit(u32 a, u32 b) {
+    u32 sum = 4 * float_significand(a), carry = 0, divisor = 4 * float_significand(b), quotient = 0;
+    for (int i = 0, digit = 1; i < 25; i++) {
+        quotient = 2 * quotient + (u32)digit;
+        u32 terms[] = {sum, carry + (digit > 0), digit > 0 ? ~divisor : digit < 0 ? divisor : 0};
+        u32 next_sum = terms[0] ^ terms[1] ^ terms[2], next_carry = terms[0] + terms[1] + terms[2] - next_sum;
+        if (digit) {
+            sum = next_sum;
+            carry = next_carry;
+        }
+        s8 halves = (s8)((sum >> 24) + (carry >> 24));
+        digit = halves < -1 ? -1 : halves > 0 || (halves == 0 && bit(sum | carry, 23));
+        sum = 2 * next_sum;
+        carry = 2 * next_carry;
+    }
+    return bit(quotient, 24) ? FLOAT_ONE | bits(quotient, 1, 23) : 0x3f000000 | bits(quotient, 0, 23);
+}
+
+TEST(the_dividers_shortcuts_change_nothing) {
+    u64 seed = 3;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        u32 a = FLOAT_ONE | bits(awkward_float(&seed, 0), 0, 23) >> i % 7;
+        u32 b = FLOAT_ONE | bits(awkward_float(&seed, a), 0, 23) >> i % 5;
+        EXPECT_EQ(float_divide(FLOATS_CONSOLE, a, b).value, divide_digit_by_digit(a, b));
+    }
+}
+
 #ifdef HAVE_FLOAT_VECTORS
 
 static unsigned expect_vouched_equal(s32 vouched, u32 value, struct float_result plain) {

@@ -97,3 +97,10 @@ TEST(any_bits_run_safely) {
         EXPECT_CONTROL(vu, 0, 0);
     }
 }
+
+TEST(a_damaged_state_is_refused_or_safe) {
+    struct vu *vu = units_create((struct settings){0})->vu1;
+    fill(vu, 1, 0);
+    vu_run(vu, 100);
+    WITH_DAMAGED_STATES(vu_state, vu, 1000u, vu_run(vu, vu_time(vu) + 200));
+}

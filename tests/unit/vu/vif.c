@@ -1,7 +1,6 @@
 /* A VIF between a pretend DMAC and a pretend GIF. */
 #include "src/ps2/vif.h"
 
-#include "src/base/random.h"
 #include "tests/unit/decoders/rig.h"
 #include "tests/unit/vu/rig.h"
 
@@ -280,4 +279,12 @@ TEST(a_state_keeps_half_a_vector) {
     COPY_STATE(vif_state, first.vif, second.vif);
     SEND(&second, 0x00040003);
     EXPECT_VECTOR(second.data[0], 1, 2, 3, 4);
+}
+
+TEST(a_damaged_state_is_refused_or_safe) {
+    RIG(rig, 0, TIMING_FAST);
+    static const u32 words[64];
+    SEND(&rig, 0, STCYCL(1, 1), UNPACK(V3_16, 9, 0), 1);
+    WITH_DAMAGED_STATES(vif_state, rig.vif, SIZE_MAX, vif_feed(rig.vif, words, COUNT_OF(words)),
+                        vif_read(rig.vif, VIF_STAT));
 }
