@@ -5,5 +5,5 @@ EXTRA_DIST += $(own_title)/Makefile $(own_title)/README.md $(own_title)/layouts.
 	$(own_title)/guest $(own_title)/plugin
 
 # The command line.
-EXTRA_DIST += docs/commands.md docs/debugging.md docs/formats.md docs/scenarios.md
+EXTRA_DIST += docs/commands.md docs/debugging.md docs/formats.md docs/scenarios.md docs/examples/walk
 EXTRA_DIST += docs/images/standin.png

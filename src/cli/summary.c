@@ -28,8 +28,6 @@ void print_function_notes(const tw_function_status *status) {
         if (status->skips[reason])
             say("%s: %" PRIu64 " call%s not compared: %s", status->name, status->skips[reason],
                 plural(status->skips[reason]), tw_skip_reason_name(reason));
-    if (status->mode == TW_COMPARE && status->calls == 0 && !status->refusal)
-        say("%s was never called, so nothing was compared", status->name);
 }
 
 void print_function_table(tw_machine *machine) {
@@ -42,7 +40,14 @@ void print_function_table(tw_machine *machine) {
     for (size_t i = 0; (status = status_by_index(machine, i)); i++)
         say("%-*s  %-7s %10" PRIu64 " %11" PRIu64 " %8" PRIu64, width, status->name,
             tw_mode_name(status->mode), status->calls, status->mismatches, status->skipped);
-    for (size_t i = 0; (status = status_by_index(machine, i)); i++) print_function_notes(status);
+    size_t unchecked = 0;
+    for (size_t i = 0; (status = status_by_index(machine, i)); i++) {
+        print_function_notes(status);
+        unchecked += status->mode == TW_COMPARE && status->calls == 0 && !status->refusal;
+    }
+    if (unchecked)
+        say("%zu of these had no call, so this run says nothing of %s", unchecked,
+            unchecked == 1 ? "it" : "them");
 }
 
 enum status judge_machine(tw_machine *machine) {

@@ -22,6 +22,9 @@ static const struct {
     {SIGNATURE("ZISO"), "a ZSO image: convert it to an ISO first"},
     {SIGNATURE("ECM\0"), "an ECM image: convert it to a BIN first"},
     {SIGNATURE("MWo3"), "an overlay: give the executable or the disc that loads it"},
+    {SIGNATURE("twinstep state"), "a saved state: give its program, and this to --load-state"},
+    {SIGNATURE("Sony PS2 Memory Card"), "a memory card: give a program, and this to --card"},
+    {SIGNATURE("\xff\xff\xff\xff"), "not a program; if it is a GS dump, 'twinstep gs' plays it"},
     {SIGNATURE("MZ"), "a Windows program, not a MIPS one"},
     {SIGNATURE("version https://git-lfs"), "a Git LFS pointer: fetch the file that it stands for"},
 };

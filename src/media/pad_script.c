@@ -130,9 +130,18 @@ bool pad_script_load(struct pad_script *script, const char *path, struct error *
     return loaded;
 }
 
+static bool is_at_rest(const struct pad_input *input) {
+    return !input->pressed && !input->left_x && !input->left_y && !input->right_x && !input->right_y;
+}
+
+static bool is_used(const struct pad_script *script, unsigned port) {
+    ARRAY_EACH(span, &script->ports[port])
+        if (!is_at_rest(&span->input)) return true;
+    return false;
+}
+
 static void write_span(FILE *stream, u64 frames, struct pad_input input) {
-    bool at_rest = !input.pressed && !input.left_x && !input.left_y && !input.right_x && !input.right_y;
-    fprintf(stream, "%s %llu", at_rest ? "wait" : "hold", (unsigned long long)frames);
+    fprintf(stream, "%s %llu", is_at_rest(&input) ? "wait" : "hold", (unsigned long long)frames);
     for (unsigned button = 0; button < PAD_BUTTON_COUNT; button++) {
         if (!bit(input.pressed, button)) continue;
         fprintf(stream, " %s", button_names[button]);
@@ -149,7 +158,8 @@ bool pad_script_save(const struct pad_script *script, const char *path, struct e
     fprintf(file.stream, "version %d\n", VERSION);
     for (unsigned port = 0; port < PAD_PORTS; port++) {
         u64 written = 0;
-        if (port && script->ports[port].count) fprintf(file.stream, "port %u\n", port + 1);
+        if (port && !is_used(script, port)) continue;
+        if (port) fprintf(file.stream, "port %u\n", port + 1);
         ARRAY_EACH(span, &script->ports[port]) {
             write_span(file.stream, span->last_frame - written, span->input);
             written = span->last_frame;

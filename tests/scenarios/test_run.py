@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -215,3 +216,30 @@ def test_a_path_in_any_encoding_leaves_the_report_valid(twinstep, walker):
     name = os.fsdecode(b'caf\xe9 "1".elf')
     Path(name).write_bytes(walker.read_bytes())
     assert twinstep.report("run", name, "--frames", 1)["program"] == 'café "1".elf'
+
+
+def test_a_dvd_is_read_on_demand(twinstep, build):
+    def peak_memory(sectors):
+        Path("game.iso").write_bytes((build / "standin.iso").read_bytes())
+        os.truncate("game.iso", sectors * 2048)
+        with twinstep.start("run", "game.iso", "--headless", "--frames", 1) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_memory(2_200_000) < 1.2 * peak_memory(1000)
+
+
+def test_a_damaged_disc_names_what_is_lost(twinstep, build):
+    Path("cut.iso").write_bytes((build / "standin.iso").read_bytes()[:100_000])
+    assert "cut.iso is truncated" in twinstep.refusal("run", "cut.iso")
+    Path("game.cue").write_text((build / "standin.cue").read_text())
+    assert '"standin.bin" for track 1 is missing' in twinstep.refusal("run", "game.cue")
+    Path("STANDIN.BIN").symlink_to(build / "standin.bin")
+    twinstep("run", "game.cue", "--frames", 1)
+
+
+def test_the_demo_does_its_main_job_with_no_options(twinstep):
+    done = twinstep("demo", "--dump-range", "99-100", "--timing", "fast")
+    assert re.search(r"^CheckRange +compare +[1-9]\d+ +0 +0$", done.stderr, re.M)
+    assert sorted(path.name for path in Path("demo-frames").iterdir()) == ["000099.png", "000100.png"]

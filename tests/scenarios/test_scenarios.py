@@ -188,3 +188,8 @@ def test_a_plugin_that_crashes_fails_only_its_own_scenario(scenario, plugin):
     broken = plugin("#include <stdlib.h>\n__attribute__((constructor)) static void start(void) { abort(); }")
     Path("suite/broken.ini").write_text(f"{RUN}plugin = {broken}\n")
     assert "1 passed, 1 failed" in scenario(RUN, status=1)
+
+
+def test_the_example_passes(twinstep, root):
+    """Its trace is our own output, checked only for following the pad script: it guards against change."""
+    assert "1 passed" in twinstep("test", root / "docs/examples/walk").stdout

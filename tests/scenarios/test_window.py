@@ -115,6 +115,13 @@ def test_the_screenshot_key_saves_the_frame(window, guest):
     assert Path(f"twinstep-{frame:06}.png").read_bytes() == Path("last.png").read_bytes()
 
 
+def test_sound_reaches_the_speaker(window):
+    game = window("demo", "--frames", 80, "--wav", "sound.wav")
+    assert game.process.wait(timeout=300) == 0
+    first_sound = Path("sound.wav").read_bytes()[44:].lstrip(b"\0")[:32]
+    assert len(first_sound) == 32 and first_sound in Path("speaker.raw").read_bytes()
+
+
 def test_frames_never_come_faster_than_the_console_shows_them(window, guest):
     game = window("run", guest("walker.elf"), "--frames", 31)
     assert float(re.search(r"31 frames in ([\d.]+) s", game.process.communicate(timeout=60)[1])[1]) >= 0.49

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "hooks/symbols/table.h"
 #include "src/api/values.h"
 #include "src/base/text.h"
 
@@ -57,7 +58,7 @@ static bool parse_call(struct operand *operand, tw_cpu *cpu, char *text, struct 
     return tw_resolve(cpu, trim(text), &operand->base, error);
 }
 
-/* Each sets `size` where the program says what it is. */
+/* This and the next set `size` where the program says what it is. */
 static bool parse_base(struct operand *operand, tw_cpu *cpu, char *text, u32 *size, struct error *error) {
     if (!*text) return fail(error, "a place is missing");
     if (text[strlen(text) - 1] == ')') return parse_call(operand, cpu, text, error);
@@ -67,9 +68,11 @@ static bool parse_base(struct operand *operand, tw_cpu *cpu, char *text, u32 *si
         operand->base = (u32)number;
         return number >= 0 || fail(error, "there is no register %s", text);
     }
-    const tw_symbol *symbol = tw_find_symbol(cpu, text, NULL);
-    *size = symbol ? symbol->size : 0;
-    return tw_resolve(cpu, text, &operand->base, error);
+    struct place place;
+    if (!place_resolve(cpu, text, &place, error)) return false;
+    operand->base = place.address;
+    *size = place.size;
+    return true;
 }
 
 static bool parse_offset(struct operand *operand, tw_cpu *cpu, const char *text, u32 *size,

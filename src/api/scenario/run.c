@@ -1,6 +1,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "src/api/machine.h"
 #include "src/api/scenario/scenario.h"
 #include "src/base/file.h"
 #include "src/media/image.h"
@@ -78,12 +79,8 @@ static void remember_frame(struct scenario *scenario) {
 }
 
 static void run_frame(struct scenario *scenario, u64 frame) {
-    for (unsigned port = 0; port < PAD_PORTS; port++) {
-        struct pad_input input = pad_script_input(&scenario->pad, port, frame);
-        tw_pad pad;
-        memcpy(&pad, &input, sizeof pad);
-        tw_set_pad(scenario->machine, port, &pad);
-    }
+    for (unsigned port = 0; port < PAD_PORTS; port++)
+        scenario->machine->host.pads[port] = pad_script_input(&scenario->pad, port, frame);
     if (!scenario->left_pictures) remember_frame(scenario);
     scenario->stop = tw_run(scenario->machine, 1);
     if (tw_frame_count(scenario->machine) >= frame) probes_after_frame(scenario, frame);

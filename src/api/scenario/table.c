@@ -5,7 +5,6 @@
 
 static const char DELIMITERS[] = ",;\t|";
 static const char MARKDOWN_FENCE[] = "```";
-static const char FORMULA_STARTS[] = "=+-@";
 
 struct reader {
     const char *const *names;
@@ -135,12 +134,4 @@ bool table_read(struct text *text, const char *const *names, size_t count, table
     free(reader.positions);
     free(reader.cells);
     return read;
-}
-
-bool table_append_name(byte_array *csv, const char *name) {
-    bool needs_quotes = strpbrk(name, DELIMITERS) || strchr(name, '"');
-    bool whole =
-        bytes_printf(csv, "%s%s", needs_quotes ? "\"" : "", strchr(FORMULA_STARTS, *name) ? "'" : "");
-    for (; whole && *name; name++) whole = bytes_printf(csv, *name == '"' ? "%c\"" : "%c", *name);
-    return whole && bytes_printf(csv, "%s", needs_quotes ? "\"" : "");
 }

@@ -17,5 +17,3 @@ typedef bool table_visitor(void *context, const struct table_row *row, struct er
  * order and letter case. Commas, semicolons, tabs or bars part the cells. Other columns are passed over. */
 bool table_read(struct text *text, const char *const *names, size_t count, table_visitor *visit,
                 void *context, struct error *error);
-/* Appends a name so that a spreadsheet takes it for text. */
-bool table_append_name(byte_array *csv, const char *name);

@@ -4,13 +4,24 @@
 #include <unistd.h>
 
 #include "src/api/scenario/table.h"
+#include "src/base/cells.h"
 
 static bool push_column(struct trace *trace, const char *name, const struct operand *operand,
                         struct error *error) {
-    return (bytes_printf(&trace->actual, "%s", trace->names.count ? "," : "") &&
-            table_append_name(&trace->actual, name) && array_push(&trace->names, name) &&
-            array_push(&trace->operands, *operand)) ||
-           fail_memory(error);
+    return (array_push(&trace->names, name) && array_push(&trace->operands, *operand)) || fail_memory(error);
+}
+
+static bool write_header(struct trace *trace, struct error *error) {
+    char *header = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&header, &size);
+    for (size_t i = 0; stream && i < trace->names.count; i++) {
+        csv_write_text(stream, trace->names.items[i]);
+        fputc(i + 1 < trace->names.count ? ',' : '\n', stream);
+    }
+    bool written = stream && fclose(stream) == 0 && bytes_append(&trace->actual, header, size);
+    free(header);
+    return written || fail_memory(error);
 }
 
 bool trace_init(struct trace *trace, struct error *error) {
@@ -59,7 +70,7 @@ static bool add_expected_row(void *context, const struct table_row *row, struct 
 
 bool trace_load(struct trace *trace, bool updating, struct error *error) {
     const char *path = trace->path.text;
-    if (!bytes_printf(&trace->actual, "\n")) return fail_memory(error);
+    if (!write_header(trace, error)) return false;
     if (access(path, F_OK) != 0) {
         trace->differs = true;
         fail(&trace->difference, "%s does not exist; --update writes it", path);
