@@ -37,21 +37,29 @@ static bool is_hurrying(const struct window *window) {
     return window->controls.held[SDL_SCANCODE_TAB];
 }
 
-static void update_title(struct window *window) {
-    char title[512];
-    const char *name = tw_title_name(window->machine);
-    int used = snprintf(title, sizeof title, "twinstep%s%.60s", name ? ": " : "", name ? name : "");
-    if (window->is_paused)
-        used += snprintf(title + used, sizeof title - (size_t)used, " | paused at frame %" PRIu64,
-                         tw_frame_count(window->machine));
+/* The first function that is in a mode, and how many more are. */
+static void describe_mode(FILE *title, tw_machine *machine, tw_mode mode) {
     const tw_function *function;
-    for (size_t i = 0; (size_t)used < sizeof title && (function = tw_function_by_index(window->machine, i));
-         i++) {
-        const tw_function_status *status = tw_status_of(function);
-        used += snprintf(title + used, sizeof title - (size_t)used, " | %s=%s%s", status->name,
-                         tw_mode_name(status->mode), status->mismatches ? " (differs)" : "");
-    }
-    if (strcmp(title, SDL_GetWindowTitle(window->frame)) != 0) SDL_SetWindowTitle(window->frame, title);
+    size_t count = 0;
+    for (size_t i = 0; (function = tw_function_by_index(machine, i)); i++)
+        if (tw_status_of(function)->mode == mode && count++ == 0)
+            fprintf(title, " | %s: %s", tw_mode_name(mode), tw_status_of(function)->name);
+    if (count > 1) fprintf(title, " and %zu more", count - 1);
+}
+
+static void update_title(struct window *window) {
+    tw_machine *machine = window->machine;
+    const tw_mismatch *mismatch = tw_mismatch_by_index(machine, 0);
+    char text[512] = "";
+    FILE *title = fmemopen(text, sizeof text - 1, "w");
+    if (!title) return;
+    fputs("twinstep", title);
+    if (tw_title_name(machine)) fprintf(title, ": %s", tw_title_name(machine));
+    if (window->is_paused) fprintf(title, " | paused at frame %" PRIu64, tw_frame_count(machine));
+    for (tw_mode mode = TW_OFF; mode <= TW_COMPARE; mode++) describe_mode(title, machine, mode);
+    if (mismatch) fprintf(title, " | %s differs", mismatch->function);
+    fclose(title);
+    if (strcmp(text, SDL_GetWindowTitle(window->frame)) != 0) SDL_SetWindowTitle(window->frame, text);
 }
 
 static void draw(struct window *window) {

@@ -10,6 +10,28 @@ from pathlib import Path
 
 import pytest
 
+# Plugs in one of SDL's virtual controllers, and then holds A, the left stick's left and the right trigger.
+CONTROLLER = """
+#include <twinstep.h>
+int SDL_JoystickAttachVirtual(int type, int axes, int buttons, int hats);
+void *SDL_JoystickOpen(int device);
+int SDL_JoystickSetVirtualButton(void *joystick, int button, uint8_t value);
+int SDL_JoystickSetVirtualAxis(void *joystick, int axis, int16_t value);
+static void on_frame(tw_cpu *cpu, void *user) {
+    static void *joystick;
+    if (!joystick) joystick = SDL_JoystickOpen(SDL_JoystickAttachVirtual(1, 6, 15, 0));
+    SDL_JoystickSetVirtualButton(joystick, 0, 1);
+    SDL_JoystickSetVirtualAxis(joystick, 0, INT16_MIN);
+    SDL_JoystickSetVirtualAxis(joystick, 1, 1000);
+    SDL_JoystickSetVirtualAxis(joystick, 4, INT16_MIN);
+    SDL_JoystickSetVirtualAxis(joystick, 5, INT16_MAX);
+}
+static bool attach(tw_machine *machine, tw_error *error) {
+    return tw_hook_frame(tw_main_cpu(machine), on_frame, NULL, error);
+}
+TW_PLUGIN(.name = "controller", .attach = attach);
+"""
+
 
 @pytest.fixture(scope="module")
 def display():
@@ -66,6 +88,7 @@ def window(twinstep, display, guest):
         "DISPLAY": display,
         "SDL_AUDIODRIVER": "disk",
         "SDL_DISKAUDIOFILE": "speaker.raw",
+        "SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": "1",
         "SDL_RENDER_DRIVER": "software",
         "SDL_FRAMEBUFFER_ACCELERATION": "0",
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",  # the X libraries leak
@@ -102,7 +125,7 @@ def test_a_key_cycles_the_modes_in_the_title_bar(window):
     game.pause()
     for mode in ("off", "on", "compare"):
         game.xdotool("key", "m")
-        game.wait_for_title(f"CheckRange={mode}")
+        game.wait_for_title(f"{mode}: CheckRange")
     game.quit()
 
 
@@ -113,6 +136,14 @@ def test_the_screenshot_key_saves_the_frame(window, guest):
     game.xdotool("key", "F12")
     game.quit()
     assert Path(f"twinstep-{frame:06}.png").read_bytes() == Path("last.png").read_bytes()
+
+
+def test_a_controller_that_is_plugged_in_late_is_read(window, guest, plugin):
+    game = window(
+        "run", guest("walker.elf"), "--plugin", plugin(CONTROLLER), "--frames", 6, "--record-pad", "a.pad"
+    )
+    assert game.process.wait(timeout=60) == 0
+    assert Path("a.pad").read_text().endswith(" r2=255 cross lx=-128\n")
 
 
 def test_sound_reaches_the_speaker(window):
