@@ -7,3 +7,4 @@ EXTRA_DIST += $(own_title)/Makefile $(own_title)/README.md $(own_title)/layouts.
 # The command line.
 EXTRA_DIST += docs/commands.md docs/debugging.md docs/formats.md docs/scenarios.md docs/examples/walk
 EXTRA_DIST += docs/images/standin.png
+EXTRA_DIST += docs/performance.md

@@ -71,13 +71,33 @@ struct mapping mips_map_physical(const struct mips *cpu, u32 physical_address, e
     return mapping;
 }
 
+ALWAYS_INLINE struct page *entry_for(struct mips *cpu, u32 address) {
+    return &cpu->space.table[(address >> RAM_PAGE_BITS) % PAGE_ENTRIES];
+}
+
+ALWAYS_INLINE bool page_holds(const struct page *page, u32 address) {
+    return page->mapping.is_valid && page->address == (address & -(u32)RAM_PAGE_SIZE);
+}
+
+static struct page closed_page(const struct mips *cpu, u32 address, struct mapping mapping) {
+    struct page page = {address & -(u32)RAM_PAGE_SIZE, mapping};
+    if (mapping.region == NO_REGION) return page;
+    const struct region *region = &cpu->space.regions[mapping.region];
+    u32 offset = region_offset(region, physical_address_of(mapping, 0));
+    page.host_offset = (uintptr_t)(region->ram->bytes + offset) - page.address;
+    return page;
+}
+
 struct ram_location mips_locate(struct core *core, u32 address) {
     struct mips *cpu = mips_of(core);
-    const struct page *page = page_for(cpu->space.table, address);
+    struct page *page = entry_for(cpu, address);
     struct mapping mapping = page->mapping;
-    struct fault fault;
-    bool is_known = !cpu->map_changed && mapping.is_valid && page->address == (address & -(u32)RAM_PAGE_SIZE);
-    if (!is_known && !cpu->model->map(cpu, address, false, &mapping, &fault)) return (struct ram_location){0};
+    if (cpu->map_changed || !page_holds(page, address)) {
+        struct fault fault;
+        if (!cpu->model->map(cpu, address, false, &mapping, &fault)) return (struct ram_location){0};
+        /* An entry in use is left alone: this may be a callback from an access through it. */
+        if (!page->mapping.is_valid) *page = closed_page(cpu, address, mapping);
+    }
     if (mapping.region == NO_REGION) return (struct ram_location){0};
     const struct region *region = &cpu->space.regions[mapping.region];
     return (struct ram_location){region->ram, region_offset(region, physical_address_of(mapping, address))};
@@ -86,17 +106,10 @@ struct ram_location mips_locate(struct core *core, u32 address) {
 static bool fill_page(struct mips *cpu, struct page *page, u32 address, bool is_write) {
     struct mapping mapping;
     struct fault fault = {.address = address};
-    if (!cpu->model->map(cpu, address, is_write, &mapping, &fault)) {
-        mips_raise(cpu, &fault);
-        return false;
-    }
-    *page = (struct page){address & -(u32)RAM_PAGE_SIZE, mapping};
-    if (mapping.region != NO_REGION) {
-        const struct region *region = &cpu->space.regions[mapping.region];
-        u32 offset = region_offset(region, physical_address_of(mapping, 0));
-        page->host_offset = (uintptr_t)(region->ram->bytes + offset) - page->address;
-    }
-    return true;
+    bool is_mapped = cpu->model->map(cpu, address, is_write, &mapping, &fault);
+    if (is_mapped) *page = closed_page(cpu, address, mapping);
+    else mips_raise(cpu, &fault);
+    return is_mapped;
 }
 
 ALWAYS_INLINE struct page *find_page(struct mips *cpu, u32 address, u32 alignment, bool is_write) {
@@ -105,9 +118,8 @@ ALWAYS_INLINE struct page *find_page(struct mips *cpu, u32 address, u32 alignmen
                    &(struct fault){is_write ? EXCEPTION_ADDRESS_STORE : EXCEPTION_ADDRESS_LOAD, address});
         return NULL;
     }
-    struct page *page = (struct page *)page_for(cpu->space.table, address);
-    bool is_usable = is_write ? page->mapping.is_writable : page->mapping.is_valid;
-    if (LIKELY(is_usable && page->address == (address & -(u32)RAM_PAGE_SIZE))) return page;
+    struct page *page = entry_for(cpu, address);
+    if (LIKELY(page_holds(page, address) && (!is_write || page->mapping.is_writable))) return page;
     return fill_page(cpu, page, address, is_write) ? page : NULL;
 }
 

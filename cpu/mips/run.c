@@ -57,8 +57,7 @@ static void run_block(struct mips *cpu, const struct block *block, u64 slice) {
     block->ops->run(cpu, block->ops, mips_start_meter(cpu));
 }
 
-/* Runs a block of one instruction and tells whoever is counting. `entered` is the clock before any interrupt.
- */
+/* Runs one instruction and tells whoever is counting. `entered` is the clock before any interrupt. */
 static void run_traced(struct mips *cpu, const struct block *block, u64 entered) {
     const struct core_probe *probe = &cpu->core.probe;
     u64 started = cpu->core.clock->now;

@@ -8,12 +8,19 @@ ALWAYS_INLINE bool is_timed(const struct mips *cpu, const struct page *page) {
     return cpu->is_faithful && page->mapping.caching != ON_CHIP;
 }
 
-/* Defines a handler that reads `size` bytes at `address & mask`, and makes `value` of `bytes`. */
-#define LOAD(name, size, mask, value) \
+ALWAYS_INLINE u64 time_open_load(struct mips *cpu, const struct op *op, u64 meter, const struct page *page) {
+    if (is_timed(cpu, page))
+        return meter + read_bus(cpu, mips_now(cpu, op, meter), op->extra, RAM_READ_CYCLES) * METER_CYCLE;
+    cpu->is_loading = false;
+    return meter;
+}
+
+/* Defines a handler that reads `size` bytes at `start`, and makes `value` of `bytes`. */
+#define LOAD(name, start, size, value) \
     __attribute__((noinline)) static HANDLER(name##_slowly) { \
         u32 address = effective_address(cpu, op); \
         mips_pause(cpu, op, meter); \
-        const u8 *bytes = mips_read(cpu, address & (mask), size); \
+        const u8 *bytes = mips_read(cpu, start, size); \
         if (!bytes) return; \
         set_delayed(cpu, op, value); \
         mips_resume(cpu, op); \
@@ -21,26 +28,33 @@ ALWAYS_INLINE bool is_timed(const struct mips *cpu, const struct page *page) {
     static HANDLER(name) { \
         u32 address = effective_address(cpu, op); \
         const struct page *page = page_for(cpu->pages, address); \
-        if (!page_allows(page, page->readable, address & (mask), size)) \
-            return name##_slowly(cpu, op, meter); \
-        const u8 *bytes = page_bytes(page, address & (mask)); \
-        if (is_timed(cpu, page)) \
-            meter += read_bus(cpu, mips_now(cpu, op, meter), op->extra, RAM_READ_CYCLES) * METER_CYCLE; \
-        else cpu->is_loading = false; \
+        if (!page_allows(page, page->readable, start, size)) return name##_slowly(cpu, op, meter); \
+        const u8 *bytes = page_bytes(page, start); \
+        meter = time_open_load(cpu, op, meter, page); \
         set_delayed(cpu, op, value); \
         GO_ON(); \
     }
 
-#define PLAIN_LOAD(name, type) LOAD(name, sizeof(type), UINT32_MAX, LOADED(type, bytes))
+#define PLAIN_LOAD(name, type) LOAD(name, address, sizeof(type), LOADED(type, bytes))
 
 PLAIN_LOAD(lb, s8)
 PLAIN_LOAD(lbu, u8)
 PLAIN_LOAD(lh, s16)
 PLAIN_LOAD(lhu, u16)
 PLAIN_LOAD(lw, s32)
-/* These merge into a load that is still in its delay slot. */
-LOAD(lwl, 4, -4u, extend_word(merge_left(RD, load_u32(bytes), address, 4)))
-LOAD(lwr, 4, -4u, extend_word(merge_right(RD, load_u32(bytes), address, 4)))
+
+/* Measured: LWL and LWR put on the bus only the byte or halfword that they need, if that is all. */
+#define LEFT_SIZE (address % 4 < 2 ? address % 4 + 1 : 4)
+#define RIGHT_SIZE (address % 4 < 2 ? 4 : 4 - address % 4)
+
+ALWAYS_INLINE u64 load_sized(const u8 *bytes, u32 size) {
+    return size == 4 ? load_u32(bytes) : size == 2 ? load_u16(bytes) : *bytes;
+}
+
+/* They merge into a load that is still in its delay slot. */
+LOAD(lwl, address & -4u, LEFT_SIZE, extend_word(merge_left(RD, load_sized(bytes, LEFT_SIZE), address, 4)))
+LOAD(lwr, address & -RIGHT_SIZE, RIGHT_SIZE,
+     extend_word(merge_right(RD, load_sized(bytes, RIGHT_SIZE) << 8 * (4 - RIGHT_SIZE), address, 4)))
 
 #define STORE(name, type) \
     static HANDLER(name) { \

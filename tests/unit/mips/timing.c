@@ -73,6 +73,8 @@ static const struct figure r3000_figures[] = {
     {4 + 7, R3000_VECTOR_RESET, {LOAD("lb"), IDLE_4}},
     {4 + 13, R3000_VECTOR_RESET, {LOAD("lh"), IDLE_4}},
     {4 + 25, R3000_VECTOR_RESET, {LOAD("lw"), IDLE_4}},
+    {4 + 13, R3000_VECTOR_RESET + 2, {LOAD("lwr"), IDLE_4}},             /* half a word takes half the time */
+    {4 + 13, R3000_VECTOR_RESET + 1, {LOAD("lwl"), IDLE_4}},
     {4 + 1, 0xfffe0130, {LOAD("lb"), IDLE_4}},
     /* psx-spx: loads back to back, and the multiply unit */
     {7, BOARD_DATA, {LOAD("lw")}},
