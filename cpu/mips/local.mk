@@ -45,3 +45,5 @@ unit_tests_SOURCES += \
 	tests/unit/mips/reference_r5900.c \
 	tests/unit/mips/system.c \
 	tests/unit/mips/timing.c
+
+libcore_la_SOURCES += cpu/mips/polling.c cpu/mips/polling.h

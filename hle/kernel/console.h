@@ -24,6 +24,7 @@ struct boot_media {
     const char *host_folder;        /* what `host:` may reach, or NULL for nothing */
     const u8 *bios;                 /* a user's own PS1 ROM, or NULL */
     size_t bios_size;
+    bool is_pal; /* the PS2 works this out for itself */
 };
 
 enum console_pause {

@@ -68,6 +68,7 @@ static bool start(tw_machine *machine, const tw_options *options, tw_error *erro
         .no_idle_skipping = options->no_idle_skipping,
         .no_lag = options->no_lag,
         .instant_loads = options->instant_loads,
+        .pal = options->pal,
     };
     if (!open_media(machine, options, error) || !create_console(machine, error)) return false;
     if (machine->capture) return capture_install(machine, options->title, error);

@@ -15,7 +15,7 @@ struct program_options {
 struct console_options {
     const char *cards[2], *host_dir, *bios;
     struct number timing, floats, threads;
-    bool no_lag, instant_loads, no_vectors, no_idle_skipping;
+    bool no_lag, instant_loads, pal, no_vectors, no_idle_skipping;
 };
 
 struct replacement_options {
@@ -73,6 +73,8 @@ const struct option_group console_group = {
          "the console's bits (the default), or the exact result cut toward zero"},
         {"no-lag", NULL, OPTION_FLAG, CONSOLE(no_lag), "never let game logic miss a frame"},
         {"instant-loads", NULL, OPTION_FLAG, CONSOLE(instant_loads), "make the drive take no time"},
+        {"pal", NULL, OPTION_FLAG, CONSOLE(pal),
+         "a European PS2; by default it is of the disc's region, or American"},
         {"threads", "N", OPTION_NUMBER, CONSOLE(threads), "threads that draw; results are the same",
          .most = 64},
         {"no-vectors", NULL, OPTION_FLAG, CONSOLE(no_vectors),
@@ -91,6 +93,7 @@ static void apply_console_options(const struct console_options *console, tw_opti
     options->no_vectors = console->no_vectors;
     options->no_idle_skipping = console->no_idle_skipping;
     options->no_lag = console->no_lag;
+    options->pal = console->pal;
     options->instant_loads = console->instant_loads;
     options->cards[0] = console->cards[0];
     options->cards[1] = console->cards[1];

@@ -37,8 +37,6 @@ libcore_la_SOURCES += \
 	src/ps1/memory_card.h \
 	src/ps1/pad.c \
 	src/ps1/pad.h \
-	src/ps1/polling.c \
-	src/ps1/polling.h \
 	src/ps1/sio.c \
 	src/ps1/sio.h \
 	src/ps1/video.c

@@ -1,6 +1,6 @@
 /* Lines, fields and the vertical blank. Each video standard runs from its own region's clock. */
+#include "cpu/mips/polling.h"
 #include "src/ps1/board.h"
-#include "src/ps1/polling.h"
 #include "src/ps1/spu/spu.h"
 
 /* A tick is half a cycle of the video clock, since a line is 3412.5 of them in NTSC. */

@@ -1,5 +1,6 @@
 #include "src/ps2/ps2.h"
 
+#include "cpu/mips/polling.h"
 #include "src/ps2/ipu/ipu.h"
 
 enum { IPU_CTRL = 0x10, IPU_CTRL_RESET = 1 << 30 };
@@ -12,6 +13,16 @@ static void drive_vertical_blank(void *context, bool level) {
     struct ps2 *ps2 = context;
     ee_timers_set_vertical_blank(&ps2->timers, level);
     if (ps2->vertical_blank.set) ps2->vertical_blank.set(ps2->vertical_blank.context, level);
+}
+
+/* A game has finished its frame when it is found in the same polling loop twice, with nothing being drawn. */
+static bool game_is_busy(void *context) {
+    struct ps2 *ps2 = context;
+    u32 previous_loop = ps2->polled_loop;
+    ps2->polled_loop = ps2->core->waiting ? UINT32_MAX : polling_loop_at(ps2->core);
+    bool is_drawing = ps2->dmac.requests || vu_activity(ps2->vectors[1].vu) != VU_IDLE ||
+                      gs_busy_until(ps2->gs) > ps2->clock.now;
+    return !ps2->polled_loop || ps2->polled_loop != previous_loop || is_drawing;
 }
 
 static void gs_interrupts(void *context) {
@@ -97,6 +108,7 @@ static void wire_controllers(struct ps2 *ps2) {
     sif_init(&ps2->sif);
     ps2->video = (struct video){
         .clock = clock, .intc = &ps2->intc, .gs = ps2->gs, .blanking = {ps2, drive_vertical_blank}};
+    if (host->settings.no_lag) ps2->video.game_is_busy = game_is_busy;
     video_init(&ps2->video);
     ps2->timers = (struct ee_timers){.clock = clock, .intc = &ps2->intc, .video = &ps2->video};
     ee_timers_init(&ps2->timers);
@@ -141,6 +153,7 @@ void ps2_state(struct ps2 *ps2, struct state *state) {
     ee_timers_state(&ps2->timers, state);
     state_section(state, "ee board", 1);
     STATE_FIELD(state, ps2->latches);
+    STATE_FIELD(state, ps2->polled_loop);
     /* Without its next field a machine would never finish a frame. */
     state_check(state, is_scheduled(&ps2->clock, ps2->video.field_event), "video event");
 }

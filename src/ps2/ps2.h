@@ -34,6 +34,7 @@ struct ps2 {
     struct video video;
     struct ee_timers timers;
     u32 latches[PS2_LATCH_COUNT];
+    u32 polled_loop; /* where `no_lag` last found the CPU waiting */
 
     /* The owner's. Either may be unset. */
     struct wire vertical_blank;

@@ -3,6 +3,7 @@
 #include "cpu/vu/macro.h"
 #include "src/ps2/ps2.h"
 
+enum { STCYCL_4_4 = 0x01000404 };
 enum { VIF_FBRST = 0x10, FBRST_RESET = 1, VU_FBRST = 28, VU0_RESET = 1 << 1, VU1_RESET = 1 << 9 };
 
 static void vif_interrupts(void *context) {
@@ -117,6 +118,7 @@ void vector_path_write(struct vector_path *path, u32 offset, u32 value) {
 
 void vector_path_reset_vif(struct vector_path *path) {
     vector_path_write(path, VIF_FBRST, FBRST_RESET);
+    feed_quadwords(path, &(quadword){.u32 = {STCYCL_4_4}}, 1);
 }
 
 /* VU0's control register resets either unit. */

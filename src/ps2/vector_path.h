@@ -22,6 +22,7 @@ void vector_path_free(struct vector_path *path);
 /* VU0 is left to the CPU's walk. */
 void vector_path_state(struct vector_path *path, struct state *state);
 
+/* As the kernel does, which leaves UNPACK writing every quadword. */
 void vector_path_reset_vif(struct vector_path *path);
 void vector_path_reset_unit(struct vector_path *path);
 void vector_path_write(struct vector_path *path, u32 offset, u32 value);

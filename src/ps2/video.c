@@ -7,6 +7,9 @@ enum { TICKS_PER_CYCLE = 1000, CSR_HSINT = 1 << 2 };
 /* Measured on a console, in any standard-definition mode: 3,080 of a line's 18,876 cycles. */
 enum { LINE_BLANK_THOUSANDTHS = 163 };
 
+/* `no_lag` looks this often for the game to be waiting, and gives up after about 16 fields. */
+enum { LINES_BETWEEN_LOOKS = 4, MOST_LINES_HELD = 4200 };
+
 struct standard {
     u8 mode; /* as SetGsCrt numbers it */
     u32 pixel_khz, line_pixels;
@@ -96,10 +99,21 @@ static void schedule_phase(struct video *video, enum video_phase phase, u32 half
     schedule_at(video->clock, video->field_event, due);
 }
 
+static bool hold_blank(struct video *video, u64 due) {
+    if (!video->game_is_busy || video->lines_held >= MOST_LINES_HELD ||
+        !video->game_is_busy(video->blanking.context))
+        return false;
+    video->lines_held += LINES_BETWEEN_LOOKS;
+    schedule_phase(video, VIDEO_BLANK_STARTS, field_half_lines(video) + 2 * video->lines_held, due);
+    return true;
+}
+
 static void advance_field(void *context, u64 due) {
     struct video *video = context;
     if (video->next_phase == VIDEO_BLANK_STARTS) {
-        video->field_start += field_half_lines(video);
+        if (hold_blank(video, due)) return;
+        video->field_start += field_half_lines(video) + 2 * video->lines_held;
+        video->lines_held = 0;
         adopt_mode(video);
         intc_raise(video->intc, INTC_VBLANK_START);
         video->blanking.set(video->blanking.context, true);
@@ -140,5 +154,6 @@ void video_state(struct video *video, struct state *state) {
     STATE_INDEX(state, video->next_phase, VIDEO_PHASE_COUNT);
     STATE_FIELD(state, video->origin);
     STATE_FIELD(state, video->lines_before);
+    STATE_FIELD(state, video->lines_held);
     STATE_FIELD(state, video->field_start);
 }

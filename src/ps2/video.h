@@ -12,6 +12,8 @@ struct video {
     struct intc *intc;
     struct gs *gs;
     struct wire blanking; /* the vertical blank */
+    /* For `no_lag`, or NULL: the next blank is held back while this is true. It takes the wire's context. */
+    bool (*game_is_busy)(void *context);
     event_id field_event, line_event;
 
     u32 standard;
@@ -19,6 +21,7 @@ struct video {
     enum video_phase next_phase;
     /* The standard came into force at `origin`, in thousandths of a cycle, after `lines_before` lines. */
     u64 origin, lines_before;
+    u32 lines_held;
     u64 field_start; /* in half lines from the origin */
 };
 

@@ -174,7 +174,8 @@ u32 vif_read(struct vif *vif, u32 offset) {
 static void write_fbrst(struct vif *vif, u32 value) {
     if (value & FBRST_RESET) {
         vif->progress = (struct vif_progress){0};
-        vif->unpacking.cycle = vif->unpacking.mode = vif->unpacking.mask = 0;
+        /* CYCLE stays: programs that reset the VIF and never set it rely on the kernel's value. */
+        vif->unpacking.mode = vif->unpacking.mask = 0;
         if (vif->index == 1) vif->ports.mask_path3(vif->ports.context, false);
     }
     if (value & FBRST_FORCE_BREAK) vif->progress.stat |= STAT_FORCE_BROKEN;

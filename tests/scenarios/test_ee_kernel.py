@@ -23,6 +23,8 @@ LOGS = {
     "tlb": ["mapped 77", "index 2f", "absent -1"],
     "debug_link": ["hello", "event 4", "kputs"],
     "sif_transfers": ["wrong 0"],
+    "vif_cycle": ["cycle 404"],
+    "slow_frames": ["blanks 9"],
     "loaders_rpc": ["rpc ready 1", "bound 1"],
     "arguments": ["host:arguments.elf", *PROGRAM_FACTS],
     "exec": ["self:arguments.elf", "-x", *PROGRAM_FACTS],
@@ -48,6 +50,14 @@ def test_log(scene, name, timing):
     report = scene(name, "--timing", timing)
     assert report["stdout"].splitlines() == LOGS[name]
     assert report["frames"] < 60
+
+
+def test_no_lag_holds_the_blank_until_the_program_waits(scene):
+    assert scene("slow_frames", "--no-lag")["stdout"] == "blanks 3\n"
+
+
+def test_a_pal_console_says_so_in_its_rom(scene):
+    assert scene("arguments", "--pal")["stdout"].endswith(f"region {ord('E'):x}\n")
 
 
 def test_an_unhandled_exception_shows_the_faulting_instruction_and_registers(scene):

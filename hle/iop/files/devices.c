@@ -73,10 +73,9 @@ static s32 rom_status(struct iop *iop, const struct file *file, struct file_stat
 }
 
 static s32 rom_read(struct iop *iop, const struct file *file, u8 *data, u32 size) {
-    struct system_cnf cnf;
     char version[sizeof rom_version];
     memcpy(version, rom_version, sizeof version);
-    if (iop->media.disc && system_cnf_read(iop->media.disc, &cnf, NULL) && cnf.is_pal) version[4] = 'E';
+    if (iop->media.is_pal) version[4] = 'E';
     if (!range_fits(file->position, size, sizeof version)) return IO_FAILED;
     memcpy(data, version + file->position, size);
     return (s32)size;

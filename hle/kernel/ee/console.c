@@ -136,10 +136,9 @@ static const struct console_ops ops = {
     destroy, run, walk_state, show, current_thread, describe_thread, describe_module,
 };
 
-/* The console is of the disc's region, and otherwise American. */
-static bool is_pal(const struct boot_media *media) {
+static bool is_pal(const struct host *host, const struct boot_media *media) {
     struct system_cnf cnf;
-    return media->disc && system_cnf_read(media->disc, &cnf, NULL) && cnf.is_pal;
+    return host->settings.pal || (media->disc && system_cnf_read(media->disc, &cnf, NULL) && cnf.is_pal);
 }
 
 static bool assemble(struct ps2_console *ps2, const struct boot_media *media, struct error *error) {
@@ -157,7 +156,7 @@ static bool assemble(struct ps2_console *ps2, const struct boot_media *media, st
     ps2->kernel.ps2 = board;
     ps2->kernel.core = board->core;
     ps2->kernel.iop = ps2->iop;
-    ee_kernel_init(&ps2->kernel, is_pal(media));
+    ee_kernel_init(&ps2->kernel, media->is_pal);
     return true;
 }
 
@@ -192,7 +191,9 @@ struct console *ps2_console_create(struct host *host, const struct boot_media *m
     }
     ps2->console =
         (struct console){.ops = &ops, .kind = CONSOLE_PS2, .host = host, .sample_rate = SAMPLE_RATE};
-    if (assemble(ps2, media, error) && start_program(ps2, media, error)) return &ps2->console;
+    struct boot_media regional = *media;
+    regional.is_pal = is_pal(host, media);
+    if (assemble(ps2, &regional, error) && start_program(ps2, media, error)) return &ps2->console;
     destroy(&ps2->console);
     return NULL;
 }

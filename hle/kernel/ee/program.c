@@ -4,6 +4,7 @@
 #include "hle/iop/iop.h"
 #include "hle/kernel/ee/syscalls.h"
 #include "src/media/elf.h"
+#include "src/ps2/clocks.h"
 
 enum { PATH_CAPACITY = 256, DEFAULT_STACK_TOP = PS2_RAM_SIZE - TOP_OF_RAM_RESERVE };
 
@@ -153,6 +154,9 @@ static void replace_program(struct ee_kernel *kernel) {
     struct ps2 *ps2 = kernel->ps2;
     u32 cleared = PS2_RAM_SIZE - HANDLER_STACK_TOP;
     memset(ee_kernel_memory(kernel, HANDLER_STACK_TOP, cleared), 0, cleared);
+    /* At the bus's rate, in either timing mode, so that a program which loads itself for ever sees time pass.
+     */
+    ps2->clock.now += cleared / sizeof(quadword) * EE_CYCLES_PER_BUS_CYCLE;
     iop_forget_ee_program(kernel->iop);
     ee_layout_write_kernel(&ps2->ram);
     r5900_reset_tlb(ps2->cpu);

@@ -18,7 +18,7 @@ static const struct grammar {
 } grammars[] = {
     [SECTION_RUN] = {"run", false,
                      KEYS("version", "program", "optional", "state", "frames", "until-output", "title", "pad",
-                          "card", "host-dir", "timing", "floats", "no-lag", "instant-loads", "cpu"),
+                          "card", "host-dir", "timing", "floats", "no-lag", "instant-loads", "pal", "cpu"),
                      KEYS("plugin", "symbols", "patch", "hle", "stub", "input")},
     [SECTION_POKE] = {"poke", true, KEYS(TRIGGER_KEYS), KEYS("set", "call", "hle", "overlay")},
     [SECTION_TRACE] = {"trace", true, KEYS(TRIGGER_KEYS, "file"), KEYS(NULL)},

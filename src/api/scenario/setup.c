@@ -37,6 +37,7 @@ static bool read_options(struct setup *setup, struct error *error) {
                  read_path(setup, "host-dir", &setup->host_dir, &options->host_dir, error) &&
                  section_choice(document, setup->run, "timing", "faithful", "fast", &is_fast, error) &&
                  section_choice(document, setup->run, "floats", "console", "truncate", &truncates, error) &&
+                 section_flag(document, setup->run, "pal", &options->pal, error) &&
                  section_flag(document, setup->run, "no-lag", &options->no_lag, error) &&
                  section_flag(document, setup->run, "instant-loads", &options->instant_loads, error);
     options->timing = is_fast ? TW_TIMING_FAST : TW_TIMING_FAITHFUL;

@@ -6,14 +6,45 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._binding import CData, Error, GuestError, InputError, StrPath, checked, choose, decode, each, encode, ffi, lib, take_text
+from ._binding import (
+    CData,
+    Error,
+    GuestError,
+    InputError,
+    StrPath,
+    checked,
+    choose,
+    decode,
+    each,
+    encode,
+    ffi,
+    lib,
+    take_text,
+)
 from ._cpu import Cpu
 from ._functions import Function, mode_number
 from ._graphics import Frame, Graphics, copy_frame
 from ._records import Mismatch, Missing, copy_record
 from ._session import Session
 
-BUTTONS = ("select", "l3", "r3", "start", "up", "right", "down", "left", "l2", "r2", "l1", "r1", "triangle", "circle", "cross", "square")
+BUTTONS = (
+    "select",
+    "l3",
+    "r3",
+    "start",
+    "up",
+    "right",
+    "down",
+    "left",
+    "l2",
+    "r2",
+    "l1",
+    "r1",
+    "triangle",
+    "circle",
+    "cross",
+    "square",
+)
 DIFFERENCES = ("result", "register", "memory", "calls", "fault")
 FRAMES_BETWEEN_SIGNAL_CHECKS = 10
 OUTPUT_KEPT = 16 << 20
@@ -47,6 +78,7 @@ class Machine(Cpu):
         bios: StrPath | None = None,
         no_lag: bool = False,
         instant_loads: bool = False,
+        pal: bool = False,
     ) -> None:
         """A `path` of None opens the stand-in title."""
         members = {
@@ -56,13 +88,18 @@ class Machine(Cpu):
             "threads": threads,
             "no_lag": no_lag,
             "instant_loads": instant_loads,
+            "pal": pal,
             "title": encode(title),
             "cards": [encode(card), encode(second_card)],
             "host_dir": encode(host_dir),
             "bios": encode(bios),
         }
         options = ffi.new("tw_options *", members)
-        session = Session(checked(lib.tw_open_demo, options) if path is None else checked(lib.tw_open, encode(path), options))
+        session = Session(
+            checked(lib.tw_open_demo, options)
+            if path is None
+            else checked(lib.tw_open, encode(path), options)
+        )
         super().__init__(session, lib.tw_main_cpu(session.machine))
         iop = lib.tw_iop(session.machine)
         self.iop = Cpu(session, iop) if iop else None
@@ -110,15 +147,23 @@ class Machine(Cpu):
         checked(lib.tw_stop_at_output, machine, encode(until_output))
         first = self._frames_shown
         while True:
-            left = FRAMES_BETWEEN_SIGNAL_CHECKS if frames is None else max(frames - self._frames_shown + first, 0)
+            left = (
+                FRAMES_BETWEEN_SIGNAL_CHECKS
+                if frames is None
+                else max(frames - self._frames_shown + first, 0)
+            )
             stop = self.session.enter(lib.tw_run, machine, min(left, FRAMES_BETWEEN_SIGNAL_CHECKS))
             if stop != lib.TW_STOP_FRAMES or (frames is not None and left <= FRAMES_BETWEEN_SIGNAL_CHECKS):
                 break
         if stop > lib.TW_STOP_EXITED:
-            raise GuestError(f"{decode(lib.tw_stop_message(machine))}\n{take_text(lib.tw_explain_stop(machine))}")
+            raise GuestError(
+                f"{decode(lib.tw_stop_message(machine))}\n{take_text(lib.tw_explain_stop(machine))}"
+            )
         return decode(lib.tw_stop_name(stop))
 
-    def set_pad(self, *buttons: str, port: int = 0, left: tuple[int, int] = (0, 0), right: tuple[int, int] = (0, 0)) -> None:
+    def set_pad(
+        self, *buttons: str, port: int = 0, left: tuple[int, int] = (0, 0), right: tuple[int, int] = (0, 0)
+    ) -> None:
         """Holds these buttons, and the sticks (-128 to 127), until it is called again."""
         masks = {name: 1 << number for number, name in enumerate(BUTTONS)}
         pressed = sum({choose("button", button.lower(), masks) for button in buttons})
@@ -129,7 +174,11 @@ class Machine(Cpu):
 
     def on_sound(self, callback: Callable[[bytes], object]) -> None:
         """It is given 16-bit stereo at `sample_rate`."""
-        self._listen(lib.tw_on_sound, "tw_sound_callback", lambda samples, count, _: callback(bytes(ffi.buffer(samples, 4 * count))))
+        self._listen(
+            lib.tw_on_sound,
+            "tw_sound_callback",
+            lambda samples, count, _: callback(bytes(ffi.buffer(samples, 4 * count))),
+        )
 
     @property
     def sample_rate(self) -> int:
@@ -166,7 +215,9 @@ class Machine(Cpu):
 
     @property
     def missing(self) -> list[Missing]:
-        return [copy_record(Missing, missing) for missing in each(lib.tw_missing_by_index, self.session.machine)]
+        return [
+            copy_record(Missing, missing) for missing in each(lib.tw_missing_by_index, self.session.machine)
+        ]
 
     def report(self) -> Any:
         """What --report writes."""
@@ -191,11 +242,15 @@ class Machine(Cpu):
     def verify(self, *, cases: int = 1000, seed: int = 1) -> Any:
         """What `twinstep verify` reports."""
         passed = ffi.new("bool *")
-        return json.loads(take_text(self.session.enter(checked, lib.tw_verify, self.session.machine, cases, seed, passed)))
+        return json.loads(
+            take_text(self.session.enter(checked, lib.tw_verify, self.session.machine, cases, seed, passed))
+        )
 
     @property
     def functions(self) -> dict[str, Function]:
-        found = (Function(self.session, handle) for handle in each(lib.tw_function_by_index, self.session.machine))
+        found = (
+            Function(self.session, handle) for handle in each(lib.tw_function_by_index, self.session.machine)
+        )
         return {function.name: function for function in found}
 
     def set_mode(self, name: str, mode: str) -> None:
@@ -238,7 +293,9 @@ class Machine(Cpu):
         checked(lib.tw_load_state, self.session.machine, encode(path))
 
 
-def run_scenario(path: StrPath, *, failure_folder: StrPath | None = None, update: bool = False) -> tuple[str, str]:
+def run_scenario(
+    path: StrPath, *, failure_folder: StrPath | None = None, update: bool = False
+) -> tuple[str, str]:
     """The verdict ("passed", "updated", "skipped", "failed" or "invalid") and the reason for it."""
     outcome = ffi.new("tw_scenario_outcome *")
     verdict = lib.tw_run_scenario(encode(path), encode(failure_folder), update, outcome)

@@ -10,6 +10,7 @@ enum {
     D9_MADR = 0x1000d410,
     D9_QWC = 0x1000d420
 };
+enum { VIF1_FBRST = 0x10003c10, VIF1_CYCLE = 0x10003c40 };
 
 static struct {
     int count;
@@ -286,6 +287,29 @@ static void loaders_rpc(void) {
     show("bound", client[9] != 0 && client[0] == 0);
 }
 
+static volatile int blanks;
+
+static int count_blank(void) {
+    return ++blanks;
+}
+
+/* Each step works for two fields, and then waits for the next. */
+static void slow_frames(void) {
+    call(ADD_INTC_HANDLER, VBLANK_START, count_blank);
+    call(ENABLE_INTC, VBLANK_START);
+    REGISTER(T0_MODE) = COUNT_LINES;
+    for (int step = 0; step < 3; step++) {
+        for (REGISTER(T0_COUNT) = 0; REGISTER(T0_COUNT) < 540;) call(GET_THREAD_ID);
+        for (int seen = blanks; blanks == seen;) continue;
+    }
+    show("blanks", blanks);
+}
+
+static void vif_cycle(void) {
+    REGISTER(VIF1_FBRST) = 1;
+    show("cycle", REGISTER(VIF1_CYCLE));
+}
+
 static void list_arguments(void) {
     for (int i = 0; i < arguments.count; i++) say(arguments.list[i]);
     show("thread", call(GET_THREAD_ID));
@@ -346,6 +370,8 @@ static const struct {
     {"deadlock", deadlock},
     {"dma_fault", dma_fault},
     {"unknown", unknown},
+    {"slow_frames", slow_frames},
+    {"vif_cycle", vif_cycle},
     {"loaders_rpc", loaders_rpc},
 };
 

@@ -1,4 +1,4 @@
-#include "src/ps1/polling.h"
+#include "cpu/mips/polling.h"
 
 enum { LONGEST_LOOP = 40 * 4 };
 enum {
@@ -13,6 +13,7 @@ enum {
     FIRST_STORE = 40,
     LAST_STORE = 47
 };
+enum { BEQL = 20, BGTZL = 23, LW = 35, LD = 55, SD = 63 };
 enum { JR = 8, JALR };
 
 struct loop {
@@ -21,9 +22,17 @@ struct loop {
     bool polls, works;
 };
 
+/* The R5900's likely branches, LD and SD count as the R3000 instructions that they resemble. */
+static u32 simplify(u32 word) {
+    u32 opcode = word >> 26;
+    if (opcode >= BEQL && opcode <= BGTZL) opcode -= BEQL - BEQ;
+    if (opcode == LD || opcode == SD) opcode -= LD - LW;
+    return opcode << 26 | bits(word, 0, 26);
+}
+
 static u32 word_at(struct core *core, u32 address) {
     struct ram_location place = core->ops->locate(core, address & ~3u);
-    return place.ram ? load_u32(ram_read(place.ram, place.offset, 4, ACTOR_TOOL)) : 0;
+    return place.ram ? simplify(load_u32(ram_read(place.ram, place.offset, 4, ACTOR_TOOL))) : 0;
 }
 
 static bool is_branch(u32 word) {
