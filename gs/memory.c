@@ -38,15 +38,19 @@ struct gs_buffer gs_buffer(u32 base, u32 width, u32 psm) {
 
 /* Half of a run: two pairs of words, with the other row's pair between them. */
 typedef u32 half_run __attribute__((vector_size(16)));
-typedef u64 two_pairs __attribute__((vector_size(16)));
+/* Never used as numbers: with integers, GCC builds the vector on the stack and stalls reading it back. */
+typedef double two_pairs __attribute__((vector_size(16)));
 
 static half_run load_half_run(const u32 *words) {
-    return (half_run)(two_pairs){load_u64(words), load_u64(words + 4)};
+    double first, second;
+    memcpy(&first, words, sizeof first);
+    memcpy(&second, words + 4, sizeof second);
+    return (half_run)(two_pairs){first, second};
 }
 
 static void store_half_run(u32 *words, half_run value) {
-    store_u64(words, ((two_pairs)value)[0]);
-    store_u64(words + 4, ((two_pairs)value)[1]);
+    memcpy(words, &(double){((two_pairs)value)[0]}, sizeof(double));
+    memcpy(words + 4, &(double){((two_pairs)value)[1]}, sizeof(double));
 }
 
 static bool starts_run(u32 x, u32 count) {

@@ -108,7 +108,7 @@ ALWAYS_INLINE struct gs_place gs_locate(const struct gs_buffer *buffer, u32 x, u
     /* Columns are four rows high here, and every other pair of rows swaps the column's halves. */
     word = (word ^ ((y >> 1 ^ y >> 2) & 1) << 3) | (y & 12) << 2;
     u32 slot = (y >> 1 & 1) | (x >> 2 & 6);
-    return (struct gs_place){word, slot * buffer->depth % 32};
+    return (struct gs_place){word, slot * (layout == LAYOUT_8 ? 8 : 4) % 32};
 }
 
 static inline u32 gs_load(const u32 *memory, const struct gs_buffer *buffer, struct gs_place place) {

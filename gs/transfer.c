@@ -33,6 +33,12 @@ static struct gs_rect next_rows(const struct transfer *transfer, enum transfer_s
                             rect.top + (s32)((transfer->done + count - 1) / width) + 1};
 }
 
+static void move_run(struct gs *gs, enum transfer_side side, const struct gs_buffer *buffer, u32 x, u32 y,
+                     u32 count, u32 *pixels) {
+    if (side == SIDE_SOURCE) gs_read_row(gs_words(gs), buffer, x, y, count, pixels);
+    else gs_write_row(gs_words(gs), buffer, x, y, count, pixels);
+}
+
 /* Moves the next `count` pixels, at least one, from the source or to the destination. */
 static void move_pixels(struct gs *gs, enum transfer_side side, u32 *pixels, u32 count) {
     struct transfer *transfer = &gs->transfer;
@@ -45,8 +51,7 @@ static void move_pixels(struct gs *gs, enum transfer_side side, u32 *pixels, u32
     transfer->done += count;
     for (u32 y = (u32)rows.top; count; y++, column = 0) {
         u32 run = MIN(count, width - column), x = (u32)rows.left + column;
-        if (side == SIDE_SOURCE) gs_read_row(gs_words(gs), &buffer, x, y, run, pixels);
-        else gs_write_row(gs_words(gs), &buffer, x, y, run, pixels);
+        move_run(gs, side, &buffer, x, y, run, pixels);
         pixels += run;
         count -= run;
     }
@@ -132,44 +137,36 @@ size_t gs_download(struct gs *gs, void *quadwords, size_t count) {
     return count;
 }
 
-/* Walks a rectangle from the corner that TRXPOS.DIR names. */
-struct copy_cursor {
-    struct gs_buffer buffer;
-    struct gs_rect rect;
-    bool leftward, upward;
-    s32 column, row;
-};
-
-static struct copy_cursor copy_cursor(const struct transfer *transfer, enum transfer_side side) {
-    return (struct copy_cursor){transfer_buffer(transfer, side), transfer_rect(transfer, side),
-                                bits(transfer->position, TRXPOS_DIRX), bits(transfer->position, TRXPOS_DIRY)};
-}
-
-ALWAYS_INLINE struct gs_place copy_step(struct copy_cursor *cursor) {
-    struct gs_rect rect = cursor->rect;
-    u32 x = (u32)(cursor->leftward ? rect.right - 1 - cursor->column : rect.left + cursor->column);
-    u32 y = (u32)(cursor->upward ? rect.bottom - 1 - cursor->row : rect.top + cursor->row);
-    if (++cursor->column == rect.right - rect.left) {
-        cursor->column = 0;
-        cursor->row++;
+/* Moves pixels `first` on of a copy, counted from the corner that TRXPOS.DIR names. */
+static void move_copied(struct gs *gs, enum transfer_side side, const struct gs_buffer *buffer, u32 first,
+                        u32 count, u32 *pixels) {
+    struct gs_rect rect = transfer_rect(&gs->transfer, side);
+    u32 width = (u32)(rect.right - rect.left), column = first % width;
+    for (u32 row = first / width; count; row++, column = 0) {
+        u32 run = MIN(count, width - column);
+        u32 x = bits(gs->transfer.position, TRXPOS_DIRX) ? (u32)rect.right - column - run
+                                                         : (u32)rect.left + column;
+        u32 y = bits(gs->transfer.position, TRXPOS_DIRY) ? (u32)rect.bottom - 1 - row : (u32)rect.top + row;
+        move_run(gs, side, buffer, x, y, run, pixels);
+        pixels += run;
+        count -= run;
     }
-    return gs_locate(&cursor->buffer, x % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT);
 }
 
-/* Measured: between formats of two depths, the bits that both have move and the others stay. */
 static void copy_rectangle(struct gs *gs) {
-    struct copy_cursor from = copy_cursor(&gs->transfer, SIDE_SOURCE),
-                       to = copy_cursor(&gs->transfer, SIDE_DESTINATION);
-    u32 *memory = gs_words(gs);
-    u32 mask = gs_pixel_mask(&from.buffer) & gs_pixel_mask(&to.buffer), left = pixels_left(&gs->transfer);
-    renderer_before_read(gs->renderer, &from.buffer, from.rect);
-    renderer_before_write(gs->renderer, &to.buffer, to.rect);
-    gs_spend(gs, left / COPY_PIXELS_PER_CYCLE);
-    while (left) {
-        u32 held[COPY_BUFFER_PIXELS], count = MIN(left, COPY_BUFFER_PIXELS);
-        for (u32 i = 0; i < count; i++) held[i] = gs_load(memory, &from.buffer, copy_step(&from));
-        for (u32 i = 0; i < count; i++) gs_store(memory, copy_step(&to), held[i], mask);
-        left -= count;
+    const struct transfer *transfer = &gs->transfer;
+    struct gs_buffer from = transfer_buffer(transfer, SIDE_SOURCE),
+                     to = transfer_buffer(transfer, SIDE_DESTINATION);
+    u32 total = pixels_left(transfer);
+    /* Measured: between formats of two depths, the bits that both have move and the others stay. */
+    to.depth = MIN(to.depth, from.depth);
+    renderer_before_read(gs->renderer, &from, transfer_rect(transfer, SIDE_SOURCE));
+    renderer_before_write(gs->renderer, &to, transfer_rect(transfer, SIDE_DESTINATION));
+    gs_spend(gs, total / COPY_PIXELS_PER_CYCLE);
+    for (u32 first = 0; first < total; first += COPY_BUFFER_PIXELS) {
+        u32 held[COPY_BUFFER_PIXELS], count = MIN(total - first, COPY_BUFFER_PIXELS);
+        move_copied(gs, SIDE_SOURCE, &from, first, count, held);
+        move_copied(gs, SIDE_DESTINATION, &to, first, count, held);
     }
 }
 

@@ -127,3 +127,13 @@ TEST(a_copy_between_depths_moves_the_common_bits) {
     EXPECT_EQ(rig_pixel(rig, 1, 0), 0x33332222);
     rig_destroy(rig);
 }
+
+TEST(a_copy_from_the_right_shifts_a_long_row_cleanly) {
+    struct rig *rig = rig_create(RIG_PLAIN);
+    u32 row[200];
+    for (u32 x = 0; x < COUNT_OF(row); x++) row[x] = x;
+    rig_upload(rig, 0, RIG_WIDTH, PSMCT32, (struct gs_rect){0, 0, COUNT_OF(row), 1}, row, sizeof row);
+    copy(rig, PSMCT32, FIELD(TRXPOS_X(1), 3) | FIELD(TRXPOS_DIRX, 1), COUNT_OF(row), 1);
+    for (s32 x = 0; x < (s32)COUNT_OF(row); x++) EXPECT_EQ(rig_pixel(rig, x + 3, 0), x);
+    rig_destroy(rig);
+}
