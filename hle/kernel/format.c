@@ -15,13 +15,18 @@ static int read_number(const char **format, const struct format_source *source) 
     return CLAMP(value, -WIDTH_LIMIT, WIDTH_LIMIT);
 }
 
+static const char *read_flags(const char *format, char *specification) {
+    for (; *format && strchr("-+ #0", *format); format++)
+        if (!strchr(specification, *format)) specification[strlen(specification)] = *format;
+    return format;
+}
+
 /* `format` is past the percent sign. The host's printf does the work, from a checked specification. */
 static const char *convert(byte_array *text, const char *format, const struct format_source *source) {
     char specification[FLAG_LIMIT + sizeof "%*.*d"] = "%";
-    size_t length = 1;
-    for (; *format && strchr("-+ #0", *format); format++)
-        if (!strchr(specification, *format)) specification[length++] = *format;
+    format = read_flags(format, specification);
     int width = read_number(&format, source), precision = -1;
+    format = read_flags(format, specification); /* measured: they may follow the width too */
     if (*format == '.') {
         format++;
         precision = read_number(&format, source);
@@ -32,7 +37,8 @@ static const char *convert(byte_array *text, const char *format, const struct fo
     if (strchr(specification, '-') && width > 0) width = -width;
 
     if (strchr("diuoxXp", conversion)) {
-        memcpy(specification + length, (char[]){'*', '.', '*', conversion == 'p' ? 'x' : conversion}, 4);
+        memcpy(specification + strlen(specification),
+               (char[]){'*', '.', '*', conversion == 'p' ? 'x' : conversion}, 4);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
         bytes_printf(text, specification, width, precision, source->next_argument(source->context));

@@ -5,6 +5,8 @@
 
 /* Documented cycles for each word of DMA, beyond RAM's one. */
 enum { CD_DMA_CYCLES = 23, SPU_DMA_CYCLES = 3 };
+/* The SPU empties its FIFO at 16 cycles a halfword: an estimate, within what a console's log allows. */
+enum { SPU_FIFO_CYCLES = 32 };
 
 static void drive_interrupt_pin(void *context, bool level) {
     r3000_set_interrupt(((struct ps1_board *)context)->cpu, level);
@@ -76,7 +78,8 @@ static void connect_dma(struct ps1_board *board) {
     channels[DMA_MDEC_OUT].port = (struct dma_port){board->mdec, .read = read_from_mdec};
     channels[DMA_GPU].port = (struct dma_port){&board->gpu, gpu_requests, write_to_gpu, read_from_gpu};
     channels[DMA_CDROM].port = (struct dma_port){&board->cd, cd_requests, NULL, read_from_cd, CD_DMA_CYCLES};
-    channels[DMA_SPU].port = (struct dma_port){board->spu, NULL, write_to_spu, read_from_spu, SPU_DMA_CYCLES};
+    channels[DMA_SPU].port =
+        (struct dma_port){board->spu, NULL, write_to_spu, read_from_spu, SPU_DMA_CYCLES, SPU_FIFO_CYCLES};
 }
 
 static bool create_processor(struct ps1_board *board, struct error *error) {

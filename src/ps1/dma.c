@@ -36,6 +36,10 @@ struct block_cost {
     u32 held, gap;
 };
 
+static bool is_timed(const struct dma *dma) {
+    return dma->host->settings.timing == TIMING_FAITHFUL;
+}
+
 static bool master_flag(const struct dma *dma) {
     u32 control = dma->interrupt_control[0];
     bool flagged = (control | dma->interrupt_control[1]) & IRQ_FLAGS;
@@ -152,6 +156,7 @@ static struct block_cost run_slice(struct dma *dma, unsigned id) {
     if (!channel->stalled) {
         channel->address = address_after(channel, channel->address, words);
         channel->blocks -= 1 << 16;
+        if (is_timed(dma)) channel->rests_until = dma->clock->now + (u64)words * channel->port.rest_cycles;
         end_block(dma, id, channel->blocks >> 16 == 0);
     }
     return cost_of(channel, moved, SLICE_GAP);
@@ -190,30 +195,51 @@ static u32 priority_field(const struct dma *dma, unsigned id) {
 
 static bool can_run(const struct dma *dma, unsigned id) {
     const struct dma_channel *channel = &dma->channels[id];
-    if (!(channel->control & DMA_BUSY) || channel->stalled || !bit(priority_field(dma, id), 3)) return false;
+    if (channel->stalled || channel->rests_until > dma->clock->now || !bit(priority_field(dma, id), 3))
+        return false;
     if (channel->control & DMA_FORCED || channel->under_way) return true;
     if (id == DMA_OTC) return false; /* no device to ask */
     return !channel->port.requests ||
            channel->port.requests(channel->port.context, channel->control & DMA_FROM_RAM);
 }
 
-/* The lowest priority number wins, and then the highest channel. Returns -1 for none. */
-static int arbitrate(const struct dma *dma) {
-    int winner = -1;
+static u32 busy_channels(const struct dma *dma) {
+    u32 busy = 0;
     for (unsigned id = 0; id < dma->channel_count; id++)
-        if (can_run(dma, id) &&
-            (winner < 0 || priority_field(dma, id) <= priority_field(dma, (unsigned)winner)))
-            winner = (int)id;
+        if (dma->channels[id].control & DMA_BUSY) busy |= 1u << id;
+    return busy;
+}
+
+/* The lowest priority number wins, and then the highest channel. Returns -1 for none. */
+static int arbitrate(const struct dma *dma, u32 candidates) {
+    int winner = -1;
+    for (; candidates; candidates &= candidates - 1) {
+        unsigned id = (unsigned)__builtin_ctz(candidates);
+        if (!(dma->channels[id].control & DMA_BUSY) || !can_run(dma, id)) continue;
+        if (winner < 0 || priority_field(dma, id) <= priority_field(dma, (unsigned)winner)) winner = (int)id;
+    }
     return winner;
+}
+
+static u64 end_of_first_rest(const struct dma *dma) {
+    u64 earliest = NEVER;
+    for (unsigned id = 0; id < dma->channel_count; id++) {
+        const struct dma_channel *channel = &dma->channels[id];
+        if (channel->control & DMA_BUSY && channel->rests_until > dma->clock->now)
+            earliest = MIN(earliest, channel->rests_until);
+    }
+    return earliest;
 }
 
 static void run_batch(void *context, u64 due) {
     struct dma *dma = context;
-    bool timed = dma->host->settings.timing == TIMING_FAITHFUL;
+    bool timed = is_timed(dma);
+    u32 candidates = busy_channels(dma);
     u64 held = 0, gaps = 0;
-    for (int id = arbitrate(dma); id >= 0; id = arbitrate(dma)) {
+    for (int id; (id = arbitrate(dma, candidates)) >= 0;) {
         if (held + gaps >= (timed ? BATCH_CYCLES : FAST_BATCH_CYCLES)) {
-            schedule_after(dma->clock, dma->event, timed ? gaps : held + gaps);
+            dma->gap_end = dma->clock->now + (timed ? gaps : held + gaps);
+            schedule_at(dma->clock, dma->event, dma->gap_end);
             return;
         }
         struct block_cost cost = run_block(dma, (unsigned)id);
@@ -221,7 +247,7 @@ static void run_batch(void *context, u64 due) {
         held += cost.held;
         gaps += cost.gap;
     }
-    schedule_cancel(dma->clock, dma->event);
+    schedule_at(dma->clock, dma->event, end_of_first_rest(dma));
 }
 
 void dma_init(struct dma *dma, struct host *host, struct scheduler *clock, struct interrupts *interrupts,
@@ -240,11 +266,8 @@ void dma_init(struct dma *dma, struct host *host, struct scheduler *clock, struc
 }
 
 void dma_wake(struct dma *dma) {
-    for (unsigned id = 0; id < dma->channel_count; id++) {
-        dma->channels[id].stalled = false;
-        if (dma->channels[id].control & DMA_BUSY && !is_scheduled(dma->clock, dma->event))
-            schedule_after(dma->clock, dma->event, 0);
-    }
+    for (unsigned id = 0; id < dma->channel_count; id++) dma->channels[id].stalled = false;
+    if (busy_channels(dma)) schedule_at(dma->clock, dma->event, MAX(dma->clock->now, dma->gap_end));
 }
 
 u32 dma_channel_address(enum dma_channel_id channel) {
@@ -277,7 +300,7 @@ u32 dma_read(struct dma *dma, u32 address) {
 }
 
 static void write_interrupt_control(struct dma *dma, unsigned bank, u32 value) {
-    static const u32 writable[] = {0x00ff807f, 0x003f0610};
+    static const u32 writable[] = {0x00ff803f, 0x003f0610};
     u32 flags = dma->interrupt_control[bank] & IRQ_FLAGS & ~value;
     set_interrupt_control(dma, bank, flags | (value & writable[bank]));
 }
@@ -317,6 +340,7 @@ void dma_state(struct dma *dma, struct state *state) {
     state_section(state, "DMA", 1);
     STATE_FIELD(state, dma->priorities);
     STATE_FIELD(state, dma->interrupt_control);
+    STATE_FIELD(state, dma->gap_end);
     STATE_FIELD(state, dma->enable);
     STATE_FIELD(state, dma->irq_control);
     for (unsigned id = 0; id < dma->channel_count; id++) {
@@ -327,6 +351,7 @@ void dma_state(struct dma *dma, struct state *state) {
         STATE_FIELD(state, channel->tag_address);
         STATE_FIELD(state, channel->under_way);
         STATE_FIELD(state, channel->stalled);
+        STATE_FIELD(state, channel->rests_until);
         STATE_FIELD(state, channel->words_done);
     }
 }

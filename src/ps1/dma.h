@@ -58,12 +58,14 @@ struct dma_port {
     u32 (*write)(void *context, const u8 *data, u32 words);
     u32 (*read)(void *context, u8 *data, u32 words);
     u32 extra_cycles; /* for each word, beyond RAM's own time */
+    u32 rest_cycles;  /* for each word, before the device asks for the next slice */
 };
 
 struct dma_channel {
     u32 address, blocks, control, tag_address;
     bool under_way; /* a block or a chopped burst has begun, and needs no further request */
     bool stalled;
+    u64 rests_until;
     u32 words_done; /* of a block that the device has taken in part */
     struct dma_port port;
 };
@@ -71,6 +73,7 @@ struct dma_channel {
 struct dma {
     struct dma_channel channels[IOP_DMA_CHANNELS];
     u32 priorities[2], interrupt_control[2]; /* DPCR and DICR, for each bank of channels */
+    u64 gap_end;                             /* the CPU has the bus until then */
     u32 enable, irq_control;                 /* the IOP's master switches: stored, and taken to be on */
 
     unsigned channel_count;

@@ -91,7 +91,8 @@ static void on_blank(void *context, u64 due) {
     video->frame_is_due = true;
     board->gpu.display.odd_field = is_interlaced(board) && !board->gpu.display.odd_field;
     schedule_at_line(board, video->picture_event, line + blank_lines(board));
-    schedule_at_line(board, video->blank_event, line + field_lines(board));
+    u32 first_look = board->host->settings.no_lag ? LINES_BETWEEN_LOOKS : 0;
+    schedule_at_line(board, video->blank_event, line + field_lines(board) - first_look);
 
     timers_set_vblank(&board->timers, true);
     interrupts_raise(&board->interrupts, IRQ_VBLANK);

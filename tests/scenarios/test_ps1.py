@@ -145,7 +145,7 @@ def test_the_draw_log_and_video_memory(twinstep, hopper):
     assert struct.unpack(">II", Path("vram.png").read_bytes()[16:24]) == (1024, 512)
 
 
-TOUR = """\
+TOUR = f"""\
 format:   -12|34   |00be|z|ab|100%
 strings: 14 ,three -2
 tokens: one two three
@@ -163,7 +163,7 @@ chain: 1
 threads: ff000001 thread1 main1 thread2 main1
 exception: 9
 cdrom:\\DATA\\* CHILD.EXE;1=4096 LEVEL.DAT;1=2048 STREAM.DAT;1=307200
-read: 2 4096 {word:08x} -1 16
+read: 2 4096 {(3 * 512 + 513) * 0x9E3779B1 % 2**32:08x} -1 16
 absent: -1 2
 child: 1 1 77
 cards: 0 N D T 1 MC
@@ -172,7 +172,7 @@ refused: -1 11 -1 1c
 bu00:S* (spied) SPLIT=16384 SAVED=8192
 pad: 00 41 f7 bf
 done
-""".format(word=(3 * 512 + 513) * 0x9E3779B1 % 2**32)
+"""
 
 
 @pytest.mark.parametrize("timing", ["faithful", "fast"])

@@ -2,6 +2,9 @@
 #include "hle/kernel/format.h"
 #include "hle/kernel/ps1/files.h"
 
+/* An estimate: the original passes each character through its file layer. */
+enum { CHARACTER_CYCLES = 500 };
+
 struct printf_call {
     struct ps1_kernel *kernel;
     unsigned next;
@@ -18,7 +21,7 @@ static const char *string_at(void *context, u32 address) {
 
 static u32 print(struct ps1_kernel *kernel, const void *text, size_t length) {
     if (text && length) host_print(kernel->host, text, length);
-    return (u32)length;
+    return ps1_work(kernel, (u64)length * CHARACTER_CYCLES, (u32)length);
 }
 
 static u32 guest_printf(struct ps1_kernel *kernel, const u32 *arguments) {
@@ -49,19 +52,22 @@ static u32 guest_gets(struct ps1_kernel *kernel, const u32 *arguments) {
     return arguments[0];
 }
 
+/* A user's own BIOS calls this too, so it may not rely on the rest of this kernel. */
 static u32 transfer(struct ps1_kernel *kernel, const u32 *arguments) {
     u32 file = arguments[0], length = ps1_load(kernel, file + FCB_LENGTH);
-    return arguments[1] == OPEN_WRITE
-               ? print(kernel, ps1_view(kernel, ps1_load(kernel, file + FCB_BUFFER), length), length)
-               : 0;
+    const u8 *text =
+        arguments[1] == OPEN_WRITE ? ps1_view(kernel, ps1_load(kernel, file + FCB_BUFFER), length) : NULL;
+    if (text && length) host_print(kernel->host, (const char *)text, length);
+    return text ? length : 0;
 }
 
 static u32 list_devices(struct ps1_kernel *kernel, const u32 *arguments) {
     for (u32 index = 0, device; (device = ps1_block(kernel, PS1_DEVICES, index, DCB_SIZE)); index++) {
         u32 name = ps1_load(kernel, device + DCB_NAME);
         if (!name) continue;
-        guest_puts(kernel, &name);
-        print(kernel, "\n", 1);
+        const char *text = ps1_string(kernel, name);
+        host_print(kernel->host, text, strlen(text));
+        host_print(kernel->host, "\n", 1);
     }
     return 0;
 }

@@ -6,10 +6,11 @@
 enum {
     SECTOR_CYCLES = PS1_CLOCK_HZ / DISC_SECTORS_PER_SECOND,
     /* Finding a sector nearby, fitted to the console's log of ps1-tests' cdrom/timing. */
+    NEARBY_SECTORS = 256,
     SETTLE_CYCLES = 330000,
     DOUBLE_SPEED_SETTLE_CYCLES = 640000,
     /* Estimates. A seek across the whole disc takes about 0.6 s. */
-    SEEK_CYCLES_PER_ROOT = 35000,
+    SEEK_STEP_CYCLES = 560000,
     SPIN_UP_CYCLES = PS1_CLOCK_HZ,
     SPEED_CHANGE_CYCLES = PS1_CLOCK_HZ / 3,
 };
@@ -79,7 +80,7 @@ static u32 square_root(u32 value) {
 
 static u64 seek_cycles(s32 from, s32 to, bool double_speed) {
     u64 settling = double_speed ? DOUBLE_SPEED_SETTLE_CYCLES : SETTLE_CYCLES;
-    return settling + (u64)square_root((u32)abs(to - from) / 16) * 4 * SEEK_CYCLES_PER_ROOT;
+    return settling + (u64)square_root((u32)abs(to - from) / NEARBY_SECTORS) * SEEK_STEP_CYCLES;
 }
 
 static bool is_double_speed(const struct cd *cd) {
@@ -256,7 +257,7 @@ void cd_drive_event(void *context, u64 due) {
     struct cd *cd = context;
     const struct disc_track *track = track_at(cd, cd->drive.position);
     bool is_moving = cd->drive.activity == CD_READING || cd->drive.activity == CD_PLAYING;
-    if (is_moving) schedule_at(cd->clock, cd->drive_event, due + sector_cycles(cd));
+    if (is_moving) schedule_at(cd->clock, cd->drive_event, MAX(due + sector_cycles(cd), cd->clock->now + 1));
 
     if (cd->drive.seeking) {
         end_seek(cd, track);

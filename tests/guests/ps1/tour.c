@@ -62,7 +62,7 @@ static int compare(const int *left, const int *right) {
 
 static void library(void) {
     char *text = (char *)buffer, *end;
-    printf("format: %5d|%-5d|%04x|%c|%.2s|%u%%\n", -12, 34, 0xbe, 'z', "abc", 100);
+    printf("format: %5d|%5-d|%04x|%c|%.2s|%u%%\n", -12, 34, 0xbe, 'z', "abc", 100);
     strcat(strcpy(text, "one,"), "two,,three");
     printf("strings: %d %s %d\n", strlen(text), strrchr(text, ','), strcmp("a", "c"));
     printf("tokens:");

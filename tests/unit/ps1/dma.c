@@ -89,6 +89,13 @@ TEST(a_list_that_leaves_ram_ends_with_an_error) {
     EXPECT(ps1_rig_read(rig, DMA_DICR, 4) & BUS_ERROR);
 }
 
+/* The console's test allows from 1.6 to 17.6 cycles a byte. */
+TEST(the_spu_takes_its_slices_slowly) {
+    struct ps1_rig *rig = open_rig(TIMING_FAITHFUL);
+    EXPECT_NEAR(ps1_rig_transfer(rig, DMA_SPU, 0x1000, 16 << 16 | 16, DMA_FROM_RAM | DMA_SLICES), 1024 * 8,
+                10);
+}
+
 static u32 give_five(void *next, u8 *data, u32 words) {
     for (u32 i = 0; i < MIN(words, 5); i++) store_u32(data + 4 * i, ++*(u32 *)next);
     return MIN(words, 5);
