@@ -43,6 +43,7 @@ static void start_kernel(struct iop *iop) {
     iop_fill(iop, 0, 0, LAYOUT_INTERRUPT_STACK);
     iop_install_gates(iop);
     iop_files_init(iop);
+    iop_serial_init(iop);
     core_set32(iop->core, REG_COP0 + R3000_STATUS, R3000_STATUS_IEC | R3000_STATUS_HARDWARE_INTERRUPT);
     iop->threads.must_choose = true;
     iop_threads_dispatch(iop);
@@ -174,6 +175,7 @@ void iop_vertical_blank(struct iop *iop, bool begins) {
 void iop_forget_ee_program(struct iop *iop) {
     iop->pads = (struct iop_pads){0};
     iop_services_forget_requests(iop);
+    iop_drive_break(iop, CLIENT_EE);
     sif_drop_packets(iop->sif);
 }
 
@@ -195,5 +197,6 @@ void iop_state(struct iop *iop, struct state *state) {
     iop_drive_state(iop, state);
     iop_pads_state(iop, state);
     iop_cards_state(iop, state);
+    iop_serial_state(iop, state);
     iop_sound_state(iop, state);
 }

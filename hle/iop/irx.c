@@ -145,7 +145,8 @@ static bool starts_table(const struct irx *irx, u32 offset, u32 magic) {
 }
 
 static struct irx_link link_at(const struct irx *irx, u32 table, u32 offset, unsigned ordinal) {
-    struct irx_link link = {.ordinal = ordinal, .offset = offset};
+    struct irx_link link = {
+        .version = load_u16(irx->contents + table + IRX_TABLE_VERSION), .ordinal = ordinal, .offset = offset};
     memcpy(link.library, irx->contents + table + IRX_TABLE_NAME, IRX_LIBRARY_NAME_SIZE);
     return link;
 }

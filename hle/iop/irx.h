@@ -35,6 +35,7 @@ enum {
 /* An entry in an import or export table. */
 struct irx_link {
     char library[IRX_LIBRARY_NAME_SIZE + 1];
+    u16 version;
     unsigned ordinal;
     u32 offset; /* of an import's stub, or of an export's pointer */
 };

@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	hle/iop/files/card_pages.c \
 	hle/iop/files/card_pages.h \
 	hle/iop/files/devices.c \
+	hle/iop/files/drivers.c \
 	hle/iop/files/files.c \
 	hle/iop/files/files.h \
 	hle/iop/files/host.c \
@@ -54,13 +55,18 @@ libcore_la_SOURCES += \
 	hle/iop/services/drive.c \
 	hle/iop/services/drive.h \
 	hle/iop/services/fileio.c \
+	hle/iop/services/fileio.h \
+	hle/iop/services/fileio_drivers.c \
 	hle/iop/services/libsd.c \
 	hle/iop/services/loadfile.c \
 	hle/iop/services/pads.c \
 	hle/iop/services/pads.h \
 	hle/iop/services/sdrdrv.c \
+	hle/iop/services/serial.h \
+	hle/iop/services/serial_devices.c \
 	hle/iop/services/services.c \
 	hle/iop/services/services.h \
+	hle/iop/services/sio2man.c \
 	hle/iop/services/sound.h \
 	hle/iop/services/sound_effects.c \
 	hle/iop/services/sound_transfers.c \
@@ -76,4 +82,5 @@ unit_tests_SOURCES += \
 	tests/unit/iop/pads.c \
 	tests/unit/iop/rig.c \
 	tests/unit/iop/rig.h \
+	tests/unit/iop/serial.c \
 	tests/unit/iop/services.c

@@ -15,6 +15,7 @@
 #include "hle/iop/services/cards.h"
 #include "hle/iop/services/drive.h"
 #include "hle/iop/services/pads.h"
+#include "hle/iop/services/serial.h"
 #include "hle/iop/services/services.h"
 #include "hle/iop/services/sound.h"
 #include "src/ps2/iop/board.h"
@@ -58,6 +59,7 @@ struct iop {
     struct iop_drive drive;
     struct iop_pads pads;
     struct iop_cards cards;
+    struct iop_serial serial;
     struct iop_sound sound;
 };
 

@@ -18,7 +18,7 @@ bool card_join_path(char joined[FILE_PATH_SIZE], const char *base, const char *p
         if (name_length == 2 && strncmp(path, "..", 2) == 0) {
             while (length && joined[--length] != '/') continue;
         } else if (name_length != 1 || *path != '.') {
-            if (length + 1 + name_length >= FILE_PATH_SIZE) return false;
+            if (length + 1 + name_length >= FILE_PATH_SIZE) return *joined = 0, false;
             joined[length++] = '/';
             memcpy(joined + length, path, name_length);
             length += name_length;

@@ -267,6 +267,7 @@ s32 card_fs_write(struct card_fs *fs, struct card_node *file, u32 offset, const 
     if (result < 0) return result;
     transfer(fs, file->entry.cluster, offset, size, NULL, data);
     file->entry.length = MAX(file->entry.length, offset + size);
+    file->entry.mode |= CARD_MODE_WRITTEN;
     file->entry.modified = fs->now;
     card_fs_update(fs, file);
     return outcome(fs, (s32)size);

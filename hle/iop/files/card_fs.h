@@ -24,8 +24,9 @@ enum card_result {
 enum card_mode {
     CARD_MODE_FILE = 0x0010,
     CARD_MODE_FOLDER = 0x0020,
+    CARD_MODE_WRITTEN = 0x0080,
     CARD_MODE_EXISTS = 0x8000,
-    CARD_MODE_NEW_FILE = 0x8497,
+    CARD_MODE_NEW_FILE = 0x8417,
     CARD_MODE_NEW_FOLDER = 0x8427,
 };
 

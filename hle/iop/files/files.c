@@ -5,7 +5,7 @@
 
 enum { LOAD_LIMIT = 64 * MIB };
 
-static const struct file_device *const devices[DEVICE_COUNT] = {
+static const struct file_device *const devices[DEVICE_GUEST] = {
     [DEVICE_TTY] = &iop_tty_device, [DEVICE_HOST] = &iop_host_device, [DEVICE_DISC] = &iop_disc_device,
     [DEVICE_ROM] = &iop_rom_device, [DEVICE_CARD] = &iop_card_device,
 };
@@ -25,15 +25,21 @@ const char *iop_files_copy_path(char copy[FILE_PATH_SIZE], const char *path) {
     return copy;
 }
 
-static s32 parse_path(struct iop *iop, const char *path, struct file *file) {
+const char *iop_files_device_name(const char *path, size_t *length, u32 *unit) {
     path += strspn(path, " ");
-    const char *colon = strchr(path, ':');
-    if (!colon) return IO_NO_DEVICE;
-    size_t length = (size_t)(colon - path);
-    while (length && isdigit((u8)path[length - 1])) length--;
-    *file = (struct file){.unit = (u32)strtoul(path + length, NULL, 10)};
-    iop_files_copy_path(file->path, colon + 1);
-    for (file->device = DEVICE_TTY; file->device < DEVICE_COUNT; file->device++) {
+    *length = strcspn(path, ":");
+    if (!path[*length]) return NULL;
+    while (*length && isdigit((u8)path[*length - 1])) --*length;
+    *unit = (u32)strtoul(path + *length, NULL, 10);
+    return path;
+}
+
+static s32 parse_path(struct iop *iop, const char *path, struct file *file) {
+    size_t length;
+    *file = (struct file){0};
+    if (!(path = iop_files_device_name(path, &length, &file->unit))) return IO_NO_DEVICE;
+    iop_files_copy_path(file->path, strchr(path, ':') + 1);
+    for (file->device = DEVICE_TTY; file->device < DEVICE_GUEST; file->device++) {
         const char *name = devices[file->device]->name;
         if (strlen(name) == length && memcmp(name, path, length) == 0) return 0;
     }
@@ -65,7 +71,7 @@ static s32 prepare(struct iop *iop, const char *path, u32 flags, struct file *fi
     return 0;
 }
 
-static s32 add(struct iop *iop, const struct file *file) {
+s32 iop_files_add(struct iop *iop, const struct file *file) {
     for (s32 descriptor = 0; descriptor < FILE_CAPACITY; descriptor++) {
         if (iop->files.open[descriptor].device) continue;
         iop->files.open[descriptor] = *file;
@@ -77,7 +83,7 @@ static s32 add(struct iop *iop, const struct file *file) {
 s32 iop_files_open(struct iop *iop, const char *path, u32 flags) {
     struct file file;
     s32 result = prepare(iop, path, flags, &file);
-    return result < 0 ? result : add(iop, &file);
+    return result < 0 ? result : iop_files_add(iop, &file);
 }
 
 s32 iop_files_open_folder(struct iop *iop, const char *path) {
@@ -86,19 +92,19 @@ s32 iop_files_open_folder(struct iop *iop, const char *path) {
     s32 result = look_up(iop, path, &file, &status);
     if (result < 0) return result;
     file.is_folder = true;
-    return status.is_folder ? add(iop, &file) : IO_NOT_A_FOLDER;
+    return status.is_folder ? iop_files_add(iop, &file) : IO_NOT_A_FOLDER;
 }
 
-/* The open file, if it was opened for all of `flags`. */
+/* The open file of a native device, if it was opened for all of `flags`. */
 static struct file *find(struct iop *iop, u32 descriptor, u32 flags) {
     struct file *file = descriptor < FILE_CAPACITY ? &iop->files.open[descriptor] : NULL;
-    return file && file->device && (file->flags & flags) == flags ? file : NULL;
+    return file && file->device && file->device != DEVICE_GUEST && (file->flags & flags) == flags ? file
+                                                                                                  : NULL;
 }
 
 s32 iop_files_close(struct iop *iop, u32 descriptor) {
-    struct file *file = find(iop, descriptor, 0);
-    if (!file) return IO_BAD_DESCRIPTOR;
-    *file = (struct file){0};
+    if (descriptor >= FILE_CAPACITY || !iop->files.open[descriptor].device) return IO_BAD_DESCRIPTOR;
+    iop->files.open[descriptor] = (struct file){0};
     return 0;
 }
 
@@ -203,11 +209,16 @@ s32 iop_files_status_for_guest(struct iop *iop, const char *path, struct guest_s
     return result;
 }
 
+u32 iop_files_entry_size(const struct iop *iop) {
+    return iop->release >= RELEASE_QUEUED_FILES ? GUEST_ENTRY_LIMIT
+                                                : sizeof(struct guest_status) + FILE_PATH_SIZE;
+}
+
 s32 iop_files_list_for_guest(struct iop *iop, u32 descriptor, u8 entry[GUEST_ENTRY_LIMIT], u32 *size) {
     struct file_status found;
     s32 result = list(iop, descriptor, &found);
     struct guest_status status = guest_status(iop, &found);
-    *size = iop->release >= RELEASE_QUEUED_FILES ? GUEST_ENTRY_LIMIT : sizeof status + FILE_PATH_SIZE;
+    *size = iop_files_entry_size(iop);
     memset(entry, 0, GUEST_ENTRY_LIMIT);
     memcpy(entry, &status, sizeof status);
     memcpy(entry + *size - FILE_PATH_SIZE, found.name, strlen(found.name));
@@ -216,6 +227,10 @@ s32 iop_files_list_for_guest(struct iop *iop, u32 descriptor, u8 entry[GUEST_ENT
 
 void iop_files_state(struct iop *iop, struct state *state) {
     state_section(state, "iop files", 1);
+    for (unsigned i = 0; i < DRIVER_CAPACITY; i++) {
+        STATE_FIELD(state, iop->files.drivers[i].record);
+        STATE_FIELD(state, iop->files.drivers[i].gp);
+    }
     for (struct file *file = iop->files.open; file < iop->files.open + FILE_CAPACITY; file++) {
         STATE_INDEX(state, file->device, DEVICE_COUNT);
         if (!file->device) continue;

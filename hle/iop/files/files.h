@@ -6,7 +6,7 @@
 #include "hle/iop/kernel/calls.h"
 #include "src/base/state.h"
 
-enum { FILE_CAPACITY = 48, FILE_PATH_SIZE = 256, FILE_STDOUT = 1 };
+enum { FILE_CAPACITY = 48, FILE_PATH_SIZE = 256, FILE_STDOUT = 1, DRIVER_CAPACITY = 8 };
 
 /* From this SDK release on, FILEIO answers by a command of its own, and statuses have a new layout. */
 enum { RELEASE_QUEUED_FILES = 2200 };
@@ -51,7 +51,16 @@ struct file_status {
     struct file_date date;
 };
 
-enum device_id { DEVICE_NONE, DEVICE_TTY, DEVICE_HOST, DEVICE_DISC, DEVICE_ROM, DEVICE_CARD, DEVICE_COUNT };
+enum device_id {
+    DEVICE_NONE,
+    DEVICE_TTY,
+    DEVICE_HOST,
+    DEVICE_DISC,
+    DEVICE_ROM,
+    DEVICE_CARD,
+    DEVICE_GUEST,
+    DEVICE_COUNT
+};
 
 struct file {
     enum device_id device;
@@ -60,7 +69,8 @@ struct file {
     u32 flags;
     bool is_folder;
     u32 position; /* in a folder, a count of entries */
-    u32 size, sector;
+    u32 size;
+    u32 sector; /* on a disc; for a guest's device, the index of its driver */
 };
 
 /* Those that change anything may be NULL. Reads and writes are at the file's position. */
@@ -79,13 +89,20 @@ struct file_device {
 extern const struct file_device iop_tty_device, iop_host_device, iop_disc_device, iop_rom_device,
     iop_card_device;
 
+struct guest_driver {
+    u32 record, gp;
+};
+
 struct iop_files {
+    struct guest_driver drivers[DRIVER_CAPACITY];
     struct file open[FILE_CAPACITY];
 };
 
 void iop_files_init(struct iop *iop);
 void iop_files_state(struct iop *iop, struct state *state);
 
+/* Gives the file a descriptor. */
+s32 iop_files_add(struct iop *iop, const struct file *file);
 s32 iop_files_open(struct iop *iop, const char *path, u32 flags);
 s32 iop_files_open_folder(struct iop *iop, const char *path);
 s32 iop_files_close(struct iop *iop, u32 descriptor);
@@ -101,6 +118,8 @@ s32 iop_files_remove(struct iop *iop, const char *path, bool is_folder);
 /* Reads a whole file into an empty array. */
 s32 iop_files_load(struct iop *iop, const char *path, byte_array *contents);
 
+/* Finds "mc" and 1 in "mc1:/A". NULL if there is no colon. */
+const char *iop_files_device_name(const char *path, size_t *length, u32 *unit);
 const char *iop_files_base_name(const char *path);
 /* Cuts a path that may lack its NUL down to size, and returns the copy. */
 const char *iop_files_copy_path(char copy[FILE_PATH_SIZE], const char *path);
@@ -115,7 +134,33 @@ struct guest_status {
 /* A folder's entry is a status, six private words in later releases, and the name. */
 enum { GUEST_ENTRY_LIMIT = sizeof(struct guest_status) + 24 + FILE_PATH_SIZE };
 
+u32 iop_files_entry_size(const struct iop *iop);
 s32 iop_files_status_for_guest(struct iop *iop, const char *path, struct guest_status *status);
 s32 iop_files_list_for_guest(struct iop *iop, u32 descriptor, u8 entry[GUEST_ENTRY_LIMIT], u32 *size);
 
-native_function iop_stdio_printf;
+/* Positions in a guest driver's table of functions. */
+enum driver_call {
+    DRIVER_FORMAT = 2,
+    DRIVER_OPEN,
+    DRIVER_CLOSE,
+    DRIVER_READ,
+    DRIVER_WRITE,
+    DRIVER_SEEK,
+    DRIVER_CONTROL,
+    DRIVER_REMOVE,
+    DRIVER_MAKE_FOLDER,
+    DRIVER_REMOVE_FOLDER,
+    DRIVER_OPEN_FOLDER,
+    DRIVER_CLOSE_FOLDER,
+    DRIVER_READ_FOLDER,
+    DRIVER_STATUS,
+    DRIVER_SET_STATUS,
+};
+
+bool iop_drivers_take_descriptor(enum driver_call call);
+/* Whether a descriptor, or the path at an address, belongs to a guest's driver. */
+bool iop_drivers_claim(struct iop *iop, enum driver_call call, u32 subject);
+/* In a gate: enters the driver, with the three arguments that ioman's function takes. */
+u32 iop_drivers_call(struct iop *iop, enum driver_call call, const u32 *arg);
+
+native_function iop_drivers_add, iop_drivers_remove, iop_stdio_printf;

@@ -55,10 +55,29 @@ static u32 get_status(struct iop *iop, const u32 *arg) {
     return (u32)result;
 }
 
-/* A guest's driver is accepted, so that its module loads. Opening a file on it is what gets reported. */
-NATIVE_LIBRARY(ioman, [4] = open_file, close_file, read_file, write_file, seek_file, [10] = remove_file,
-               make_folder, remove_folder, open_folder, close_file, read_folder,
-               get_status, [20] = iop_return_zero, iop_return_zero);
+static u32 refuse(struct iop *iop, const u32 *arg) {
+    host_missing(iop->host, "ioctl, chstat or format on a native IOP device");
+    return IO_INVALID;
+}
+
+/* A call goes to a guest's driver if the file is its own. */
+#define ROUTE(call, native) \
+    static u32 route_##call(struct iop *iop, const u32 *arg) { \
+        return iop_drivers_claim(iop, call, arg[0]) ? iop_drivers_call(iop, call, arg) : native(iop, arg); \
+    }
+#define LIST_ROUTE(call, native) route_##call,
+/* In the order of their ordinals. */
+#define ROUTES(X) \
+    X(DRIVER_OPEN, open_file) \
+    X(DRIVER_CLOSE, close_file) X(DRIVER_READ, read_file) X(DRIVER_WRITE, write_file) \
+        X(DRIVER_SEEK, seek_file) X(DRIVER_CONTROL, refuse) X(DRIVER_REMOVE, remove_file) \
+            X(DRIVER_MAKE_FOLDER, make_folder) X(DRIVER_REMOVE_FOLDER, remove_folder) \
+                X(DRIVER_OPEN_FOLDER, open_folder) X(DRIVER_CLOSE_FOLDER, close_file) \
+                    X(DRIVER_READ_FOLDER, read_folder) X(DRIVER_STATUS, get_status) \
+                        X(DRIVER_SET_STATUS, refuse) X(DRIVER_FORMAT, refuse)
+ROUTES(ROUTE)
+
+NATIVE_LIBRARY(ioman, [4] = ROUTES(LIST_ROUTE)[20] = iop_drivers_add, iop_drivers_remove);
 
 static u32 print(struct iop *iop, u32 descriptor, u32 format, u32 list, unsigned first) {
     byte_array text = {0};

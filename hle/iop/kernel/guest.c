@@ -81,3 +81,7 @@ void iop_copy_to_ee(struct iop *iop, u32 address, const void *data, size_t size)
     u8 *bytes = iop_edit_ee(iop, address, (u32)size);
     if (bytes && data) memcpy(bytes, data, size);
 }
+
+void iop_deny_fringes(struct iop *iop, u32 record) {
+    if (record) iop_copy_to_ee(iop, record, (u32[4]){0}, sizeof(u32[4]));
+}

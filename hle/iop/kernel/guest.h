@@ -10,12 +10,14 @@ struct iop;
 enum {
     LAYOUT_EXCEPTION = 0x80,
     LAYOUT_CONTINUATIONS = 0x400,
-    LAYOUT_COMMAND = 0x800,      /* where the EE puts commands */
-    LAYOUT_COMMAND_COPY = 0x880, /* the one that a guest handler is given */
-    LAYOUT_CTYPE = 0xa00,
-    LAYOUT_BOOT_MODE = 0xc00,
-    LAYOUT_SOUND_CLIENT = 0xc40, /* the sound driver's RPC record */
-    LAYOUT_ACTUATORS = 0xd00,    /* where the EE sends what the pads' motors should do */
+    /* Homebrew looks for the first module's record at 0x800, and must find zeros. */
+    LAYOUT_CTYPE = 0x900,
+    LAYOUT_BOOT_MODE = 0xa10,
+    LAYOUT_SOUND_CLIENT = 0xa40, /* the sound driver's RPC record */
+    LAYOUT_ACTUATORS = 0xa80,    /* where the EE sends what the pads' motors should do */
+    LAYOUT_FILES = 0xc00,        /* the records that guests' file drivers are given */
+    LAYOUT_COMMAND = 0xf00,      /* where the EE puts commands */
+    LAYOUT_COMMAND_COPY = 0xf80, /* the one that a guest handler is given */
     LAYOUT_INTERRUPT_STACK = 0x1000,
     LAYOUT_SERVERS = 0x3000, /* the buffers of native RPC servers */
     LAYOUT_STUB_BUFFER = 0x28000,
@@ -41,6 +43,10 @@ const char *iop_string(struct iop *iop, u32 address);
 const u8 *iop_view_ee(struct iop *iop, u32 address, u32 size);
 u8 *iop_edit_ee(struct iop *iop, u32 address, u32 size);
 void iop_copy_to_ee(struct iop *iop, u32 address, const void *data, size_t size);
+
+/* A console sends a read's unaligned ends apart, in a record for the EE to copy them from. Here a read is
+ * written whole, so this says that there are none. */
+void iop_deny_fringes(struct iop *iop, u32 record);
 
 /* Appends what the IOP's printf makes of `format`. Arguments come from the guest's va_list at `list`,
  * or, when that is 0, from the kernel call's own, starting with number `first`. */

@@ -213,9 +213,10 @@ static u32 query_stack(struct iop *iop, const u32 *arg) {
     return arg[0] >= LAYOUT_INTERRUPT_STACK && arg[0] < LAYOUT_SERVERS;
 }
 
+/* 15, 16 and 25 concern nested interrupts. */
 NATIVE_LIBRARY(intrman, [4] = register_handler, release_handler, enable_interrupt,
-               disable_interrupt, [8] = disable_all,
-               enable_all, [14] = invoke_in_kernel_mode, [17] = suspend_all, resume_all, suspend_all,
+               disable_interrupt, [8] = disable_all, enable_all, [14] = invoke_in_kernel_mode,
+               iop_return_zero, iop_return_zero, [17] = suspend_all, resume_all, suspend_all,
                resume_all, [23] = query_context, query_stack, iop_return_zero);
 
 void iop_callback_state(struct guest_callback *callback, struct state *state) {

@@ -38,7 +38,9 @@ static u32 link_import(struct iop *iop, const struct irx_link *import) {
         function = table ? find_export(iop, table, import->ordinal) : 0;
     u32 instruction;
     if (function) return JUMP | bits(function, 2, 26);
-    if (iop_find_gate(import->library, import->ordinal, &instruction)) return instruction;
+    bool is_old_sio2man = strcmp(import->library, "sio2man") == 0 && import->version >> 8 == 1;
+    if (iop_find_gate(is_old_sio2man ? "sio2man1" : import->library, import->ordinal, &instruction))
+        return instruction;
     return iop_continuation_gate(CONTINUE_missing_import);
 }
 

@@ -50,6 +50,25 @@ static u32 find_by_address(struct iop *iop, const u32 *arg) {
     return (u32)iop_module_find_by_address(iop, arg[0]);
 }
 
+static u32 list_ids(struct iop *iop, const u32 *arg) {
+    u32 count = MIN(iop->modules.count, arg[1]);
+    for (u32 i = 0; i < count; i++) iop_store(iop, arg[0] + 4 * i, iop->modules.modules[i].id);
+    iop_store_optional(iop, arg[2], iop->modules.count);
+    return count;
+}
+
+static u32 refer_status(struct iop *iop, const u32 *arg) {
+    enum { NAME_SIZE = 56 };
+    const struct module *module = iop_module_find(iop, arg[0]);
+    if (!module) return KE_UNKNOWN_MODULE;
+    iop_fill(iop, arg[1], 0, NAME_SIZE);
+    iop_copy_in(iop, arg[1], module->name, strnlen(module->name, NAME_SIZE - 1));
+    IOP_STORE_WORDS(iop, arg[1] + NAME_SIZE, module->version, module->id, module->entry, module->gp,
+                    module->base, module->size, 0, 0);
+    return KE_OK;
+}
+
+/* 13 concerns encrypted modules, and 15 asks whether a device is barred from booting. */
 NATIVE_LIBRARY(modload, [6] = load_file, load_and_start,
-               start, [10] = load_memory, [15] = iop_return_zero, [20] = stop, unload, find_by_name,
-               find_by_address);
+               start, [10] = load_memory, [13] = iop_return_zero, [15] = iop_return_zero, list_ids,
+               refer_status, [20] = stop, unload, find_by_name, find_by_address);

@@ -18,7 +18,7 @@ enum entry_result { ENTRY_RESIDENT, ENTRY_NOT_RESIDENT, ENTRY_REMOVABLE, ENTRY_R
     for (struct module *module = (iop)->modules.modules; \
          module < (iop)->modules.modules + (iop)->modules.count; module++)
 
-static struct module *find(struct iop *iop, u32 id) {
+struct module *iop_module_find(struct iop *iop, u32 id) {
     EACH_MODULE(module, iop) if (module->id == id) return module;
     return NULL;
 }
@@ -71,7 +71,7 @@ static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, 
                                  .entry = base + irx->entry,
                                  .gp = base + irx->gp});
     struct guest_module description;
-    describe(find(iop, (u32)id), &description);
+    describe(iop_module_find(iop, (u32)id), &description);
     if (iop->console->module_loaded)
         iop->console->module_loaded(iop->console->module_context, &description, irx->file, irx->file_size);
     return id;
@@ -118,7 +118,7 @@ s32 iop_module_load_memory(struct iop *iop, u32 address) {
 }
 
 s32 iop_module_unload(struct iop *iop, u32 id) {
-    struct module *module = find(iop, id);
+    struct module *module = iop_module_find(iop, id);
     if (!module) return KE_UNKNOWN_MODULE;
     if (module->base && module->status == MODULE_RESIDENT) return KE_NOT_REMOVABLE;
     if (module->status == MODULE_REMOVABLE) return KE_NOT_STOPPED;
@@ -157,7 +157,7 @@ static void push_arguments(struct iop *iop, struct thread *thread, const struct 
 enum { KEPT_ID = REG_S0, KEPT_REQUESTER, KEPT_STOPS, KEPT_RESULT };
 
 s32 iop_module_start(struct iop *iop, u32 id, const struct module_start *start) {
-    struct module *module = find(iop, id);
+    struct module *module = iop_module_find(iop, id);
     if (!module) return KE_UNKNOWN_MODULE;
     if (!module->base) return (s32)id;
     if (start->stops && module->status != MODULE_REMOVABLE)
@@ -200,7 +200,7 @@ static void settle(struct iop *iop, struct module *module, u32 outcome, bool sto
 u32 iop_continue_module_finished(struct iop *iop, const u32 *arg) {
     u32 id = core_get32(iop->core, KEPT_ID), result = core_get32(iop->core, KEPT_RESULT);
     u32 requester = core_get32(iop->core, KEPT_REQUESTER), outcome = result & ENTRY_RESULT_MASK;
-    struct module *module = find(iop, id);
+    struct module *module = iop_module_find(iop, id);
     struct thread *thread = iop_thread_calling(iop),
                   *waiter = iop_thread_next_waiter(iop, WAIT_MODULE, id, NULL);
     if (module) settle(iop, module, outcome, core_get32(iop->core, KEPT_STOPS));

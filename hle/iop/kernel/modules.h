@@ -38,6 +38,7 @@ struct module_start {
     u32 arguments_size;
 };
 
+struct module *iop_module_find(struct iop *iop, u32 id);
 /* These give the module's id, or a negative error. `error` may be NULL. */
 s32 iop_module_load_file(struct iop *iop, const char *path);
 s32 iop_module_load_memory(struct iop *iop, u32 address);

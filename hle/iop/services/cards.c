@@ -100,6 +100,14 @@ static s32 format(struct iop *iop, const struct handle_request *request, bool er
     return CARD_OK;
 }
 
+static bool is_being_written(const struct iop *iop, u32 port, const char *path) {
+    for (const struct card_handle *handle = iop->cards.handles; handle < iop->cards.handles + CARD_HANDLES;
+         handle++)
+        if (handle->flags & OPEN_WRITE && handle->port == port && strcmp(handle->path, path) == 0)
+            return true;
+    return false;
+}
+
 static s32 open_file(struct iop *iop, struct card_fs *fs, const struct named_request *request,
                      const char *path) {
     struct card_handle *handles = iop->cards.handles;
@@ -108,10 +116,12 @@ static s32 open_file(struct iop *iop, struct card_fs *fs, const struct named_req
     if (request->flags & OPEN_MAKES_FOLDER) return card_fs_create(fs, path, true);
     while (index < CARD_HANDLES && handles[index].flags) index++;
     if (index == CARD_HANDLES) return CARD_TOO_MANY;
+    if (request->flags & (OPEN_WRITE | OPEN_CREATE) && is_being_written(iop, request->port, path))
+        return CARD_DENIED;
     s32 result = request->flags & OPEN_CREATE ? card_fs_create(fs, path, false) : CARD_OK;
     if (result < 0 || (result = card_fs_find(fs, path, &node)) < 0) return result;
     u32 access = request->flags & (OPEN_READ | OPEN_WRITE);
-    if (!(node.entry.mode & CARD_MODE_FILE) || access & ~node.entry.mode) return CARD_DENIED;
+    if (access & ~node.entry.mode) return CARD_DENIED;
     /* A file that is created may be written, whatever else was asked for. */
     handles[index] = (struct card_handle){
         access | (request->flags & OPEN_CREATE ? OPEN_WRITE : 0) | CARD_MODE_EXISTS, request->port};
@@ -141,8 +151,7 @@ static s32 serve_handle(struct iop *iop, enum card_function function, const stru
     struct card_handle *handle = request->handle < CARD_HANDLES ? &iop->cards.handles[request->handle] : NULL;
     struct card_fs fs;
     struct card_node node;
-    /* The console sends a read's unaligned ends apart, for the EE to copy. Here there are none. */
-    if (function == READ) iop_copy_to_ee(iop, request->results, (u32[4]){0}, sizeof(u32[4]));
+    if (function == READ) iop_deny_fringes(iop, request->results);
     if (!handle || !handle->flags) return CARD_DENIED;
     if (function == CLOSE) *handle = (struct card_handle){0};
     if (function == CLOSE || function == FLUSH) return CARD_OK;
@@ -167,13 +176,12 @@ static s32 serve_handle(struct iop *iop, enum card_function function, const stru
 
 static s32 change_folder(struct iop *iop, struct card_fs *fs, const struct named_request *request,
                          const char *path) {
-    char *folder = iop->cards.ports[request->port].folder;
-    const char *old = *folder ? folder : "/";
+    const char *shown = *path ? path : "/";
     struct card_node node;
-    if (request->address) iop_copy_to_ee(iop, request->address, old, strlen(old) + 1);
     s32 result = card_fs_find(fs, path, &node);
     if (result < 0 || !(node.entry.mode & CARD_MODE_FOLDER)) return result < 0 ? result : CARD_NO_ENTRY;
-    iop_files_copy_path(folder, path);
+    iop_files_copy_path(iop->cards.ports[request->port].folder, path);
+    if (request->address) iop_copy_to_ee(iop, request->address, shown, strlen(shown) + 1);
     return CARD_OK;
 }
 
@@ -186,25 +194,27 @@ static bool matches(const char *pattern, const struct card_entry *entry) {
     return fnmatch(escaped, memcpy(name, entry->name, CARD_NAME_SIZE), 0) == 0;
 }
 
+static bool begin_listing(struct iop_cards *cards, const struct named_request *request) {
+    const char *slash = strrchr(request->name, '/'), *pattern = slash ? slash + 1 : request->name;
+    char folder[sizeof request->name];
+    snprintf(folder, sizeof folder, "%.*s", (int)(pattern - request->name), request->name);
+    iop_files_copy_path(cards->pattern, pattern);
+    cards->next_listed = 0;
+    return card_join_path(cards->listed_folder, cards->ports[request->port].folder, folder);
+}
+
 /* With flags, it goes on where the last listing stopped. The root does not list "." and "..". */
-static s32 list(struct iop *iop, struct card_fs *fs, const struct named_request *request, const char *path) {
+static s32 list(struct iop *iop, struct card_fs *fs, const struct named_request *request) {
     struct iop_cards *cards = &iop->cards;
-    if (!(u16)request->flags) {
-        iop_files_copy_path(cards->pattern, path);
-        cards->next_listed = 0;
-    }
-    const char *pattern = strrchr(cards->pattern, '/') ? strrchr(cards->pattern, '/') + 1 : "";
-    char folder_path[FILE_PATH_SIZE];
     struct card_node folder, child;
-    snprintf(folder_path, sizeof folder_path, "%.*s", (int)(strlen(cards->pattern) - strlen(pattern)),
-             cards->pattern);
-    s32 result = card_fs_find(fs, folder_path, &folder), count = 0;
+    if (!(u16)request->flags && !begin_listing(cards, request)) return CARD_NO_ENTRY;
+    s32 result = card_fs_find(fs, cards->listed_folder, &folder), count = 0;
     if (result < 0) return result;
     if (!folder.index) cards->next_listed = MAX(cards->next_listed, 2);
     for (; (u32)count < request->limit && card_fs_child(fs, &folder, cards->next_listed, &child) == CARD_OK;
          cards->next_listed++) {
         const struct card_entry *entry = &child.entry;
-        if (!(entry->mode & CARD_MODE_EXISTS) || !matches(pattern, entry)) continue;
+        if (!(entry->mode & CARD_MODE_EXISTS) || !matches(cards->pattern, entry)) continue;
         struct listed_entry listed = {entry->created, entry->modified,
                                       entry->mode & CARD_MODE_FOLDER ? 0 : entry->length, entry->mode,
                                       .attributes = entry->attributes};
@@ -264,7 +274,7 @@ static s32 serve_name(struct iop *iop, enum card_function function, const struct
     switch (function) {
     case OPEN: return open_file(iop, &fs, request, path);
     case CHANGE_FOLDER: return change_folder(iop, &fs, request, path);
-    case LIST: return list(iop, &fs, request, path);
+    case LIST: return list(iop, &fs, request);
     case SET_INFO: return set_info(iop, &fs, request, path);
     case DELETE: return card_fs_remove(&fs, path);
     default: return count_free_entries(&fs, path);
@@ -314,6 +324,7 @@ void iop_cards_state(struct iop *iop, struct state *state) {
         state_string(state, handle->path, sizeof handle->path);
         STATE_FIELD(state, handle->position);
     }
+    state_string(state, cards->listed_folder, sizeof cards->listed_folder);
     state_string(state, cards->pattern, sizeof cards->pattern);
     STATE_FIELD(state, cards->next_listed);
 }

@@ -21,7 +21,7 @@ struct card_port {
 struct iop_cards {
     struct card_port ports[CARD_SLOTS];
     struct card_handle handles[CARD_HANDLES];
-    char pattern[FILE_PATH_SIZE]; /* of the listing in progress */
+    char listed_folder[FILE_PATH_SIZE], pattern[FILE_PATH_SIZE]; /* of the listing in progress */
     u32 next_listed;
 };
 

@@ -36,7 +36,9 @@ enum status_function {
     GET_DISC_TYPE = 3,
     GET_ERROR,
     CHECK_TRAY,
+    READ_LINK_ID,
     GET_STATUS = 12,
+    READ_CONSOLE_ID = 18,
     BREAK = 22,
     CANCEL_POWER_OFF = 31,
     SET_MEDIA_MODE = 34,
@@ -55,12 +57,14 @@ void iop_serve_cd_status(struct iop *iop, struct request *request) {
     case GET_ERROR: *result = iop->drive.error; break;
     case GET_STATUS: *result = iop_drive_status(iop); break;
     case BREAK: iop_drive_break(iop, CLIENT_EE); break;
+    case READ_LINK_ID:
+    case READ_CONSOLE_ID: store_u64(result + 2, CONSOLE_ID); break;
+    case GET_LAYERS: iop_drive_check_layers(iop); break;
     case CHECK_TRAY:
     case CANCEL_POWER_OFF:
     case SET_MEDIA_MODE:
     case SET_PRIORITY:
-    case SET_TIMEOUT:
-    case GET_LAYERS: break;
+    case SET_TIMEOUT: break;
     default: iop_services_refuse(iop, request);
     }
 }
@@ -86,12 +90,11 @@ static void start(struct iop *iop, struct request *request, enum drive_command c
     request->answers_later = iop_drive_start(iop, CLIENT_EE, command, transfer);
 }
 
-/* The fifth word is where unaligned ends would go, for the EE to copy. Here there are none. */
 static void start_read(struct iop *iop, struct request *request) {
     const u32 *arg = request->words;
     enum sector_format format = request->function == READ_AUDIO ? SECTORS_AUDIO : iop_drive_format(arg[3]);
     bool to_ee = request->function != READ_TO_IOP;
-    if (to_ee && arg[4]) iop_copy_to_ee(iop, arg[4], (u32[4]){0}, sizeof(u32[4]));
+    if (to_ee) iop_deny_fringes(iop, arg[4]);
     start(iop, request, DRIVE_READ, (struct drive_transfer){arg[0], arg[1], arg[2], format, to_ee});
 }
 

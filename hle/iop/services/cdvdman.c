@@ -67,7 +67,14 @@ static u32 check_tray(struct iop *iop, const u32 *arg) {
     return 1;
 }
 
+static u32 read_id(struct iop *iop, const u32 *arg) {
+    iop_copy_in(iop, arg[0], &(u64){CONSOLE_ID}, sizeof(u64));
+    iop_store_optional(iop, arg[1], 0);
+    return 1;
+}
+
 static u32 get_layers(struct iop *iop, const u32 *arg) {
+    iop_drive_check_layers(iop);
     iop_store_optional(iop, arg[0], false);
     iop_store_optional(iop, arg[1], 0);
     return 1;
@@ -120,11 +127,11 @@ static u32 stream_read(struct iop *iop, const u32 *arg) {
 
 /* 4 initialises, 75 sets the kind of disc and 81 a timeout: none is needed. 44 gives the progress of a
  * read, and 78 sets a callback for the power button. */
-NATIVE_LIBRARY(
-    cdvdman, [4] = iop_return_one, start_standby, start_read, start_seek, [8] = get_error, [10] = search_file,
-    synchronise, get_disc_type, check_ready, check_tray, start_stop, [16] = position_to_sector,
-    sector_to_position, [21] = is_finished, [24] = read_clock, [28] = get_status, [37] = set_callback,
-    start_pause, break_command, start_audio_read, [44] = iop_return_zero, [56] = stream_init, stream_read,
-    stream_start, stream_start, stream_status, stream_stop, [67] = stream_pause,
-    stream_resume, [75] = iop_return_one, [77] = stream_start,
-    iop_return_zero, [81] = iop_return_one, [83] = get_layers, search_file);
+NATIVE_LIBRARY(cdvdman, [4] = iop_return_one, start_standby, start_read,
+               start_seek, [8] = get_error, [10] = search_file, synchronise, get_disc_type, check_ready,
+               check_tray, start_stop, [16] = position_to_sector, sector_to_position, [21] = is_finished,
+               read_id, [24] = read_clock, [28] = get_status, [37] = set_callback, start_pause, break_command,
+               start_audio_read, [44] = iop_return_zero, [51] = read_clock, [56] = stream_init, stream_read,
+               stream_start, stream_start, stream_status, stream_stop, [67] = stream_pause,
+               stream_resume, [75] = iop_return_one, [77] = stream_start,
+               iop_return_zero, [81] = iop_return_one, [83] = get_layers, search_file);

@@ -209,6 +209,12 @@ u32 iop_drive_disc_type(const struct iop *iop) {
     return disc->is_dvd ? TYPE_DVD : disc->track_count > 1 ? TYPE_CD_WITH_AUDIO : TYPE_CD;
 }
 
+void iop_drive_check_layers(struct iop *iop) {
+    const u32 layer_sectors = 2298496;
+    if (iop->media.disc && iop->media.disc->sector_count > layer_sectors)
+        host_missing(iop->host, "a DVD's second layer");
+}
+
 /* Folders are taken to be in CDVDMAN's cache, so the head stays where it is. */
 bool iop_drive_find_file(struct iop *iop, const char *path, u8 record[DISC_FILE_RECORD_SIZE]) {
     struct file file = {DEVICE_DISC};

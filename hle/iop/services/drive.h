@@ -23,6 +23,9 @@ enum drive_client { CLIENT_IOP, CLIENT_EE, CLIENT_COUNT };
 enum sector_format { SECTORS_2048, SECTORS_2328, SECTORS_2340, SECTORS_AUDIO, SECTOR_FORMAT_COUNT };
 enum { DRIVE_READY = 2, DRIVE_NOT_READY = 6, DISC_FILE_RECORD_SIZE = 32 };
 
+/* Every console here has this i.LINK id and console id. */
+#define CONSOLE_ID 0x0000000100460008ull
+
 struct drive_transfer {
     u32 sector, count, address;
     enum sector_format format;
@@ -84,6 +87,8 @@ enum sector_format iop_drive_format(u32 mode);
 u32 iop_drive_readiness(const struct iop *iop);
 u32 iop_drive_status(const struct iop *iop);
 u32 iop_drive_disc_type(const struct iop *iop);
+/* An image is taken as one layer. One that is too large for that is reported. */
+void iop_drive_check_layers(struct iop *iop);
 bool iop_drive_find_file(struct iop *iop, const char *path, u8 record[DISC_FILE_RECORD_SIZE]);
 /* The console's clock starts at the same moment on every run. */
 struct file_date iop_drive_date_at(u64 cycles);

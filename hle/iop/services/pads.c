@@ -58,20 +58,24 @@ static u8 id_of(const struct pad_port *port) {
     return !port->is_analogue ? 0x41 : port->has_pressure ? 0x79 : 0x73;
 }
 
+void iop_pads_report_pressures(const struct pad_input *input, u8 pressures[PAD_PRESSURE_COUNT]) {
+    static const u8 order[PAD_PRESSURE_COUNT] = {PAD_RIGHT,    PAD_LEFT,   PAD_UP,    PAD_DOWN,
+                                                 PAD_TRIANGLE, PAD_CIRCLE, PAD_CROSS, PAD_SQUARE,
+                                                 PAD_L1,       PAD_R1,     PAD_L2,    PAD_R2};
+    for (size_t i = 0; i < PAD_PRESSURE_COUNT; i++) {
+        u8 pressure = input->pressure[order[i]];
+        pressures[i] = !bit(input->pressed, order[i]) ? 0 : pressure ? pressure : UINT8_MAX;
+    }
+}
+
 static void make_report(const struct pad_port *port, const struct pad_input *input, u8 report[REPORT_SIZE]) {
-    static const u8 pressure_order[] = {PAD_RIGHT, PAD_LEFT,   PAD_UP, PAD_DOWN, PAD_TRIANGLE, PAD_CIRCLE,
-                                        PAD_CROSS, PAD_SQUARE, PAD_L1, PAD_R1,   PAD_L2,       PAD_R2};
     const s8 sticks[] = {input->right_x, input->right_y, input->left_x, input->left_y};
     u16 pressed = port->is_analogue ? input->pressed : input->pressed & ~(1 << PAD_L3 | 1 << PAD_R3);
     report[1] = id_of(port);
     store_u16(report + 2, (u16)~pressed);
     for (size_t i = 0; i < COUNT_OF(sticks); i++)
         report[4 + i] = (u8)(STICK_CENTRE + (port->is_analogue ? sticks[i] : 0));
-    for (size_t i = 0; i < COUNT_OF(pressure_order) && port->has_pressure; i++) {
-        u8 button = pressure_order[i];
-        if (bit(pressed, button))
-            report[8 + i] = input->pressure[button] ? input->pressure[button] : UINT8_MAX;
-    }
+    if (port->has_pressure) iop_pads_report_pressures(input, report + 8);
 }
 
 static void report_port(struct iop *iop, struct pad_port *port, const struct pad_input *input) {
@@ -99,6 +103,7 @@ static void report_port(struct iop *iop, struct pad_port *port, const struct pad
                                 .lock = port->is_locked ? LOCK : 0,
                                 .state = STATE_STABLE,
                                 .task = 1};
+    memset(buffer.actuator_alignment, 0xff, PS1_PAD_DATA_SIZE);
     memcpy(buffer.actuators, actuators, sizeof actuators);
     make_report(port, input, buffer.report);
     iop_copy_to_ee(iop, address, &buffer, sizeof buffer);

@@ -6,6 +6,8 @@
 
 struct iop;
 
+enum { PAD_PRESSURE_COUNT = 12 };
+
 struct pad_port {
     u32 address; /* of the EE's two buffers; 0 while the port is closed */
     u32 stride;
@@ -19,4 +21,5 @@ struct iop_pads {
 };
 
 void iop_pads_report(struct iop *iop);
+void iop_pads_report_pressures(const struct pad_input *input, u8 pressures[PAD_PRESSURE_COUNT]);
 void iop_pads_state(struct iop *iop, struct state *state);

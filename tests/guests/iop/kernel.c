@@ -11,11 +11,13 @@
     X(WaitVblankStart, 4) X(WaitVblankEnd, 5) X(RegisterVblankHandler, 8) X(ReleaseVblankHandler, 9)
 #define TIMRMAN(X) \
     X(AllocHardTimer, 4) \
-    X(FreeHardTimer, 6) X(GetTimerCounter, 10) X(SetTimerHandler, 20) X(SetupHardTimer, 22) \
-        X(StartHardTimer, 23)
+    X(FreeHardTimer, 6) \
+    X(GetTimerCounter, 10) X(SetTimerHandler, 20) X(SetupHardTimer, 22) X(StartHardTimer, 23)
 #define SYSCLIB(X) \
     X(setjmp, 4) \
     X(longjmp, 5) X(prnt, 18) X(sprintf, 19) X(strcmp, 22) X(strncpy, 30) X(strstr, 34) X(strtol, 36)
+#define IOMAN(X) X(open, 4) X(close, 5) X(read, 6) X(AddDrv, 20) X(DelDrv, 21)
+LIBRARY(ioman, IOMAN);
 LIBRARY(thsemap, THSEMAP);
 LIBRARY(thevent, THEVENT);
 LIBRARY(thfpool, THFPOOL);
@@ -194,6 +196,32 @@ static void test_library(void) {
     EXPECT(*end + text[7], 'g');
 }
 
+static int driver_other(void) {
+    return note('.');
+}
+
+static int driver_open(u32 *file, const char *path) {
+    file[3] = (u32)*path + file[1];
+    return *path ? 0 : -2;
+}
+
+static int driver_read(u32 *file) {
+    return (int)file[3];
+}
+
+static void test_driver(void) {
+    static void *const functions[] = {driver_other, driver_other, 0, driver_open, driver_other, driver_read};
+    static const void *const driver[] = {"own", 0, 0, 0, functions};
+    EXPECT(AddDrv(driver), 0);
+    EXPECT(open("own:", 1), -2);
+    EXPECT(open("own2:a", 1), 2);
+    EXPECT(read(2, 0, 0), 'c');
+    EXPECT(close(2), 0);
+    EXPECT(read(2, 0, 0), -9);
+    EXPECT(DelDrv("own"), 0);
+    expect_trace("...");
+}
+
 int _start(void) {
     ChangeThreadPriority(0, MAIN);
     test_scheduling();
@@ -201,6 +229,7 @@ int _start(void) {
     test_time();
     test_vertical_blank();
     test_library();
+    test_driver();
     printf("done\n");
     return 1;
 }

@@ -68,6 +68,10 @@ TEST(a_save_is_read_back_in_either_protocol_and_through_mc0) {
     EXPECT_EQ(by_name(rig, OPEN, "/GAME", MAKE_FOLDER), CARD_OK);
     EXPECT_EQ(by_name(rig, OPEN, "/GAME", MAKE_FOLDER), CARD_NO_ENTRY);
     EXPECT_EQ(by_name(rig, CHDIR, "GAME", 0), CARD_OK);
+    ck_assert_str_eq((char *)iop_rig_ee(rig, RIG_DETAILS), "/GAME");
+    s32 writer = by_name(rig, OPEN, "SAVE", OPEN_CREATE);
+    EXPECT_EQ(by_name(rig, OPEN, "SAVE", OPEN_WRITE), CARD_DENIED);
+    move(rig, CLOSE, writer, 0, 0);
     save(rig, "./SAVE", 5000);
     /* Five for the data, two for the folder, and one more for the root. */
     EXPECT_EQ(free_clusters(rig), EMPTY_CARD_CLUSTERS - 8);
@@ -98,6 +102,7 @@ TEST(listings_match_patterns_and_go_on) {
     EXPECT_EQ(by_name(rig, LIST, "/D/B[", 0), 1);
     EXPECT_EQ(by_name(rig, LIST, "/D/*", 0) + by_name(rig, LIST, "/D/*", 1) + by_name(rig, LIST, "/D/*", 1),
               5);
+    EXPECT_EQ(by_name(rig, LIST, "/D/", 0), 0);
     EXPECT_EQ(by_name(rig, LIST, "/E/*", 0), CARD_NO_ENTRY);
 
     strcpy((char *)iop_rig_ee(rig, RIG_DETAILS + 32), "A2");

@@ -177,3 +177,27 @@ TEST(an_image_is_known_by_its_stamp_before_its_name) {
     EXPECT_EQ(CALL(rig, LOADFILE, INIT, 0), load_u32("...."));
     iop_rig_destroy(rig);
 }
+
+/* Each of the driver's functions returns its third argument, so a read or a write moves all that it may. */
+TEST(a_guests_driver_serves_the_ee) {
+    enum { CODE = 0x100000, TABLE = CODE + 16, RECORD = TABLE + 80, NAME = RECORD + 32, SIZE = 40000 };
+    struct rig *rig = iop_rig_start();
+    IOP_STORE_WORDS(rig->iop, CODE, 0x03e00008 /* jr ra */, 0x00c01025 /* move v0, a2 */);
+    for (u32 i = 0; i <= DRIVER_SET_STATUS; i++) iop_store(rig->iop, TABLE + 4 * i, CODE);
+    IOP_STORE_WORDS(rig->iop, RECORD, NAME, 0, 0, 0, TABLE);
+    iop_copy_in(rig->iop, NAME, "own", 4);
+    rig->iop->files.drivers[0].record = RECORD;
+
+    u32 file = (u32)open_file(rig, "own1:x", OPEN_READ | OPEN_WRITE);
+    EXPECT_EQ(file, 2);
+    EXPECT_EQ(CALL(rig, FILEIO, SEEK, file, 5, SEEK_END), SEEK_END);
+    iop_rig_reload(rig);
+    EXPECT_EQ(CALL_TEXT(rig, FILEIO, WRITE, "abc", file, RIG_DATA - 3, SIZE, 3), SIZE);
+    EXPECT_EQ(CALL(rig, FILEIO, READ, file, RIG_DATA, SIZE, 0), SIZE);
+    /* What was read is the fresh stack of the thread that asked. */
+    EXPECT(*iop_rig_ee(rig, RIG_DATA + SIZE - 1) == 0xff && *iop_rig_ee(rig, RIG_DATA + SIZE) == 0);
+    EXPECT_EQ(CALL(rig, FILEIO, CLOSE, file), 0);
+    EXPECT_EQ(CALL(rig, FILEIO, CLOSE, file), IO_BAD_DESCRIPTOR);
+    EXPECT_EQ(rig->iop->threads.count, 0);
+    iop_rig_destroy(rig);
+}
