@@ -60,6 +60,16 @@ def test_a_pal_console_says_so_in_its_rom(scene):
     assert scene("arguments", "--pal")["stdout"].endswith(f"region {ord('E'):x}\n")
 
 
+def test_a_call_made_while_every_thread_sleeps_may_wait_too(guest):
+    from twinstep import Machine
+
+    machine = Machine(shutil.copy(guest("ee_kernel.elf"), "asleep.elf"))
+    for _ in range(2):
+        machine.run(frames=2)
+        # The blank that it paused at is still to be counted, and 600 lines hold two more.
+        assert machine.call("wait_for_alarm", 600) == 3
+
+
 def test_an_unhandled_exception_shows_the_faulting_instruction_and_registers(scene):
     report = scene("exceptions", status=3)
     assert report["stdout"] == "skipped\n"

@@ -104,7 +104,8 @@ static void restore_thread_status(struct ee_kernel *kernel, u32 saved) {
 void ee_save_context(struct ee_kernel *kernel, u32 thread) {
     struct core *core = kernel->core;
     ee_charge(kernel, CONTEXT_CYCLES);
-    if (thread == IDLE_THREAD) return;
+    if (thread == IDLE_THREAD && core_get32(core, REG_PC) - gate_address(GATE_IDLE) < GATE_SPACING) return;
+    kernel->idle_has_call |= thread == IDLE_THREAD;
     struct ee_context *context = ee_edit_context(kernel, thread);
     for (unsigned i = 0; i < 32; i++) {
         context->general[i] = core->ops->get(core, i);
@@ -121,8 +122,9 @@ void ee_save_context(struct ee_kernel *kernel, u32 thread) {
 
 void ee_load_context(struct ee_kernel *kernel, u32 thread) {
     struct core *core = kernel->core;
-    core->waiting = thread == IDLE_THREAD;
-    if (thread == IDLE_THREAD) {
+    core->waiting = thread == IDLE_THREAD && (!kernel->idle_has_call || kernel->threads[thread].wait);
+    if (core->waiting) {
+        core_set32(core, REG_SP, KSEG0 + IDLE_STACK_TOP);
         core_set32(core, REG_PC, gate_address(GATE_IDLE));
         restore_thread_status(kernel, R5900_STATUS_AT_START);
         return;
@@ -140,6 +142,7 @@ void ee_load_context(struct ee_kernel *kernel, u32 thread) {
     core_set32(core, REG_FCR31, context->fpu_control);
     core_set32(core, REG_FPU_ACC, context->fpu_accumulator);
     restore_thread_status(kernel, context->status);
+    kernel->idle_has_call &= thread != IDLE_THREAD;
     kernel->idle_fields = 0;
 }
 

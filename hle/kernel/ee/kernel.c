@@ -75,6 +75,7 @@ static void scheduling_state(struct ee_kernel *kernel, struct state *state) {
     STATE_INDEX(state, kernel->current, kernel->thread_limit);
     STATE_FIELD(state, kernel->next_ticket);
     STATE_FIELD(state, kernel->must_reschedule);
+    STATE_FIELD(state, kernel->idle_has_call);
     STATE_FIELD(state, kernel->idle_fields);
     STATE_INDEX(state, kernel->semaphore_limit, EE_SEMAPHORES + 1);
     for (u32 id = 0; id < kernel->semaphore_limit; id++) {

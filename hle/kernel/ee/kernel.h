@@ -85,6 +85,9 @@ struct ee_kernel {
     u32 current;
     u64 next_ticket;
     bool must_reschedule;
+    /* A tool's call, made while the EE was idle, is put aside in the idle thread's place. It may wait on a
+     * semaphore, and goes on when no thread is ready. */
+    bool idle_has_call;
     u32 idle_fields; /* since a thread last ran */
 
     struct ee_semaphore semaphores[EE_SEMAPHORES];

@@ -22,6 +22,7 @@ enum kernel_address {
     KERNEL_STACK_TOP = 0x18000,
     KERNEL_SIF_RING = 0x18000,
     KERNEL_CONTEXTS = 0x20000,
+    IDLE_STACK_TOP = 0x70000,
     HANDLER_STACK_TOP = 0x81fc0,
     USER_MEMORY = 0x100000,
 };
@@ -30,6 +31,7 @@ enum {
     SYSCALL_COUNT = 0x100,
     EXCEPTION_TABLE_SIZE = 32,
     INTERRUPT_TABLE_SIZE = 8,
+    GATE_SPACING = 16,
     STUB_SIZE = 0x30,
     ARGUMENT_CAPACITY = 16,
     ARGUMENT_TEXT_SIZE = 256,
@@ -61,7 +63,7 @@ enum ee_gate {
 };
 
 static inline u32 gate_address(enum ee_gate gate) {
-    return KSEG0 + KERNEL_GATES + gate * 16;
+    return KSEG0 + KERNEL_GATES + gate * GATE_SPACING;
 }
 
 static inline u32 syscall_stub_address(u32 number) {

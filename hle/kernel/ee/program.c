@@ -68,7 +68,7 @@ static void forget_program(struct ee_kernel *kernel) {
     kernel->semaphore_limit = kernel->handler_count = kernel->next_handler = 0;
     kernel->vsync_flag = kernel->vsync_csr = 0;
     kernel->cpu_timer = (struct ee_callback){0};
-    kernel->in_interrupt = kernel->must_reschedule = false;
+    kernel->in_interrupt = kernel->must_reschedule = kernel->idle_has_call = false;
 }
 
 void ee_reset_for_program(struct ee_kernel *kernel) {

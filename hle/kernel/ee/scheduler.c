@@ -59,7 +59,7 @@ void ee_choose_thread(struct ee_kernel *kernel) {
 void ee_reschedule(struct ee_kernel *kernel) {
     u32 previous = kernel->current;
     ee_choose_thread(kernel);
-    if (kernel->current == previous) return;
+    if (kernel->current == previous && !kernel->threads[previous].wait) return;
     ee_save_context(kernel, previous);
     ee_load_context(kernel, kernel->current);
 }

@@ -62,8 +62,7 @@ s32 ee_sys_poll_semaphore(struct ee_kernel *kernel, const u32 *args) {
 
 s32 ee_sys_wait_semaphore(struct ee_kernel *kernel, const u32 *args) {
     s32 result = ee_sys_poll_semaphore(kernel, args);
-    bool can_block = ee_find_thread(kernel, kernel->current) && !kernel->in_interrupt;
-    if (result != SYSCALL_FAILED || !find_semaphore(kernel, args[0]) || !can_block) return result;
+    if (result != SYSCALL_FAILED || !find_semaphore(kernel, args[0]) || kernel->in_interrupt) return result;
     ee_block(kernel, WAIT_SEMAPHORE, args[0]);
     return (s32)args[0];
 }

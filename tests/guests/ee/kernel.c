@@ -305,6 +305,21 @@ static void slow_frames(void) {
     show("blanks", blanks);
 }
 
+static void sleep_among_blanks(void) {
+    create_semaphore();
+    call(ADD_INTC_HANDLER, VBLANK_START, count_blank);
+    call(ENABLE_INTC, VBLANK_START);
+    call(SLEEP);
+}
+
+/* For a tool to call. */
+int wait_for_alarm(int lines) {
+    int before = blanks;
+    call(SET_ALARM, lines, ring, "rang");
+    call(WAIT_SEMA, semaphore);
+    return blanks - before;
+}
+
 static void vif_cycle(void) {
     REGISTER(VIF1_FBRST) = 1;
     show("cycle", REGISTER(VIF1_CYCLE));
@@ -370,6 +385,7 @@ static const struct {
     {"deadlock", deadlock},
     {"dma_fault", dma_fault},
     {"unknown", unknown},
+    {"asleep", sleep_among_blanks},
     {"slow_frames", slow_frames},
     {"vif_cycle", vif_cycle},
     {"loaders_rpc", loaders_rpc},
