@@ -1,4 +1,4 @@
-#include "src/ps1/polling.h"
+#include "cpu/mips/polling.h"
 
 #include "tests/unit/ps1/rig.h"
 
