@@ -33,10 +33,9 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found: make 
 PKG_CHECK_MODULES([UNICORN], [unicorn], [], [:])
 PKG_CHECK_MODULES([OSMESA], [osmesa], [], [:])
 
-AC_ARG_VAR([GUEST_CC], [the MIPS cross compiler that builds the stand-in title and test guests])
+AC_ARG_VAR([GUEST_CC], [the MIPS cross compiler that builds the stand-in title and test guests, or "no"])
 AC_CHECK_PROG([GUEST_CC], [mipsel-linux-gnu-gcc], [mipsel-linux-gnu-gcc])
-AC_CHECK_PROG([GUEST_OBJCOPY], [mipsel-linux-gnu-objcopy], [mipsel-linux-gnu-objcopy])
-AM_CONDITIONAL([HAVE_GUEST_CC], [test -n "$GUEST_CC"])
+AM_CONDITIONAL([HAVE_GUEST_CC], [test "${GUEST_CC:-no}" != no])
 
 AC_ARG_VAR([PYTHON], [a Python 3 with cffi and pytest])
 AS_IF([test -z "$PYTHON"], [

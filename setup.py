@@ -1,9 +1,10 @@
 """Builds the Python package with autotools, so that a wheel carries the library and the program.
 
-TWINSTEP_BUILD names a finished build folder to take them from instead.
+TWINSTEP_BUILD names a finished build folder to take them from instead. CONFIGURE_FLAGS goes to configure.
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,9 @@ def build_with_autotools(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if not (ROOT / "configure").exists():
         subprocess.run(["autoreconf", "-i"], cwd=ROOT, check=True)
-    subprocess.run([str(ROOT / "configure"), f"PYTHON={sys.executable}"], cwd=folder, check=True)
+    flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
+    configure = os.path.relpath(ROOT / "configure", folder)
+    subprocess.run([configure, f"PYTHON={sys.executable}", *flags], cwd=folder, check=True)
     subprocess.run(["make", f"-j{os.cpu_count() or 1}"], cwd=folder, check=True)
     return folder
 

@@ -1,4 +1,11 @@
-# Installs whichever of the Debian packages named are missing, saying so first.
+# The Debian packages that twinstep needs, for quickstart and CI.
+build_packages="autoconf automake gcc gcc-mipsel-linux-gnu libc6-dev libtool make pkg-config python3 python3-cffi
+    libcapstone-dev libcsv-dev libelf-dev libinih-dev libjansson-dev liblzma-dev libpng-dev libsdl2-dev
+    libxxhash-dev libzip-dev libzstd-dev"
+test_packages="check ffmpeg gdb-multiarch python3-pytest xdotool xvfb"
+bench_packages="libosmesa6-dev libunicorn-dev qemu-user"
+
+# Installs whichever of the packages named are missing, saying so first.
 installed_something=
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then

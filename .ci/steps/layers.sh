@@ -1,0 +1,3 @@
+# Includes point only down the layers.
+install_packages python3
+$python .ci/check_layers.py

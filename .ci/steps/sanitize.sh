@@ -1,0 +1,15 @@
+# The tests under ASan and UBSan. This is also the build with Clang, and the one without SDL.
+install_packages $build_packages $test_packages clang libclang-rt-dev libpython3-dev llvm
+sanitizers=-fsanitize=address,undefined
+
+[ -x configure ] || autoreconf -i
+mkdir -p "$work/sanitize"
+cd "$work/sanitize"
+[ -f Makefile ] || ../../configure -q --enable-werror --without-sdl CC=clang \
+    CFLAGS="-O1 -gline-tables-only $sanitizers -fno-sanitize-recover=all"
+clang $sanitizers "$root/.ci/sanitized_python.c" $(pkg-config --cflags --libs python3-embed) -o sanitized-python
+make -s -j"$jobs"
+
+# A finding must not pass for an exit status that a test expects.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+make -s -j"$jobs" check VERBOSE=1 PYTHON="$PWD/sanitized-python"
