@@ -9,3 +9,4 @@ EXTRA_DIST += docs/commands.md docs/debugging.md docs/formats.md docs/scenarios.
 EXTRA_DIST += docs/images/standin.png
 EXTRA_DIST += docs/performance.md
 EXTRA_DIST += docs/playstation.md
+EXTRA_DIST += docs/graphics.md

@@ -48,7 +48,7 @@ static s32 distance_along(const struct segment *segment, s32 step) {
 }
 
 static s64 interpolate(const struct segment *segment, s32 distance, s64 from, s64 to) {
-    return from + (to - from) * distance / segment->length;
+    return from == to ? from : from + (to - from) * distance / segment->length;
 }
 
 static void plot(const struct segment *segment, s32 step, s32 across, u32 coverage) {
