@@ -190,7 +190,10 @@ static u32 output_block(const struct mdec_job *job) {
 /* Without DMA to put them in rows, a colour macroblock's four blocks come one after another. */
 static u32 read_data(struct mdec *mdec) {
     const struct mdec_job *job = &mdec->job;
-    if (!output_ready(mdec)) return UINT32_MAX;
+    if (!output_left(job)) return UINT32_MAX;
+    /* Programs read without looking at the status, so the CPU presumably waits for pixels on their way. */
+    if (job->output_time > mdec->clock->now)
+        mdec->clock->now += MIN(job->output_time - mdec->clock->now, (u64)MDEC_BLOCK_COUNT * BLOCK_CYCLES);
     u32 index = job->output_given, row_words = job->output_words / (4 * MDEC_BLOCK_SIDE);
     if (row_words) {
         u32 block = output_block(job),

@@ -17,7 +17,7 @@ struct mdec *mdec_create(struct host *host, struct scheduler *clock, struct mdec
 void mdec_destroy(struct mdec *mdec);
 void mdec_state(struct mdec *mdec, struct state *state);
 
-/* `offset` is from 0x1f801820: 0 or 4. */
+/* `offset` is from 0x1f801820: 0 or 4. Reading data may advance the clock. */
 u32 mdec_read(struct mdec *mdec, u32 offset);
 void mdec_write(struct mdec *mdec, u32 offset, u32 value);
 

@@ -144,6 +144,14 @@ TEST(a_macroblock_takes_time_and_holds_the_input_back) {
     EXPECT_EQ(mdec_dma_write(video.mdec, video.words + 8, 16), 16);
 }
 
+TEST(an_early_read_waits_for_its_pixels) {
+    VIDEO(video, TIMING_FAITHFUL);
+    make_blocks(&video, 1, false);
+    send(&video, DECODE(BITS_8, BLOCK_CODES / 2));
+    ck_assert_double_eq_tol((u8)mdec_read(video.mdec, DATA), video.samples[0][0] + 128, 1.5);
+    EXPECT_EQ(video.rig.clock.now, 448);
+}
+
 TEST(a_state_keeps_half_a_macroblock) {
     VIDEO(first, TIMING_FAST);
     VIDEO(second, TIMING_FAST);
