@@ -3,7 +3,7 @@
 #include "cpu/mips/translate.h"
 
 /* Bounds the depth of the stack where a compiler does not turn tail calls into jumps. */
-enum { SLICE_INSTRUCTIONS = 4096 };
+enum { SHORTEST_SLICE = 128, LONGEST_SLICE = 4096 }; /* in instructions */
 
 static const u64 no_deadline = NEVER;
 
@@ -80,6 +80,16 @@ static void run_traced(struct mips *cpu, const struct block *block, u64 entered)
     if (probe->retired) probe->retired(probe->context, &retired);
 }
 
+static u64 idle_wait_left(const struct mips *cpu) {
+    u64 waited = cpu->core.instructions - cpu->idle.wait_start;
+    return waited < cpu->idle.wait ? cpu->idle.wait - waited : 0;
+}
+
+static u64 slice_length(const struct mips *cpu) {
+    u64 left = idle_wait_left(cpu);
+    return CLAMP(left, SHORTEST_SLICE, LONGEST_SLICE);
+}
+
 enum verdict { VERDICT_GO_ON, VERDICT_ONE_MORE, VERDICT_DEADLINE, VERDICT_YIELD };
 
 static enum verdict pass_check_point(struct mips *cpu, bool is_step) {
@@ -98,9 +108,9 @@ static enum verdict pass_check_point(struct mips *cpu, bool is_step) {
         return VERDICT_DEADLINE;
     }
     cpu->at_check_point = false;
-    const struct idle_watch *idle = &cpu->idle;
-    if (!is_step && (idle->is_on_trial || core->instructions - idle->wait_start >= idle->wait))
-        idle_look(cpu);
+    /* Only a slice's end is a fair sample of where the time goes: events and gates lead into handlers. */
+    bool is_sample = cpu->idle.wait == 0 || core->instructions >= cpu->slice_end;
+    if (!is_step && (cpu->idle.is_on_trial || (is_sample && idle_wait_left(cpu) == 0))) idle_look(cpu);
     return VERDICT_GO_ON;
 }
 
@@ -141,7 +151,7 @@ ALWAYS_INLINE enum core_exit execute(struct mips *cpu, bool is_step) {
         core->pass_breakpoint = false;
         if (block && !block->can_repeat) mips_disturb(cpu);
         if (block && is_traced) run_traced(cpu, block, entered);
-        else if (block) run_block(cpu, block, is_single ? 0 : SLICE_INSTRUCTIONS);
+        else if (block) run_block(cpu, block, is_single ? 0 : slice_length(cpu));
         if (verdict == VERDICT_ONE_MORE) cpu->at_check_point = true;
         if (is_step) break;
     }
