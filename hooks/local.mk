@@ -61,4 +61,5 @@ libcore_la_SOURCES += \
 	hooks/symbols/types.c \
 	hooks/symbols/types.h
 
-unit_tests_SOURCES +=
+unit_tests_SOURCES += \
+	tests/unit/hooks/demangle.c

@@ -40,7 +40,7 @@ hacktitledir = $(pkgdatadir)/titles/hack
 rugratstitledir = $(pkgdatadir)/titles/rugrats
 standintitledir = $(pkgdatadir)/titles/standin
 dist_hacktitle_DATA = $(hack_profiles)
-dist_rugratstitle_DATA = hle/titles/rugrats/profile.ini
+dist_rugratstitle_DATA = hle/titles/rugrats/profile.ini hle/titles/rugrats/carry.ini
 dist_standintitle_DATA = hle/titles/standin/profile.ini
 
 hle/titles/hack/hack.lo: $(hack_profiles)

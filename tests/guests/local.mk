@@ -45,3 +45,17 @@ check_DATA += $(iop_guests)
 $(iop_guests): tests/guests/iop_%.irx: tests/guests/iop/%.c tests/guests/iop/system.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(IRX_CC) -o $@.elf $< && $(MAKE_IRX) $@.elf iop_$* $@ && rm $@.elf
 endif
+
+# The subjects of the workbench's tests.
+workbench_subjects = tests/guests/workbench/subjects.c tests/guests/workbench/subjects.h
+workbench_guests = tests/guests/workbench.elf tests/guests/workbench_ps1.elf
+WORKBENCH_FLAGS = -fno-optimize-sibling-calls -fno-tree-loop-distribute-patterns -Wno-unused-parameter -Wl,-e,_start
+EXTRA_DIST += $(workbench_subjects) tests/guests/workbench/ee.c tests/guests/workbench/ps1.c
+CLEANFILES += $(workbench_guests)
+if HAVE_GUEST_CC
+check_DATA += $(workbench_guests)
+tests/guests/workbench.elf: tests/guests/workbench/ee.c $(workbench_subjects) tests/guests/ee/system.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) $(WORKBENCH_FLAGS) -Wl,-Ttext-segment=0x100000 -o $@ $(filter %.c,$^)
+tests/guests/workbench_ps1.elf: tests/guests/workbench/ps1.c $(workbench_subjects)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(R3000_CC) $(WORKBENCH_FLAGS) -Wl,-N,-Ttext-segment=0x80010000,--no-warn-rwx-segments -o $@ $(filter %.c,$^)
+endif

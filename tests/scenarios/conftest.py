@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -100,3 +101,40 @@ def plugin(tmp_path_factory):
         return folder / "plugin.so"
 
     return compile_source
+
+
+@pytest.fixture(scope="session")
+def tw():
+    """The Python package."""
+    return pytest.importorskip("twinstep")
+
+
+def elf_as_psx_exe(elf):
+    """An ELF with one loaded segment, as a PS-X EXE."""
+    entry, table, count = *struct.unpack_from("<II", elf, 24), struct.unpack_from("<H", elf, 44)[0]
+    segments = (struct.unpack_from("<5I", elf, table + 32 * i) for i in range(count))
+    _, offset, address, _, size = next(segment for segment in segments if segment[0] == 1)
+    body = elf[offset : offset + size] + bytes(-size % 0x800)
+    header = struct.pack("<16s4I16xI", b"PS-X EXE", entry, 0, address, len(body), 0x801FFF00)
+    return header.ljust(0x800, b"\0") + body
+
+
+@pytest.fixture
+def ee(tw, guest):
+    """A machine with tests/guests/workbench in it, that has not run."""
+    with tw.Machine(guest("workbench.elf")) as machine:
+        yield machine
+
+
+@pytest.fixture
+def ps1(tw, guest):
+    """The same on a PS1."""
+    Path("workbench.exe").write_bytes(elf_as_psx_exe(guest("workbench_ps1.elf").read_bytes()))
+    with tw.Machine("workbench.exe", symbols=guest("workbench_ps1.elf")) as machine:
+        yield machine
+
+
+@pytest.fixture(params=["ee", "ps1"])
+def machine(request):
+    """Each of those in turn."""
+    return request.getfixturevalue(request.param)

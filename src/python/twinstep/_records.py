@@ -10,7 +10,7 @@ from ._binding import CData, decode, ffi
 Record = TypeVar("Record")
 
 
-def copy_record(kind: type[Record], source: CData, **given: object) -> Record:
+def copy_record(kind: type[Record], source: CData, /, **given: object) -> Record:
     """Fills a dataclass from the C structure's members of the same names."""
     values: dict[str, Any] = dict(given)
     for member in fields(kind):  # type: ignore[arg-type]
