@@ -9,11 +9,11 @@ libcore_la_SOURCES += \
 	hle/titles/hack/entries.c \
 	hle/titles/hack/facts.c \
 	hle/titles/hack/facts.h \
-	hle/titles/hack/fieldrand.c \
 	hle/titles/hack/hack.c \
 	hle/titles/hack/hack.h \
 	hle/titles/hack/light_inputs.c \
 	hle/titles/hack/light_matrix.c \
+	hle/titles/hack/maths.c \
 	hle/titles/hack/range_arguments.c \
 	hle/titles/hack/room.c \
 	hle/titles/hack/room.h \

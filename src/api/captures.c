@@ -59,14 +59,17 @@ static void walk_symbol(struct state *state, struct symbol_definition *symbol) {
 
 /* Writing */
 
+static void mark_symbol(tw_cpu *cpu, tw_address address, struct map *touched) {
+    struct symbol *symbol = symbol_at(cpu, address);
+    if (symbol) map_put(touched, (uintptr_t)symbol, symbol);
+}
+
 static void mark_symbols_touched(tw_cpu *cpu, struct map *touched) {
+    mark_symbol(cpu, cpu->rehearsal->caller, touched);
     ARRAY_EACH(line, &cpu->rehearsal->journal.lines) {
         tw_address address;
         if (!cpu_address_of(cpu, line->ram, line->offset, &address)) continue;
-        for (u32 offset = 0; offset < LINE_SIZE; offset += 4) {
-            struct symbol *symbol = symbol_at(cpu, address + offset);
-            if (symbol) map_put(touched, (uintptr_t)symbol, symbol);
-        }
+        for (u32 offset = 0; offset < LINE_SIZE; offset += 4) mark_symbol(cpu, address + offset, touched);
     }
 }
 

@@ -10,7 +10,7 @@ import pytest
 
 CASES = {"SetLightMatrix": 3400, "SetRoom": 1000, "EntryGimmick": 1000}
 OTHER_CASES = 300
-# Branches that only a program or profile with something missing takes, and generators.
+# Binding to a program, and generating inputs.
 NOT_NATIVE_CODE = ("facts.c", "range_arguments.c", "light_inputs.c", "world_inputs.c", "hack.c")
 
 
@@ -92,9 +92,26 @@ def compare_everything(machine):
 
 def take_the_rare_branches(tw, machine):
     """What generators leave out: calls that are left to the original, bad data, and the later volumes' root."""
-    for arguments in ["0", "{0*35, @0x8d u8(1), 0*60}, {0*4}, {0*4}, {0*4}"]:
-        name = "fieldrand" if arguments == "0" else "CheckRange"
-        assert machine.functions[name].compare_randomly(arguments, cases=1).skipped == 1
+    machine.set_mode("all", "on")
+    assert shine(machine, (0, 499, 0), 498, 500) == pytest.approx(0.5, abs=1e-4)
+    assert machine.functions["CheckRange"].compare_randomly("{@0x8d u8(1), 0*60}, {0*4}, {0*4}, {0*4}", cases=1).skipped == 1
+    with pytest.raises(tw.GuestError, match="trap|break"):
+        machine.call("fieldrand", 0)
+    for light_type in (0, 5):
+        light = machine.alloc(bytes(0x94) + bytes([light_type]) + bytes(0x100))
+        with pytest.raises(tw.GuestError, match="no documented type"):
+            machine.call("SetLightMatrix", bytes(0x80) + struct.pack("<4I", light, 0, 0, 0), bytes(64), bytes(64), bytes(16))
+
+
+def overfill_a_room_with_magma(machine):
+    def find_64_dummies(cpu):
+        cpu.mem.write(cpu.mem.u32[cpu.args[2]], struct.pack("<2I", dummy, 0) * 64)
+        cpu.mem.u16[cpu.args[2] + 4] = 64
+
+    dummy = machine.alloc(0x100)
+    machine.replace("ccAnm::GetSubstAdrs", find_64_dummies)
+    machine.call("SetWater", machine.call("SetUpForCalls", 1), 0, 0)
+    assert (machine.functions["SetWater"].calls, machine.mismatches) == (OTHER_CASES + 1, [])
 
 
 @pytest.mark.skipif(not shutil.which("gcov"), reason="it needs GCC's gcov")
@@ -110,6 +127,7 @@ def test_random_inputs_match_and_take_every_branch_of_the_native_code(tw, root):
 
     with tw.Machine.demo(plugins=["plugin.so"]) as machine:
         compare_everything(machine)
+        overfill_a_room_with_magma(machine)
     Path("later.ini").write_text("[settings]\nlight_sqrt = sqrt.s\nlight_rebuild = unknown\n")
     with tw.Machine.demo(title="later.ini", plugins=["plugin.so"]) as machine:
         take_the_rare_branches(tw, machine)
@@ -124,4 +142,4 @@ def test_random_inputs_match_and_take_every_branch_of_the_native_code(tw, root):
         if not line["function_name"].startswith("can_") and any(b["count"] == 0 for b in line["branches"])
     }
     assert len(reports) == len(counted)
-    assert sorted(untaken) == []
+    assert not untaken, ' '.join(sorted(untaken))

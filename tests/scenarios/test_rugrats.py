@@ -99,7 +99,7 @@ def test_the_touched_object_is_the_nearest_in_reach_and_ahead(game, places, stac
 
 def test_the_oracle_scenario_reads_and_waits_for_a_disc(twinstep, root, ps1):
     scenario = root / "hle/titles/rugrats/carry.ini"
-    assert "SKIPPED" in twinstep("test", scenario).stdout
+    assert "1 skipped" in twinstep("test", scenario).stdout
     # Another program gets as far as running, and never reaches the game's code.
     done = twinstep("test", scenario, status=1, env=twinstep.environment | {"RUGRATS_DISC": str(Path("workbench.exe").resolve())})
     assert "never" in done.stdout

@@ -16,7 +16,7 @@ const tw_replacement *const hack_replacements[] = {
     &set_object,
     &set_door,
     &set_anm_object,
-    &fieldrand,
+    &fieldrand, &library_sqrt,
     &entry_gimmick,
     &check_scene_replace,
     &room_is_clear,

@@ -7,7 +7,7 @@
 extern const tw_replacement *const hack_replacements[];
 
 extern const tw_replacement distant_check_range, direct_check_range, spot_check_range, omni_check_range;
-extern const tw_replacement set_light_matrix;
+extern const tw_replacement set_light_matrix, library_sqrt;
 extern const tw_replacement set_room, set_water, set_light, set_object, set_door, set_anm_object, fieldrand;
 extern const tw_replacement entry_gimmick, check_scene_replace, room_is_clear, field_is_clear;
 

@@ -1,4 +1,4 @@
-/* The generator that fields and dungeons are made from. */
+/* The generator that fields and dungeons are made from, and the C library's square root. */
 #include "hle/titles/hack/facts.h"
 #include "hle/titles/hack/hack.h"
 
@@ -27,4 +27,20 @@ const tw_replacement fieldrand = {
     .cycles = 90,
     .check = can_draw,
     .generator = generate_fieldrand,
+};
+
+static void take_root(tw_cpu *cpu, void *user) {
+    tw_return_float(cpu, software_sqrt(tw_float_argument(cpu, 0)));
+}
+
+static void generate_any_float(tw_cpu *cpu, tw_inputs *inputs, void *user) {
+    TW_PASS(inputs, (tw_float){(uint32_t)tw_draw_integer(inputs, 0, UINT32_MAX)});
+}
+
+const tw_replacement library_sqrt = {
+    .where = "sqrtf",
+    .native = take_root,
+    .returns = TW_RETURNS_FLOAT,
+    .cycles = 150,
+    .generator = generate_any_float,
 };
