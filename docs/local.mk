@@ -1,3 +1,4 @@
+EXTRA_DIST += $(wildcard $(srcdir)/docs/*.md) docs/images/standin.png docs/examples/walk
 
 # The worked example of a title outside the tree.
 own_title = docs/examples/own-title
