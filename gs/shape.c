@@ -122,7 +122,7 @@ static u32 covered_pixels(const struct shape *shape) {
     return (u32)MIN(area, width * height);
 }
 
-/* Sony's published rates at 147 MHz: 16 pixels a cycle, or 8 with texture, fog or antialiasing; 75 million
+/* The published rates at 147 MHz: 16 pixels a cycle, or 8 with texture, fog or antialiasing; 75 million
  * small polygons a second, or half that when textured. The other cases are estimates. */
 u32 shape_cycles(const struct shape *shape, const struct draw_state *state) {
     if (shape->kind == SHAPE_POINT) return 1;
