@@ -1,5 +1,5 @@
 # What every step starts with. The current folder is the top of the checkout.
-. .ci/packages.sh
+. .ci/prepare.sh
 
 root=$PWD
 work=$root/build-ci

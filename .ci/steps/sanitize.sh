@@ -1,13 +1,14 @@
 # The tests under ASan and UBSan. This is also the build with Clang, and the one without SDL.
 install_packages $build_packages $test_packages clang libclang-rt-dev libpython3-dev llvm
-sanitizers=-fsanitize=address,undefined
 
-[ -x configure ] || autoreconf -i
+# As part of CC, the flags also reach the plugins and programs that the tests compile.
+compiler='clang -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+make_configure
 mkdir -p "$work/sanitize"
 cd "$work/sanitize"
-[ -f Makefile ] || ../../configure -q --enable-werror --without-sdl CC=clang \
-    CFLAGS="-O1 -gline-tables-only $sanitizers -fno-sanitize-recover=all"
-clang $sanitizers "$root/.ci/sanitized_python.c" $(pkg-config --cflags --libs python3-embed) -o sanitized-python
+[ -f Makefile ] || ../../configure -q --enable-werror --without-sdl CC="$compiler" CFLAGS='-O1 -g1'
+$compiler "$root/.ci/sanitized_python.c" $(pkg-config --cflags --libs python3-embed) -o sanitized-python
 make -s -j"$jobs"
 
 # A finding must not pass for an exit status that a test expects.

@@ -72,7 +72,8 @@ def test_a_watchpoint_stops_just_after_the_store(gdb, walker):
 
 
 def test_stepping_and_stopping_change_nothing(gdb, twinstep, walker):
-    script = "stepi 60; break *walk; continue; nexti 30; delete; monitor frame 3; continue; monitor frame; continue"
+    script = "stepi 60; break *walk; continue; nexti 30; delete; "
+    script += "monitor frame 3; continue; monitor frame; continue"
     shown = gdb(["run", walker, "--frames", 5], script, walker)
     assert "3 frames shown" in shown and "exited normally" in shown, shown
     assert report()["state_hash"] == twinstep.report("run", walker, "--frames", 5)["state_hash"]
@@ -84,7 +85,8 @@ def test_a_crash_can_be_looked_at(gdb, walker):
 
 
 def test_threads_and_monitor_commands(gdb, build):
-    script = "monitor frame 20; continue; info threads; monitor hle CheckRange=on; monitor where fieldrand; monitor help; detach"
+    script = "monitor frame 20; continue; info threads; "
+    script += "monitor hle CheckRange=on; monitor where fieldrand; monitor help; detach"
     shown = gdb(["demo", "--frames", 25], script, build / "standin.elf")
     assert "waits on semaphore" in shown and len(re.findall(r"Thread \d+ \(priority", shown)) >= 3, shown
     assert "CheckRange=on" in shown and "monitor mismatches" in shown

@@ -69,12 +69,20 @@ static u32 refuse(struct iop *iop, const u32 *arg) {
 /* In the order of their ordinals. */
 #define ROUTES(X) \
     X(DRIVER_OPEN, open_file) \
-    X(DRIVER_CLOSE, close_file) X(DRIVER_READ, read_file) X(DRIVER_WRITE, write_file) \
-        X(DRIVER_SEEK, seek_file) X(DRIVER_CONTROL, refuse) X(DRIVER_REMOVE, remove_file) \
-            X(DRIVER_MAKE_FOLDER, make_folder) X(DRIVER_REMOVE_FOLDER, remove_folder) \
-                X(DRIVER_OPEN_FOLDER, open_folder) X(DRIVER_CLOSE_FOLDER, close_file) \
-                    X(DRIVER_READ_FOLDER, read_folder) X(DRIVER_STATUS, get_status) \
-                        X(DRIVER_SET_STATUS, refuse) X(DRIVER_FORMAT, refuse)
+    X(DRIVER_CLOSE, close_file) \
+    X(DRIVER_READ, read_file) \
+    X(DRIVER_WRITE, write_file) \
+    X(DRIVER_SEEK, seek_file) \
+    X(DRIVER_CONTROL, refuse) \
+    X(DRIVER_REMOVE, remove_file) \
+    X(DRIVER_MAKE_FOLDER, make_folder) \
+    X(DRIVER_REMOVE_FOLDER, remove_folder) \
+    X(DRIVER_OPEN_FOLDER, open_folder) \
+    X(DRIVER_CLOSE_FOLDER, close_file) \
+    X(DRIVER_READ_FOLDER, read_folder) \
+    X(DRIVER_STATUS, get_status) \
+    X(DRIVER_SET_STATUS, refuse) \
+    X(DRIVER_FORMAT, refuse)
 ROUTES(ROUTE)
 
 NATIVE_LIBRARY(ioman, [4] = ROUTES(LIST_ROUTE)[20] = iop_drivers_add, iop_drivers_remove);

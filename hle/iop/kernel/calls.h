@@ -78,18 +78,54 @@ struct native_library {
 #define NATIVE_LIBRARIES(X) \
     X(sysmem) \
     X(loadcore) \
-    X(intrman) X(thbase) X(thevent) X(thsemap) X(thmsgbx) X(thfpool) X(thvpool) X(timrman) X(vblank) \
-        X(sysclib) X(stdio) X(ioman) X(modload) X(sifman) X(sifcmd) X(heaplib) X(dmacman) X(cdvdman) \
-            X(libsd) X(sdrdrv) X(sio2man) X(sio2man1) X(secrman)
+    X(intrman) \
+    X(thbase) \
+    X(thevent) \
+    X(thsemap) \
+    X(thmsgbx) \
+    X(thfpool) \
+    X(thvpool) \
+    X(timrman) \
+    X(vblank) \
+    X(sysclib) \
+    X(stdio) \
+    X(ioman) \
+    X(modload) \
+    X(sifman) \
+    X(sifcmd) \
+    X(heaplib) \
+    X(dmacman) \
+    X(cdvdman) \
+    X(libsd) \
+    X(sdrdrv) \
+    X(sio2man) \
+    X(sio2man1) \
+    X(secrman)
 
 #define CONTINUATIONS(X) \
     X(exception) \
     X(idle) \
-    X(missing_import) X(return ) X(thread_returned) X(handler_returned) X(alarm_returned) X(timer_returned) \
-        X(command_handled) X(vblank_interrupt) X(vblank_handler_returned) X(timer_interrupt) \
-            X(module_returned) X(module_finished) X(rpc_loop) X(rpc_served) X(sound_transfer_interrupt) \
-                X(sound_interrupt) X(sound_command_returned) X(print_character) X(driver_returned) \
-                    X(file_request) X(file_request_served)
+    X(missing_import) \
+    X(return ) \
+    X(thread_returned) \
+    X(handler_returned) \
+    X(alarm_returned) \
+    X(timer_returned) \
+    X(command_handled) \
+    X(vblank_interrupt) \
+    X(vblank_handler_returned) \
+    X(timer_interrupt) \
+    X(module_returned) \
+    X(module_finished) \
+    X(rpc_loop) \
+    X(rpc_served) \
+    X(sound_transfer_interrupt) \
+    X(sound_interrupt) \
+    X(sound_command_returned) \
+    X(print_character) \
+    X(driver_returned) \
+    X(file_request) \
+    X(file_request_served)
 
 #define DECLARE_LIBRARY(name) extern const struct native_library iop_##name;
 NATIVE_LIBRARIES(DECLARE_LIBRARY)

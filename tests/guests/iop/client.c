@@ -1,7 +1,9 @@
 /* Loaded by loader.c, once the library is there. */
 #include "tests/guests/iop/system.h"
 
-#define ADDER(X) X(add, 4) X(absent, 9)
+#define ADDER(X) \
+    X(add, 4) \
+    X(absent, 9)
 LIBRARY(adder, ADDER);
 
 int _start(int count) {

@@ -1,22 +1,57 @@
 /* The parts of the kernel that no console log covers. */
 #include "tests/guests/iop/system.h"
 
-#define THSEMAP(X) X(CreateSema, 4) X(SignalSema, 6) X(WaitSema, 8) X(PollSema, 9)
-#define THEVENT(X) X(CreateEventFlag, 4) X(SetEventFlag, 6) X(WaitEventFlag, 10)
-#define THFPOOL(X) X(CreateFpl, 4) X(AllocateFpl, 6) X(pAllocateFpl, 7) X(FreeFpl, 9)
-#define HEAPLIB(X) X(CreateHeap, 4) X(DeleteHeap, 5) X(AllocHeapMemory, 6) X(FreeHeapMemory, 7)
+#define THSEMAP(X) \
+    X(CreateSema, 4) \
+    X(SignalSema, 6) \
+    X(WaitSema, 8) \
+    X(PollSema, 9)
+#define THEVENT(X) \
+    X(CreateEventFlag, 4) \
+    X(SetEventFlag, 6) \
+    X(WaitEventFlag, 10)
+#define THFPOOL(X) \
+    X(CreateFpl, 4) \
+    X(AllocateFpl, 6) \
+    X(pAllocateFpl, 7) \
+    X(FreeFpl, 9)
+#define HEAPLIB(X) \
+    X(CreateHeap, 4) \
+    X(DeleteHeap, 5) \
+    X(AllocHeapMemory, 6) \
+    X(FreeHeapMemory, 7)
 #define SYSMEM(X) X(QueryTotalFreeMemSize, 8)
-#define INTRMAN(X) X(CpuSuspendIntr, 17) X(CpuResumeIntr, 18) X(QueryIntrContext, 23)
+#define INTRMAN(X) \
+    X(CpuSuspendIntr, 17) \
+    X(CpuResumeIntr, 18) \
+    X(QueryIntrContext, 23)
 #define VBLANK(X) \
-    X(WaitVblankStart, 4) X(WaitVblankEnd, 5) X(RegisterVblankHandler, 8) X(ReleaseVblankHandler, 9)
+    X(WaitVblankStart, 4) \
+    X(WaitVblankEnd, 5) \
+    X(RegisterVblankHandler, 8) \
+    X(ReleaseVblankHandler, 9)
 #define TIMRMAN(X) \
     X(AllocHardTimer, 4) \
     X(FreeHardTimer, 6) \
-    X(GetTimerCounter, 10) X(SetTimerHandler, 20) X(SetupHardTimer, 22) X(StartHardTimer, 23)
+    X(GetTimerCounter, 10) \
+    X(SetTimerHandler, 20) \
+    X(SetupHardTimer, 22) \
+    X(StartHardTimer, 23)
 #define SYSCLIB(X) \
     X(setjmp, 4) \
-    X(longjmp, 5) X(prnt, 18) X(sprintf, 19) X(strcmp, 22) X(strncpy, 30) X(strstr, 34) X(strtol, 36)
-#define IOMAN(X) X(open, 4) X(close, 5) X(read, 6) X(AddDrv, 20) X(DelDrv, 21)
+    X(longjmp, 5) \
+    X(prnt, 18) \
+    X(sprintf, 19) \
+    X(strcmp, 22) \
+    X(strncpy, 30) \
+    X(strstr, 34) \
+    X(strtol, 36)
+#define IOMAN(X) \
+    X(open, 4) \
+    X(close, 5) \
+    X(read, 6) \
+    X(AddDrv, 20) \
+    X(DelDrv, 21)
 LIBRARY(ioman, IOMAN);
 LIBRARY(thsemap, THSEMAP);
 LIBRARY(thevent, THEVENT);

@@ -1,7 +1,9 @@
 /* A module that exports a function, and can be stopped. */
 #include "tests/guests/iop/system.h"
 
-#define LOADCORE(X) X(RegisterLibraryEntries, 6) X(ReleaseLibraryEntries, 7)
+#define LOADCORE(X) \
+    X(RegisterLibraryEntries, 6) \
+    X(ReleaseLibraryEntries, 7)
 LIBRARY(loadcore, LOADCORE);
 
 static int total;

@@ -1,12 +1,26 @@
 /* Boots from a disc, loads modules from it, and uses the drive and the card. */
 #include "tests/guests/iop/system.h"
 
-#define MODLOAD(X) X(LoadStartModule, 7) X(StopModule, 20) X(UnloadModule, 21) X(SearchModuleByName, 22)
-#define IOMAN(X) X(open, 4) X(close, 5) X(read, 6) X(write, 7) X(lseek, 8) X(mkdir, 11)
+#define MODLOAD(X) \
+    X(LoadStartModule, 7) \
+    X(StopModule, 20) \
+    X(UnloadModule, 21) \
+    X(SearchModuleByName, 22)
+#define IOMAN(X) \
+    X(open, 4) \
+    X(close, 5) \
+    X(read, 6) \
+    X(write, 7) \
+    X(lseek, 8) \
+    X(mkdir, 11)
 #define CDVDMAN(X) \
     X(sceCdRead, 6) \
-    X(sceCdSearchFile, 10) X(sceCdSync, 11) X(sceCdCallback, 37) X(sceCdStInit, 56) X(sceCdStRead, 57) \
-        X(sceCdStStart, 59)
+    X(sceCdSearchFile, 10) \
+    X(sceCdSync, 11) \
+    X(sceCdCallback, 37) \
+    X(sceCdStInit, 56) \
+    X(sceCdStRead, 57) \
+    X(sceCdStStart, 59)
 LIBRARY(modload, MODLOAD);
 LIBRARY(ioman, IOMAN);
 LIBRARY(cdvdman, CDVDMAN);

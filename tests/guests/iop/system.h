@@ -24,9 +24,17 @@ LIBRARY(stdio, STDIO);
 
 #define THBASE(X) \
     X(CreateThread, 4) \
-    X(StartThread, 6) X(StartThreadArgs, 7) X(ChangeThreadPriority, 14) X(RotateThreadReadyQueue, 16) \
-        X(GetThreadId, 20) X(SleepThread, 24) X(iWakeupThread, 26) X(DelayThread, 33) X(SetAlarm, 35) \
-            X(CancelAlarm, 37) X(GetSystemTimeLow, 43)
+    X(StartThread, 6) \
+    X(StartThreadArgs, 7) \
+    X(ChangeThreadPriority, 14) \
+    X(RotateThreadReadyQueue, 16) \
+    X(GetThreadId, 20) \
+    X(SleepThread, 24) \
+    X(iWakeupThread, 26) \
+    X(DelayThread, 33) \
+    X(SetAlarm, 35) \
+    X(CancelAlarm, 37) \
+    X(GetSystemTimeLow, 43)
 LIBRARY(thbase, THBASE);
 
 static inline int spawn(void *entry, u32 priority, u32 argument) {

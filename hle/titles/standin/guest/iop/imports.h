@@ -2,8 +2,8 @@
 #pragma once
 
 #define IMPORT(name, ordinal) \
-    ".type " #name ", @function\n" #name ": .word 0x03e00008, 0x24000000 + " #ordinal "\n.size " #name ", " \
-                                                                                                       "8\n"
+    ".type " #name ", @function\n" \
+    ".size " #name ", 8\n" #name ": .word 0x03e00008, 0x24000000 + " #ordinal "\n"
 
 /* `stubs` is a run of IMPORTs. */
 #define IMPORTS(library, version, stubs) \

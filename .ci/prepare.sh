@@ -1,4 +1,4 @@
-# The Debian packages that twinstep needs, for quickstart and CI.
+# What quickstart and CI do before they build, and the Debian packages that each job needs.
 build_packages="autoconf automake gcc gcc-mipsel-linux-gnu libc6-dev libtool make pkg-config python3 python3-cffi
     libcapstone-dev libcsv-dev libelf-dev libinih-dev libjansson-dev liblzma-dev libpng-dev libsdl2-dev
     libxxhash-dev libzip-dev libzstd-dev"
@@ -23,4 +23,9 @@ install_packages() {
     $as_root apt-get update -qq >&2
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >&2
     installed_something=yes
+}
+
+# A tarball comes with configure, and a checkout does not.
+make_configure() {
+    [ -x "$root/configure" ] || (cd "$root" && mkdir -p build-aux/m4 && autoreconf -i >/dev/null)
 }
