@@ -47,9 +47,10 @@ static enum dma_tag_id last_tag(const struct dma_channel *channel) {
     return bits(channel->chcr, 28, 3);
 }
 
-/* Only a channel whose device goes both ways looks at CHCR.DIR. */
+/* Only a channel whose device goes both ways looks at CHCR.DIR, and VIF1 has no destination chains. */
 static bool reads_memory(const struct dma_channel *channel) {
-    return channel->device.accept && (!channel->device.supply || channel->chcr & CHCR_FROM_MEMORY);
+    return channel->device.accept &&
+           (!channel->device.supply || channel->chcr & (CHCR_FROM_MEMORY | CHCR_CHAIN));
 }
 
 static bool tag_interrupts(const struct dma_channel *channel) {

@@ -124,6 +124,17 @@ TEST(a_transfer_that_is_due_ends_before_the_next_is_set_up) {
     ps2_board_destroy(board);
 }
 
+TEST(a_chain_on_channel_1_comes_from_memory_whatever_dir_says) {
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
+    enum { MARK = 0x07000000, VIF1_MARK = 0x10003c30 };
+    put_packet(board, CHAIN, TAG_END, 0, MARK | 0x1234);
+    board_set_channel(board, DMA_VIF1, D_TADR, CHAIN);
+    board_start_block(board, DMA_VIF1, 0, 0, CHCR_CHAIN);
+    board_wait(board, BOARD_SETTLE_CYCLES);
+    EXPECT_EQ(board_read(board, VIF1_MARK), 0x1234);
+    ps2_board_destroy(board);
+}
+
 TEST(a_small_block_is_sent_as_it_was_at_the_start) {
     struct board *board = board_with_sink(TIMING_FAITHFUL);
     board->sink.room = 1;

@@ -125,6 +125,27 @@ TEST(the_cpu_can_write_both_fifos) {
     ps2_board_destroy(board);
 }
 
+TEST(a_download_that_starts_early_waits_for_the_gs_and_leaves_by_channel_1) {
+    enum { BITBLTBUF = 0x50, TRXREG = 0x52, TRXDIR = 0x53, UPLOAD = 0, DOWNLOAD = 1, RESULT = 0x200000 };
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
+    board_start_block(board, DMA_VIF1, RESULT, 1, 0);
+    board_wait(board, BOARD_SETTLE_CYCLES);
+    quadword packets[] = {
+        address_data_tag(3),
+        {.u64 = {1ull << 48 | 1 << 16, BITBLTBUF}},
+        {.u64 = {1ull << 32 | 4, TRXREG}},
+        {.u64 = {UPLOAD, TRXDIR}},
+        {.u64 = {2ull << 58 | END_OF_PACKET | 1}},
+        {.u32 = {11, 22, 33, 44}},
+        address_data_tag(1),
+        {.u64 = {DOWNLOAD, TRXDIR}},
+    };
+    send_path3(board, packets, COUNT_OF(packets));
+    board_finish(board, DMA_VIF1);
+    EXPECT(memcmp(board_ram(board, RESULT), &packets[5], sizeof(quadword)) == 0);
+    ps2_board_destroy(board);
+}
+
 TEST(a_kick_with_no_end_is_a_named_stop) {
     struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gif_kick(&board->ps2.gif, vu_data(board->ps2.vectors[1].vu), 0x10);
