@@ -42,37 +42,73 @@ void gpu_flush_texture_cache(struct gpu *gpu) {
     memset(gpu->caches.tags, 0, sizeof gpu->caches.tags);
 }
 
-/* The cache covers 64 by 64 texels of 4 bits, 32 by 64 of 8 bits, or 32 by 32 of 15 bits. */
-ALWAYS_INLINE u32 cache_line_of(enum gpu_depth depth, u32 x, u32 y) {
-    u32 across = depth == GPU_15_BIT ? 8 : 4;
-    return y % (GPU_CACHE_LINES / across) * across + x / GPU_CACHE_LINE_HALVES % across;
+static struct brush_ramp ramp_of(u32 step) {
+    lanes fractions = lane_numbers * splat(step & FRACTION_MASK);
+    lanes wholes = lane_numbers * splat((u8)(step >> GPU_FRACTION_BITS));
+    return (struct brush_ramp){wholes + (fractions >> GPU_FRACTION_BITS), fractions & FRACTION_MASK};
 }
 
-ALWAYS_INLINE void fetch_texels(struct brush *brush, enum gpu_depth depth, u16 *restrict texels, s32 count,
-                                const u32 *at) {
-    struct gpu_caches *caches = &brush->gpu->caches;
-    const u16 *vram = gpu_row(brush->gpu, 0);
-    const unsigned per_half_shift = GPU_15_BIT - depth, texel_bits = 4 << depth;
-    const u32 u_step = brush->steps[GPU_U], v_step = brush->steps[GPU_V];
-    const u32 u_kept = brush->u_kept, u_set = brush->u_set, v_kept = brush->v_kept;
-    const u32 page_x = brush->page_x, first_y = brush->page_y | brush->v_set;
-    u32 misses = 0, fine_u = at[GPU_U], fine_v = at[GPU_V];
+ALWAYS_INLINE struct brush_ramp level_ramp(u32 value) {
+    return (struct brush_ramp){splat((u8)(value >> GPU_FRACTION_BITS)), splat(value & FRACTION_MASK)};
+}
 
-    for (s32 i = 0; i < count; i++, fine_u += u_step, fine_v += v_step) {
-        u32 u = (fine_u >> GPU_FRACTION_BITS & u_kept) | u_set;
-        u32 x = (page_x + (u >> per_half_shift)) % GPU_VRAM_WIDTH;
-        u32 y = (fine_v >> GPU_FRACTION_BITS & v_kept) | first_y;
-        u32 address = y * GPU_VRAM_WIDTH + (x & -GPU_CACHE_LINE_HALVES), line = cache_line_of(depth, x, y);
-        if (UNLIKELY(caches->tags[line] != address + 1)) {
-            caches->tags[line] = address + 1;
-            memcpy(caches->lines[line], vram + address, sizeof caches->lines[line]);
-            misses++;
+ALWAYS_INLINE struct brush_ramp add_ramps(struct brush_ramp a, struct brush_ramp b) {
+    lanes fraction = a.fraction + b.fraction;
+    return (struct brush_ramp){(a.whole + b.whole + (fraction >> GPU_FRACTION_BITS)) & UINT8_MAX,
+                               fraction & FRACTION_MASK};
+}
+
+/* An attribute in the group that begins `lead` pixels before the one where it is `value`. */
+ALWAYS_INLINE struct brush_ramp first_group(const struct brush *brush, unsigned attribute, u32 value,
+                                            s32 lead) {
+    return add_ramps(brush->ramps[attribute], level_ramp(value - brush->steps[attribute] * (u32)lead));
+}
+
+/* Where a group's texels are. The cache covers 64 by 64 texels of 4 bits, 32 by 64 of 8 bits, or 32 by 32
+ * of 15 bits, and a tag holds the bits of the place that a line's number leaves out. */
+struct texel_places {
+    lanes x, y, half, tag, shift;
+};
+
+ALWAYS_INLINE struct texel_places locate_texels(const struct brush *brush, enum gpu_depth depth, lanes u,
+                                                lanes v) {
+    const int across_bits = depth == GPU_15_BIT ? 5 : 4, halves = GPU_CACHE_LINES * GPU_CACHE_LINE_HALVES;
+    u = (u & brush->u_kept) | brush->u_set;
+    lanes x = (brush->page_x + (u >> (GPU_15_BIT - (int)depth))) & (GPU_VRAM_WIDTH - 1);
+    lanes y = (v & brush->v_kept) | brush->first_y;
+    return (struct texel_places){
+        .x = x,
+        .y = y,
+        .half = (y << across_bits | (x & (s16)((1 << across_bits) - 1))) & (s16)(halves - 1),
+        .tag = (y >> 5 << 7 | x >> 4) + 1,
+        .shift = u << (2 + (int)depth) & 15,
+    };
+}
+
+ALWAYS_INLINE void fetch_texels(struct brush *brush, enum gpu_depth depth, u16 *restrict texels, s32 lead,
+                                s32 end, const u32 *at) {
+    struct gpu_caches *caches = &brush->gpu->caches;
+    struct brush_ramp u = first_group(brush, GPU_U, at[GPU_U], 0),
+                      v = first_group(brush, GPU_V, at[GPU_V], 0);
+    for (s32 start = lead; start < end; start += BRUSH_LANES) {
+        struct texel_places places = locate_texels(brush, depth, u.whole, v.whole);
+        for (s32 i = 0, count = MIN(end - start, BRUSH_LANES); i < count; i++) {
+            u32 half = (u16)places.half[i], line = half / GPU_CACHE_LINE_HALVES;
+            if (UNLIKELY(caches->tags[line] != (u16)places.tag[i])) {
+                caches->tags[line] = (u16)places.tag[i];
+                memcpy(caches->halves + line * GPU_CACHE_LINE_HALVES,
+                       gpu_row(brush->gpu, places.y[i]) + (places.x[i] & -GPU_CACHE_LINE_HALVES),
+                       GPU_CACHE_LINE_HALVES * sizeof(u16));
+                brush->cost += GPU_COST_CACHE_MISS;
+            }
+            u16 packed = caches->halves[half];
+            texels[start + i] = depth == GPU_15_BIT
+                                    ? packed
+                                    : caches->palette[bits(packed, (u16)places.shift[i], 4 << depth)];
         }
-        u32 half = caches->lines[line][x % GPU_CACHE_LINE_HALVES];
-        texels[i] =
-            depth == GPU_15_BIT ? (u16)half : caches->palette[bits(half, u * texel_bits % 16, texel_bits)];
+        u = add_ramps(u, brush->strides[GPU_U]);
+        v = add_ramps(v, brush->strides[GPU_V]);
     }
-    brush->cost += misses * GPU_COST_CACHE_MISS;
 }
 
 ALWAYS_INLINE lanes blend_pixels(enum gpu_blend blend, lanes back, lanes front) {
@@ -88,16 +124,11 @@ ALWAYS_INLINE lanes blend_pixels(enum gpu_blend blend, lanes back, lanes front) 
     return blended;
 }
 
-/* The 8-bit values of one channel in the group whose first lane has `first`. */
-ALWAYS_INLINE lanes shade(const struct brush_ramp *ramp, u32 first) {
-    lanes carry = (ramp->fraction + splat(first & FRACTION_MASK)) >> GPU_FRACTION_BITS;
-    return (ramp->whole + splat((u8)(first >> GPU_FRACTION_BITS)) + carry) & UINT8_MAX;
-}
-
-ALWAYS_INLINE lanes colour_pixels(const lanes colour[3], bool textured, lanes texels, lanes dither) {
+ALWAYS_INLINE lanes colour_pixels(const struct brush_ramp colour[3], bool textured, lanes texels,
+                                  lanes dither) {
     lanes pixels = {0};
     EACH_CHANNEL(c) {
-        lanes level = textured ? (channel_of(texels, c) * colour[c]) >> 4 : colour[c];
+        lanes level = textured ? (channel_of(texels, c) * colour[c].whole) >> 4 : colour[c].whole;
         pixels |= saturate((level + dither) >> 3) << (5 * c);
     }
     return pixels;
@@ -124,14 +155,14 @@ ALWAYS_INLINE void paint_row(struct brush *brush, enum gpu_depth depth, bool sha
     const bool textured = depth != GPU_UNTEXTURED;
     const s32 lead = left % BRUSH_LANES, start = left - lead;
     u16 texel_row[GPU_VRAM_WIDTH + BRUSH_LANES];
-    lanes colour[3];
+    struct brush_ramp colour[3];
     if (textured) {
         memset(texel_row, 0, sizeof(lanes));
         memset(texel_row + right - start, 0, sizeof(lanes));
-        fetch_texels(brush, depth, texel_row + lead, right - left, at);
+        fetch_texels(brush, depth, texel_row, lead, right - start, at);
     }
     const lanes dither = brush->dithered ? dither_rows[y & 3] : splat(0);
-    EACH_CHANNEL(c) colour[c] = splat((u8)(at[c] >> GPU_FRACTION_BITS));
+    EACH_CHANNEL(c) colour[c] = shaded ? first_group(brush, (unsigned)c, at[c], lead) : level_ramp(at[c]);
 
     u16 *row = gpu_row(brush->gpu, y);
     for (s32 x = start; x < right; x += BRUSH_LANES) {
@@ -139,11 +170,12 @@ ALWAYS_INLINE void paint_row(struct brush *brush, enum gpu_depth depth, bool sha
         lanes texels = textured ? load_group(texel_row + x - start) : splat(0);
         lanes drawn =
             textured ? texels != 0 : (lane_numbers >= splat(left - x)) & (lane_numbers < splat(right - x));
-        if (shaded)
-            EACH_CHANNEL(c) colour[c] = shade(&brush->ramps[c], at[c] + brush->steps[c] * (u32)(x - left));
+
         lanes front =
             !textured || brush->modulated ? colour_pixels(colour, textured, texels, dither) : texels;
         store_group(brush, row + x, front, drawn, textured, texels);
+        if (shaded)
+            EACH_CHANNEL(c) colour[c] = add_ramps(colour[c], brush->strides[c]);
     }
     brush->cost += GPU_COST_SPAN + (u32)(right - left) * brush->pixel_cost;
 }
@@ -175,22 +207,23 @@ static u32 load_palette(struct gpu *gpu, enum gpu_depth depth, u16 place) {
     return count * GPU_COST_PALETTE_ENTRY;
 }
 
+static void set_ramp(struct brush *brush, unsigned attribute) {
+    brush->ramps[attribute] = ramp_of(brush->steps[attribute]);
+    brush->strides[attribute] = level_ramp(brush->steps[attribute] * BRUSH_LANES);
+}
+
 static void set_texture(struct brush *brush, enum gpu_depth depth, u16 palette_place) {
     const struct gpu_environment *environment = &brush->gpu->environment;
     u32 u_replaced = bits(environment->window, 0, 5) * 8, v_replaced = bits(environment->window, 5, 5) * 8;
-    brush->page_x = bits(environment->mode, 0, 4) * 64;
-    brush->page_y = bits(environment->mode, 4, 1) * 256;
-    brush->u_kept = (u8)~u_replaced;
-    brush->v_kept = (u8)~v_replaced;
-    brush->u_set = (u8)(bits(environment->window, 10, 5) * 8 & u_replaced);
-    brush->v_set = (u8)(bits(environment->window, 15, 5) * 8 & v_replaced);
+    brush->page_x = splat((s32)bits(environment->mode, 0, 4) * 64);
+    brush->first_y = splat(
+        (s32)(bits(environment->mode, 4, 1) * 256 | (bits(environment->window, 15, 5) * 8 & v_replaced)));
+    brush->u_set = splat((s32)(bits(environment->window, 10, 5) * 8 & u_replaced));
+    brush->u_kept = splat((u8)~u_replaced);
+    brush->v_kept = splat((u8)~v_replaced);
+    set_ramp(brush, GPU_U);
+    set_ramp(brush, GPU_V);
     brush->cost += load_palette(brush->gpu, depth, palette_place);
-}
-
-static struct brush_ramp ramp_of(u32 step) {
-    lanes fractions = lane_numbers * splat(step & FRACTION_MASK);
-    lanes wholes = lane_numbers * splat((u8)(step >> GPU_FRACTION_BITS));
-    return (struct brush_ramp){wholes + (fractions >> GPU_FRACTION_BITS), fractions & FRACTION_MASK};
 }
 
 void brush_init(struct brush *brush, struct gpu *gpu, u8 command, u16 palette_place, bool may_dither,
@@ -213,11 +246,11 @@ void brush_init(struct brush *brush, struct gpu *gpu, u8 command, u16 palette_pl
     brush->blend = command & GPU_BLENDED ? bits(environment->mode, 5, 2) : GPU_OPAQUE;
     brush->dithered = may_dither && environment->mode & GPU_DITHER;
     brush->modulated = !(command & GPU_RAW_TEXTURE);
-    brush->set_mask = environment->mask & GPU_SET_MASK ? INT16_MIN : 0;
-    brush->check_mask = environment->mask & GPU_CHECK_MASK ? INT16_MIN : 0;
+    brush->set_mask = environment->mask & GPU_SET_MASK ? splat(INT16_MIN) : splat(0);
+    brush->check_mask = environment->mask & GPU_CHECK_MASK ? splat(INT16_MIN) : splat(0);
     brush->probe = gpu_probed_pixel(gpu);
     memcpy(brush->steps, steps, sizeof brush->steps);
     if (shaded)
-        EACH_CHANNEL(c) brush->ramps[c] = ramp_of(steps[c]);
+        EACH_CHANNEL(c) set_ramp(brush, (unsigned)c);
     if (textured) set_texture(brush, depth, palette_place);
 }

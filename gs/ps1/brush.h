@@ -6,7 +6,7 @@
 enum { BRUSH_LANES = 8 };
 typedef s16 brush_lanes __attribute__((vector_size(2 * BRUSH_LANES)));
 
-/* One channel across a group of pixels. It is split so that all arithmetic fits 16-bit lanes. */
+/* One attribute across a group of pixels. It is split so that all arithmetic fits 16-bit lanes. */
 struct brush_ramp {
     brush_lanes whole, fraction;
 };
@@ -21,11 +21,12 @@ struct brush {
     u32 pixel_cost;
     enum gpu_blend blend;
     bool dithered, modulated;
-    s16 set_mask, check_mask;
-    u32 page_x, page_y;
-    u8 u_kept, u_set, v_kept, v_set; /* the texture window */
-    u32 steps[GPU_ATTRIBUTE_COUNT];  /* from one pixel to the next */
-    struct brush_ramp ramps[3];      /* how each lane's colour differs from the first lane's */
+    brush_lanes set_mask, check_mask;
+    brush_lanes page_x, first_y, u_kept, u_set, v_kept; /* the texture page and window */
+    /* How attributes change: from pixel to pixel, from a group's first lane to each, and from group to group.
+     */
+    u32 steps[GPU_ATTRIBUTE_COUNT];
+    struct brush_ramp ramps[GPU_ATTRIBUTE_COUNT], strides[GPU_ATTRIBUTE_COUNT];
     const u16 *probe;
 };
 

@@ -195,7 +195,7 @@ static void drawing_state(struct gpu *gpu, struct state *state) {
     STATE_FIELD(state, gpu->environment.offset);
     STATE_FIELD(state, gpu->environment.mask);
     STATE_FIELD(state, gpu->caches.tags);
-    STATE_FIELD(state, gpu->caches.lines);
+    STATE_FIELD(state, gpu->caches.halves);
     STATE_FIELD(state, gpu->caches.palette);
     STATE_FIELD(state, gpu->caches.palette_place);
     STATE_FIELD(state, gpu->caches.palette_count);

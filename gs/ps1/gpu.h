@@ -49,8 +49,8 @@ struct gpu_transfer {
 };
 
 struct gpu_caches {
-    u32 tags[GPU_CACHE_LINES]; /* a line's VRAM address plus one, or 0 */
-    u16 lines[GPU_CACHE_LINES][GPU_CACHE_LINE_HALVES];
+    u16 tags[GPU_CACHE_LINES]; /* 0 for an empty line */
+    u16 halves[GPU_CACHE_LINES * GPU_CACHE_LINE_HALVES];
     u16 palette[GPU_PALETTE_SIZE];
     u16 palette_place, palette_count;
 };

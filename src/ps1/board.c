@@ -32,6 +32,13 @@ static void play_cd_audio(void *context, const s16 *samples, size_t frame_count)
     spu_queue_cd_audio(((struct ps1_board *)context)->spu, samples, frame_count);
 }
 
+static bool is_handling_interrupt(void *context) {
+    struct ps1_board *board = context;
+    u32 status = core_get32(board->core, REG_COP0 + R3000_STATUS);
+    bool is_about_to = board->interrupts.status & board->interrupts.mask;
+    return status & R3000_STATUS_HARDWARE_INTERRUPT && (is_about_to || !(status & R3000_STATUS_IEC));
+}
+
 static bool gpu_requests(void *gpu, bool from_ram) {
     return gpu_requests_dma(gpu, from_ram);
 }
@@ -113,7 +120,8 @@ bool ps1_board_init(struct ps1_board *board, struct host *host, const struct ps1
     interrupts_init(&board->interrupts, CHIPSET_PS1, drive_interrupt_pin, board);
     timers_init(&board->timers, clock, &board->interrupts, &beam);
     dma_init(&board->dma, host, clock, &board->interrupts, &board->ram);
-    cd_init(&board->cd, host, clock, (struct cd_ports){board, interrupt_from_cd, wake_dma, play_cd_audio},
+    cd_init(&board->cd, host, clock,
+            (struct cd_ports){board, interrupt_from_cd, wake_dma, play_cd_audio, is_handling_interrupt},
             setup->disc, setup->region);
     sio_init(&board->sio, host, clock, &board->interrupts, setup->cards);
     connect_dma(board);

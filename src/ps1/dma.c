@@ -164,9 +164,11 @@ static struct block_cost run_slice(struct dma *dma, unsigned id) {
 
 static struct block_cost run_node(struct dma *dma, unsigned id) {
     struct dma_channel *channel = &dma->channels[id];
-    u32 header = END_OF_LIST;
-    if (check_address(dma, channel->address))
-        header = load_u32(ram_read(dma->ram, ram_offset(dma, channel->address), 4, ACTOR_DMA));
+    if (!check_address(dma, channel->address)) {
+        end_block(dma, id, true);
+        return cost_of(channel, 0, NODE_GAP);
+    }
+    u32 header = load_u32(ram_read(dma->ram, ram_offset(dma, channel->address), 4, ACTOR_DMA));
     u32 moved = move_block(dma, id, channel->address + 4, header >> 24);
     if (!channel->stalled) {
         channel->address = header & ADDRESS_MASK;

@@ -231,6 +231,12 @@ def test_kernel_calls_are_logged(twinstep):
     )
 
 
+def test_a_european_console_starts_in_pal(twinstep):
+    program = write_program(*FOR_EVER)
+    ends = [twinstep.report("run", program, "--frames", frames, "--pal")["cycles"] for frames in (1, 11)]
+    assert 10 * 33868800 / (ends[1] - ends[0]) == pytest.approx(49.761, abs=0.001)
+
+
 def test_a_program_must_fit(twinstep):
     assert "do not fit" in twinstep.refusal("run", write_program(0, address=0x801FFC00))
 

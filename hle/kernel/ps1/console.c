@@ -97,7 +97,9 @@ static bool boot(struct ps1_console *ps1, const struct boot_media *media, struct
     if (!psx_exe_parse(&exe, media->program_path, media->program, media->program_size, error)) return false;
     if (media->disc && !system_cnf_read(media->disc, &cnf, error)) return false;
 
-    struct ps1_board_setup setup = {media->disc, {media->cards[0], media->cards[1]}, region_of(media, &cnf)};
+    struct ps1_board_setup setup = {media->disc,
+                                    {media->cards[0], media->cards[1]},
+                                    ps1->console.host->settings.pal ? 'E' : region_of(media, &cnf)};
     if (!ps1_board_init(&ps1->board, ps1->console.host, &setup, error)) return false;
     for (unsigned slot = 0; slot < CARD_SLOTS; slot++)
         if (media->cards[slot] && media->cards[slot]->is_new) card_format(media->cards[slot]);

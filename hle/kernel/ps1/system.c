@@ -84,7 +84,7 @@ static u32 get_configuration(struct ps1_kernel *kernel, const u32 *arguments) {
 }
 
 void ps1_install(struct ps1_kernel *kernel, u32 event_count, u32 thread_count, u32 stack_top) {
-    enum { USUAL_DMA_PRIORITIES = 0x9099, USUAL_SEED = 0x24040001 };
+    enum { USUAL_DMA_PRIORITIES = 0x9099, USUAL_SEED = 0x24040001, SET_DISPLAY_MODE = 0x08000000 };
     fill_rom(kernel);
     install_gates(kernel);
     install_vectors(kernel, NULL);
@@ -94,6 +94,8 @@ void ps1_install(struct ps1_kernel *kernel, u32 event_count, u32 thread_count, u
     ps1_install_devices(kernel);
     kernel->variables.random_seed = USUAL_SEED;
     ps1_write_port(kernel, DMA_DPCR, USUAL_DMA_PRIORITIES);
+    /* Programs tell the region by the mode in which they find the GPU. */
+    if (kernel->board->cd.region == 'E') ps1_write_port(kernel, PS1_GP1, SET_DISPLAY_MODE | GPU_MODE_PAL);
     ps1_set(kernel, REG_COP0 + R3000_STATUS, R3000_STATUS_CU2);
     ps1_set(kernel, REG_RA, ps1_routine_address(PS1_PROGRAM_RETURNED));
 }

@@ -21,7 +21,8 @@ static bool run_to(struct ps1_board *board, u32 goal, struct error *error) {
     ram_drop_code(&board->ram, 0, PS1_RAM_SIZE);
     board->video.frame_is_due = false;
     return exit == CORE_BREAKPOINT ||
-           fail(error, "the BIOS did not reach 0x%08x within %d seconds", goal, PATIENCE_SECONDS);
+           fail(error, "the BIOS did not reach 0x%08x within %d seconds: it is at 0x%08x", goal,
+                PATIENCE_SECONDS, core_get32(core, REG_PC));
 }
 
 /* A retail BIOS throws its output away. This has the device behind its standard output print instead. */

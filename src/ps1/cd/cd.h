@@ -51,6 +51,7 @@ struct cd_ports {
     void (*dma_ready)(void *context);
     /* Interleaved stereo at 44.1 kHz. */
     void (*play)(void *context, const s16 *samples, size_t frame_count);
+    bool (*is_handling_interrupt)(void *context);
 };
 
 struct cd {
@@ -74,7 +75,7 @@ struct cd {
     struct cd_ports ports;
     struct disc *disc; /* or NULL */
     char region;       /* the last letter of the licence: 'A', 'E' or 'I' */
-    event_id command_event, finish_event, drive_event, release_event;
+    event_id command_event, finish_event, drive_event, release_event, hurry_event;
     s32 cached_sector;
     bool has_cached_sector;
     u8 cache[DISC_RAW_SIZE];

@@ -277,11 +277,14 @@ static struct cd_reply first_reply(struct cd *cd) {
     return command->needs_disc && !cd->disc ? refuse(cd, CD_NOT_READY) : command->run(cd);
 }
 
+/* Documented: an Init is ignored while another is under way. Kernels repeat theirs impatiently. */
 void cd_run_command(struct cd *cd) {
-    struct cd_reply reply = first_reply(cd);
+    bool is_repeat =
+        cd->command == INIT && cd->finishing == INIT && is_scheduled(cd->clock, cd->finish_event);
     cd->has_command = false;
+    if (is_repeat) return;
+    cd_give(cd, first_reply(cd));
     cd->parameter_count = 0;
-    cd_give(cd, reply);
 }
 
 static struct cd_reply identity(const struct cd *cd) {

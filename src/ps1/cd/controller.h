@@ -36,8 +36,12 @@ enum cd_error {
 /* Offsets in a raw sector, and the size of one without its sync pattern. */
 enum { CD_HEADER = 12, CD_SUBHEADER = 16, CD_MODE2_DATA = 24, CD_WHOLE_SIZE = DISC_RAW_SIZE - CD_HEADER };
 
-/* Drivers clear their flags just after they ask for something, so even "at once" takes this long. */
-enum { CD_SHORTEST_DELAY = 2000 };
+enum {
+    /* About a console's quickest answer. Drivers need that long to get ready, so "at once" is no less. */
+    CD_SHORTEST_DELAY = 20000,
+    /* From the acknowledgement of one interrupt to the next: an estimate. */
+    CD_REPLY_GAP = 2000,
+};
 
 #define CD_REPLY(interrupt, ...) ((struct cd_reply){interrupt, sizeof((u8[]){__VA_ARGS__}), {__VA_ARGS__}})
 
@@ -70,6 +74,7 @@ u64 cd_spin_up(struct cd *cd);
 void cd_drive_event(void *context, u64 due);
 /* With instant loads, brings the next sector forward once the last has been taken. */
 void cd_hurry(struct cd *cd);
+void cd_hurry_event(void *context, u64 due);
 /* Track, index, time in the track and time on the disc, in BCD. */
 void cd_subchannel(const struct cd *cd, s32 sector, u8 q[8]);
 void cd_put_time(u8 time[3], u32 sectors);

@@ -234,11 +234,21 @@ static bool may_hurry(const struct cd *cd) {
            !(cd->drive.mode & CD_MODE_XA);
 }
 
+static bool was_last_sector_taken(const struct cd *cd) {
+    return cd->open.sector == cd->drive.position - 1 && cd->open_position >= DISC_DATA_SIZE;
+}
+
 void cd_hurry(struct cd *cd) {
-    bool was_taken = cd->open.sector == cd->drive.position - 1 && cd->open_position >= DISC_DATA_SIZE;
-    u64 soon = cd->clock->now + CD_SHORTEST_DELAY;
-    if (may_hurry(cd) && was_taken && !cd->interrupt_flags && soon < cd->clock->due[cd->drive_event])
-        schedule_at(cd->clock, cd->drive_event, soon);
+    if (may_hurry(cd) && was_last_sector_taken(cd) && !cd->interrupt_flags)
+        schedule_after(cd->clock, cd->hurry_event, CD_REPLY_GAP);
+}
+
+/* A driver stops the drive from its interrupt handler, and expects no further sector before it has. */
+void cd_hurry_event(void *context, u64 due) {
+    struct cd *cd = context;
+    if (cd->has_command || cd->ports.is_handling_interrupt(cd->ports.context)) cd_hurry(cd);
+    else if (may_hurry(cd) && cd->offered.sector == cd->drive.position - 1)
+        schedule_after(cd->clock, cd->drive_event, 0);
 }
 
 static void end_seek(struct cd *cd, const struct disc_track *track) {

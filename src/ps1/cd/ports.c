@@ -100,7 +100,7 @@ static void acknowledge(struct cd *cd, u8 value) {
     if (!cd->interrupt_flags) return;
     cd->interrupt_flags &= ~(value & INTERRUPT_BITS);
     if (cd->interrupt_flags) return;
-    schedule_after(cd->clock, cd->release_event, CD_SHORTEST_DELAY);
+    schedule_after(cd->clock, cd->release_event, CD_REPLY_GAP);
     cd_hurry(cd);
 }
 
@@ -144,6 +144,7 @@ void cd_init(struct cd *cd, struct host *host, struct scheduler *clock, struct c
     cd->finish_event = scheduler_declare(clock, "CD command's end", cd_finish_command, cd);
     cd->drive_event = scheduler_declare(clock, "CD drive", cd_drive_event, cd);
     cd->release_event = scheduler_declare(clock, "CD reply", release, cd);
+    cd->hurry_event = scheduler_declare(clock, "CD instant load", cd_hurry_event, cd);
 }
 
 static void reply_state(struct cd_reply *reply, struct state *state) {

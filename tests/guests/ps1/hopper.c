@@ -6,7 +6,7 @@
 enum { WALK = 6, JUMP = 22, GRAVITY = 2, START_X = 1280, LAST_X = SECTOR_SIZE * COLUMN_WIDTH - 1 };
 enum { FIRST_VBLANK = 60, SLOW_EVERY = 16, THOUGHTS = 45000, STREAM_SECTORS = 150 };
 
-KERNEL(a, 0xa4, CdGetLbn);
+KERNEL(a, 0x72, _96_remove);
 
 struct player player = {.x = START_X};
 int tick;
@@ -50,6 +50,16 @@ static void load_level(void) {
     close(file);
 }
 
+/* The kernel's CD driver has to go before the game's own can work. */
+static void stream_file(const char *path) {
+    u32 entry[10];
+    firstfile(path, entry);
+    EnterCriticalSection();
+    _96_remove();
+    ExitCriticalSection();
+    start_stream(entry[8], STREAM_SECTORS);
+}
+
 static void save(void) {
     static int block[32] = {'S' | 'C' << 8 | 0x11 << 16 | 1 << 24};
     block[29] = tick;
@@ -69,7 +79,7 @@ void _start(void) {
     start_interrupts();
     start_video();
     load_level();
-    start_stream(CdGetLbn("\\DATA\\STREAM.DAT;1"), STREAM_SECTORS);
+    stream_file("cdrom:\\DATA\\STREAM.DAT;1");
     draw_scene();
     while (vblanks < FIRST_VBLANK) wait_for_vblank();
 

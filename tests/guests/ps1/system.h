@@ -38,6 +38,7 @@ KERNEL(a, 0x3f, printf);
 KERNEL(a, 0x70, _bu_init);
 KERNEL(b, 0x17, ReturnFromException);
 KERNEL(b, 0x19, HookEntryInt);
+KERNEL(b, 0x42, firstfile);
 KERNEL(b, 0x4a, InitCARD);
 KERNEL(b, 0x4b, StartCARD);
 KERNEL(b, 0x5b, ChangeClearPAD);

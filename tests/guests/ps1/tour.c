@@ -41,7 +41,7 @@ KERNEL(b, 0x10, ChangeTh);
 KERNEL(b, 0x12, InitPAD);
 KERNEL(b, 0x13, StartPAD);
 KERNEL(b, 0x40, cd);
-KERNEL(b, 0x42, firstfile);
+
 KERNEL(b, 0x43, nextfile);
 KERNEL(b, 0x44, rename);
 KERNEL(b, 0x45, erase);

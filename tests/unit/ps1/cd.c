@@ -155,6 +155,15 @@ TEST_LOOP(it_takes_the_consoles_time, 2) {
     EXPECT_NEAR(next_answer(rig).cycles, _i ? 1036808 : 1011910, 2);
 }
 
+TEST(a_repeated_init_does_not_start_again) {
+    struct ps1_rig *rig = open_rig((struct settings){0});
+    COMMAND(rig, INIT);
+    ps1_rig_wait(rig, 200000);
+    struct answer answer = COMMAND(rig, INIT);
+    EXPECT_REPLY(answer, CD_COMPLETE, 0x02);
+    EXPECT_NEAR(answer.cycles, 276000, 1);
+}
+
 TEST(a_second_request_does_not_rewind_a_sector) {
     struct ps1_rig *rig = open_rig((struct settings){0});
     start_reading(rig, 0xa0, 2);
@@ -181,7 +190,7 @@ TEST(instant_loads_wait_only_for_the_reader) {
     struct ps1_rig *rig = open_rig((struct settings){.instant_loads = true});
     start_reading(rig, 0, 2);
     for (u8 number = 0; number < 50; number++) {
-        EXPECT(next_answer(rig).cycles < 5000);
+        EXPECT(next_answer(rig).cycles < (number ? 5000 : 50000));
         ps1_rig_wait(rig, 50000);
         EXPECT_EQ(fetch(rig, DISC_DATA_SIZE)[0], number);
     }

@@ -87,6 +87,7 @@ TEST(a_list_that_leaves_ram_ends_with_an_error) {
     *word_at(rig, 0x1000) = 0x800000;
     EXPECT(ps1_rig_transfer(rig, DMA_GPU, 0x1000, 0, DMA_FROM_RAM | DMA_LIST) != NEVER);
     EXPECT(ps1_rig_read(rig, DMA_DICR, 4) & BUS_ERROR);
+    EXPECT_EQ(ps1_rig_read(rig, dma_channel_address(DMA_GPU) + DMA_MADR, 4), 0x800000);
 }
 
 /* The console's test allows from 1.6 to 17.6 cycles a byte. */
