@@ -59,7 +59,8 @@ static bool has_stopped(tw_machine *machine, tw_stop *stop) {
     else if (machine->host.halt.reason != HALT_NONE) *stop = halts[machine->host.halt.reason];
     else if (machine->bench.stop_requested) *stop = TW_STOP_REQUESTED;
     else return false;
-    machine->search.found = machine->bench.stop_requested = false;
+    machine->search.found = false;
+    machine->bench.stop_requested = false;
     return true;
 }
 

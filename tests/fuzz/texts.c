@@ -50,7 +50,8 @@ FUZZ_TEXT(scenario, "[run]\nversion = 1\nprogram = \"${PWD}\\a.iso\" ; here\nfra
 }
 
 FUZZ_TEXT(operand, "f32 0x100000(1, -2.5f, q:ff, {hex:00ff, buf:8, {str:a, 3L}}, f:3f80)->4->-8 within 0.5") {
-    tw_machine *machine = open_idle();
+    tw_machine *machine =
+        open_guest(GUEST_PS1, NULL, 0, NULL, 0); /* a wild call has less RAM to slide through */
     char *text = as_string(data, size);
     struct operand operand;
     struct sample sample;
