@@ -27,7 +27,8 @@ static quadword widen(const tw_value *value) {
 static u32 pass_eabi(tw_cpu *cpu, const tw_value *arguments, size_t count, u8 *stack) {
     unsigned integers = 0, floats = 0;
     u32 used = 0;
-    for (const tw_value *argument = arguments; argument < arguments + count; argument++) {
+    for (size_t i = 0; i < count; i++) {
+        const tw_value *argument = &arguments[i];
         quadword value = widen(argument);
         bool is_float = argument->kind == TW_FLOAT;
         unsigned position = is_float ? floats++ : integers++;
@@ -46,7 +47,8 @@ static u32 pass_eabi(tw_cpu *cpu, const tw_value *arguments, size_t count, u8 *s
 /* The arguments are laid out as a structure, whose first four words travel in registers. */
 static u32 pass_o32(tw_cpu *cpu, const tw_value *arguments, size_t count, u8 *stack) {
     u32 used = 0;
-    for (const tw_value *argument = arguments; argument < arguments + count; argument++) {
+    for (size_t i = 0; i < count; i++) {
+        const tw_value *argument = &arguments[i];
         u32 size = argument->kind == TW_QUAD ? 16 : argument->kind == TW_INTEGER64 ? 8 : 4;
         used = (u32)align_up(used, MIN(size, 8));
         memcpy(stack + used, &argument->bits, size);
