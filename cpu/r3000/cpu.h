@@ -68,7 +68,7 @@ void r3000_specialise(struct op *op, const struct decoded *decoded, unsigned mod
 void r3000_write_cop0(struct r3000 *cpu, unsigned reg, u32 value);
 /* Works out the engine's mode and whether an interrupt is due. */
 void r3000_update_mode(struct r3000 *cpu);
-void r3000_raise(struct mips *cpu, const struct fault *fault);
+void r3000_raise(struct mips *mips, const struct fault *fault);
 
 /* cop2.c */
 bool r3000_is_at_gte_command(struct mips *cpu);
@@ -78,6 +78,6 @@ struct issue r3000_issue(struct pipeline *pipeline, const struct decoded *decode
 HANDLER(r3000_wait_for_shadow);
 u32 r3000_uncached_fetch_cycles(const struct mips *cpu, struct mapping mapping);
 void r3000_aim_fetch(struct mips *cpu, struct op *fetch);
-u32 r3000_fetch_line(struct mips *cpu, struct op *fetch, u64 now);
-u64 r3000_time_access(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
+u32 r3000_fetch_line(struct mips *mips, struct op *fetch, u64 now);
+u64 r3000_time_access(struct mips *mips, const struct page *page, u32 address, u32 size, bool is_write);
 void r3000_invalidate_line(struct r3000 *cpu, u32 address);

@@ -78,7 +78,7 @@ u32 r5900_read_cop0(const struct r5900 *cpu, unsigned reg);
 void r5900_write_cop0(struct r5900 *cpu, unsigned reg, u32 value);
 /* Works out the engine's mode and whether an interrupt is due. */
 void r5900_update_mode(struct r5900 *cpu);
-void r5900_raise(struct mips *cpu, const struct fault *fault);
+void r5900_raise(struct mips *mips, const struct fault *fault);
 
 enum r5900_config {
     CONFIG_KSEG0_MODE = 7,
@@ -99,7 +99,7 @@ u32 r5900_read_counter(const struct r5900 *cpu, unsigned counter);
 void r5900_write_counter(struct r5900 *cpu, unsigned counter, u32 value);
 void r5900_write_counter_control(struct r5900 *cpu, u32 value);
 bool r5900_counts_instructions(const struct r5900 *cpu);
-void r5900_count(struct mips *cpu, u32 word, bool is_paired, bool has_stalled);
+void r5900_count(struct mips *mips, u32 word, bool is_paired, bool has_stalled);
 /* Bracket any change to what decides whether the counters run. */
 void r5900_stop_counters(struct r5900 *cpu);
 void r5900_start_counters(struct r5900 *cpu);

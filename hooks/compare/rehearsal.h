@@ -69,7 +69,7 @@ struct rehearsal {
 /* With the CPU at the function's entry. NULL when memory runs out. */
 struct rehearsal *rehearsal_begin(tw_function *function, bool only_measures);
 /* Runs a side to its end, and undoes it. */
-void rehearsal_run(tw_cpu *cpu, enum side side);
+void rehearsal_run(tw_cpu *cpu, enum side which);
 void rehearsal_free(struct rehearsal *rehearsal);
 
 /* The register that `saved_registers[index]` holds, or -1 past the last. */

@@ -81,7 +81,7 @@ static bool parse_quad(const char *digits, tw_value *value, tw_error *error) {
     if (strncasecmp(digits, "0x", 2) == 0) digits += 2;
     size_t count = strlen(digits);
     if (count && count <= QUAD_DIGITS)
-        memcpy((char *)memset(padded, '0', QUAD_DIGITS) + QUAD_DIGITS - count, digits, count);
+        memcpy((char *)memset(padded, '0', QUAD_DIGITS) + QUAD_DIGITS - count, digits, count + 1);
     if (!decode_hex(padded, bytes, sizeof bytes))
         return fail(error, "q: takes up to %d hexadecimal digits, not '%s'", QUAD_DIGITS, digits);
     value->kind = TW_QUAD;

@@ -89,7 +89,7 @@ static bool run_row(enum operation operation) {
 int main(void) {
     for (char name[16]; scanf("%15s", name) == 1;) {
         enum operation operation = 0;
-        while (operation < OP_COUNT && strcmp(name, operations[operation].name)) operation++;
+        while (operation < OP_COUNT && strcmp(name, operations[operation].name) != 0) operation++;
         if (operation == OP_COUNT || !run_row(operation)) {
             fprintf(stderr, "cannot run the row that starts '%s'\n", name);
             return 2;

@@ -16,8 +16,9 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 @pytest.fixture
 def shell(build, twinstep, tw):
     Path("bin").mkdir()
-    Path("bin/python3").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
-    Path("bin/python3").chmod(0o755)
+    for name, command in {"python3": shlex.quote(sys.executable), "cc": os.environ.get("CC", "gcc")}.items():
+        Path("bin", name).write_text(f'#!/bin/sh\nPATH={shlex.quote(os.environ["PATH"])} exec {command} "$@"\n')
+        Path("bin", name).chmod(0o755)
     environment = twinstep.environment | {
         "PATH": f"{Path('bin').resolve()}:{build}:{os.environ['PATH']}",
         "PKG_CONFIG_PATH": str(build),

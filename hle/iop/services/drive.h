@@ -75,7 +75,7 @@ bool iop_drive_start(struct iop *iop, enum drive_client client, enum drive_comma
                      struct drive_transfer transfer);
 void iop_drive_break(struct iop *iop, enum drive_client client);
 /* Moves the data now, whatever the time. */
-void iop_drive_deliver(struct iop *iop, const struct drive_transfer *transfer);
+void iop_drive_deliver(struct iop *iop, const struct drive_transfer *wanted);
 void iop_drive_on_event(void *context, u64 due);
 
 /* STREAM_INIT takes the buffer's size as its `sector`. A read that `waits` gets all that it asks for. */

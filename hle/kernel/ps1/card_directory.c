@@ -51,8 +51,8 @@ void card_format(struct card *card) {
 u32 card_create_file(struct card *card, const char *name, u32 block_count) {
     u16 blocks[CARD_FILE_BLOCKS];
     u32 found = 0;
-    for (u16 block = 0; block < CARD_FILE_BLOCKS; block++)
-        if ((card_entry_of(card, block).state & ~PLACE_BITS) == BLOCK_FREE) blocks[found++] = block;
+    for (u32 block = 0; block < CARD_FILE_BLOCKS; block++)
+        if ((card_entry_of(card, block).state & ~PLACE_BITS) == BLOCK_FREE) blocks[found++] = (u16)block;
     if (block_count == 0 || block_count > found) return CARD_NO_BLOCK;
 
     for (u32 i = 0; i < block_count; i++) {

@@ -142,7 +142,7 @@ void spu_catch_up(struct spu *spu);
 /* spu.c */
 void spu_write_control(struct spu_core *core, u16 value);
 void spu_transfer_halfword(struct spu *spu, struct spu_core *core, u16 value);
-void spu_set_streaming(struct spu *spu, unsigned core, bool streaming);
+void spu_set_streaming(struct spu *spu, unsigned index, bool streaming);
 /* Raises the interrupt of any core that watches `address`. */
 void spu_check_interrupts(struct spu *spu, u32 address);
 

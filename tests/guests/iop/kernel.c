@@ -76,7 +76,7 @@ static int note(int letter) {
 
 static void expect_trace(const char *expected) {
     note(0);
-    if (strcmp(trace, expected)) printf("traced %s, not %s\n", trace, expected);
+    if (strcmp(trace, expected) != 0) printf("traced %s, not %s\n", trace, expected);
     traced = 0;
 }
 

@@ -23,7 +23,7 @@ void start_interrupts(void);
 void wait_for_vblank(void);
 u32 read_pad(void);
 /* Sums the sectors in the background. */
-void start_stream(u32 sector, int count);
+void start_stream(u32 first, int count);
 
 /* hopper_scene.c */
 void start_video(void);

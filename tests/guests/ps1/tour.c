@@ -207,7 +207,7 @@ static int spy_on_first_file(int file, int name, int entry) {
 
 static void patch_card_device(void) {
     for (u32 *device = WORD(0x150); device < WORD(0x150) + (u32)WORD(0x154) / 4; device += 20) {
-        if (!device[0] || strcmp(device[0], "bu")) continue;
+        if (!device[0] || strcmp(device[0], "bu") != 0) continue;
         original_first_file = (int (*)())device[13];
         device[13] = (u32)spy_on_first_file;
     }

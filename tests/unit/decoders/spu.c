@@ -102,8 +102,8 @@ TEST(a_voice_plays_at_its_volumes) {
     play(&sound, 100);
     EXPECT_EQ(sound.count, 100);
     /* The interpolation window sums to 255/256. */
-    EXPECT_NEAR(sound.frames[99][0], 0x4000 * 255 / 256, 8);
-    EXPECT_NEAR(sound.frames[99][1], 0x2000 * 255 / 256, 8);
+    EXPECT_NEAR(sound.frames[99][0], 0x4000 * 255 / 256.0, 8);
+    EXPECT_NEAR(sound.frames[99][1], 0x2000 * 255 / 256.0, 8);
 }
 
 TEST_LOOP(adpcm_filters_settle_at_their_gain, 5) {
@@ -251,8 +251,9 @@ TEST(reverb_echoes_after_its_delay) {
     const unsigned echo = 2 * (DELAY + 8) + RESAMPLERS;
     EXPECT_NEAR(sound.frames[echo - 30][0], 0, 8);
     EXPECT(sound.frames[echo - 1][0] < 2000 && sound.frames[echo][0] > 2000);
-    EXPECT_NEAR(sound.frames[echo + PULSE / 2][0], 4000, 16);
-    EXPECT_EQ(sound.frames[echo + PULSE / 2][1], 0);
+    const s16 *middle = sound.frames[echo + PULSE / 2];
+    EXPECT_NEAR(middle[0], 4000, 16);
+    EXPECT_EQ(middle[1], 0);
 }
 
 TEST(silence_needs_no_events_and_dirties_no_pages) {
@@ -287,7 +288,7 @@ TEST_LOOP(spu2_core_0_plays_through_core_1, 2) {
     set_pair(&sound, base + 0x1a0, 0, 2);
     play(&sound, 38);
     EXPECT_EQ(sound.frames[37][0], 0);
-    EXPECT_NEAR(sound.frames[37][1], (_i ? 0x4000 : 0x2000) * 255 / 256, 8);
+    EXPECT_NEAR(sound.frames[37][1], (_i ? 0x4000 : 0x2000) * 255 / 256.0, 8);
     EXPECT_EQ(spu_read(sound.spu, base + 0x342), 2);
     EXPECT_EQ(spu_read(sound.spu, base + 0x1ca + 12 * voice), 0x8003);
 }

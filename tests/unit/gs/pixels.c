@@ -76,7 +76,7 @@ TEST_LOOP(narrow_frame_buffers, RIG_PIPELINES) {
 }
 
 TEST_LOOP(dither_adds_the_matrix_to_colour_alone, RIG_PIPELINES) {
-    static const s8 matrix[4][4] = {{-4, 2, -3, 3}, {0, -2, 1, -1}, {-3, 3, -4, 2}, {1, -1, 0, -2}};
+    static const s32 matrix[4][4] = {{-4, 2, -3, 3}, {0, -2, 1, -1}, {-3, 3, -4, 2}, {1, -1, 0, -2}};
     struct rig *rig = rig_create(_i);
     u64 dimx = 0;
     for (unsigned i = 0; i < 16; i++) dimx |= (u64)(matrix[i / 4][i % 4] & 7) << 4 * i;

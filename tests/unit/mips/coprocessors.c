@@ -104,7 +104,7 @@ R5900_TEST(values_pass_through_vu0) {
     PUT(board, "ctc2.i", REG_T1, 2);
     PUT(board, "cfc2", REG_V0, 2);
     board_run_code(board);
-    EXPECT(memcmp(board_memory(board, BOARD_DATA + 16, 16), tripled, 16) == 0);
+    ck_assert_mem_eq(board_memory(board, BOARD_DATA + 16, 16), tripled, 16);
     EXPECT_EQ(board_get(board, REG_V0), 0x2345);
     board_destroy(board);
 }

@@ -73,7 +73,7 @@ static bool next_line(const char **text, char line[LONGEST_LINE + 1]) {
 bool lit_load(LightParams *params, const uint8_t *file, int size) {
     if (size != LIT_SIZE) return false;
     for (int i = 0; i < LIT_HEADER_SIZE; i++)
-        if (file[i] != "LITP\0\0\0"[i]) return false;
+        if (file[i] != (uint8_t) "LITP\0\0\0"[i]) return false;
     for (unsigned i = 0; i < sizeof *params; i++) ((uint8_t *)params)[i] = file[LIT_HEADER_SIZE + i];
     return true;
 }

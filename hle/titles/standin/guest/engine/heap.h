@@ -8,7 +8,7 @@ void heap_reset(void);
 
 void *operator_new(u32 size) SYMBOL("__nw__FUi");
 /* Accepts null. */
-void operator_delete(void *block) SYMBOL("__dl__FPv");
+void operator_delete(void *memory) SYMBOL("__dl__FPv");
 
 #define NEW(type) ((type *)operator_new(sizeof(type)))
 
