@@ -65,6 +65,7 @@ include docs/local.mk
 include tests/guests/local.mk
 include tests/unit/local.mk
 include tests/scenarios/local.mk
+include tests/compatibility/local.mk
 include tests/conformance/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -19,13 +19,15 @@ tests/guests/ee_kernel.elf: tests/guests/ee/kernel.c tests/guests/ee/system.h
 ps1_guest_shared = tests/guests/ps1/program.ld tests/guests/ps1/system.h
 ps1_hopper = tests/guests/ps1/hopper.c tests/guests/ps1/hopper.h tests/guests/ps1/hopper_drivers.c \
 	tests/guests/ps1/hopper_scene.c
-ps1_guest_discs = tests/guests/hopper.cue tests/guests/tour.cue
-EXTRA_DIST += $(ps1_guest_shared) $(ps1_hopper) tests/guests/ps1/make_ps1_disc.py tests/guests/ps1/tour.c
+ps1_guest_discs = tests/guests/hopper.cue tests/guests/tally.cue tests/guests/tour.cue
+EXTRA_DIST += $(ps1_guest_shared) $(ps1_hopper) tests/guests/ps1/make_ps1_disc.py tests/guests/ps1/tally.c \
+	tests/guests/ps1/tour.c
 CLEANFILES += $(foreach kind,cue bin exe elf,$(ps1_guest_discs:.cue=.$(kind)))
 if HAVE_GUEST_CC
 check_DATA += $(ps1_guest_discs)
 PS1_LINK = $(R3000_CC) -Wno-array-bounds -T $(srcdir)/tests/guests/ps1/program.ld -Wl,--no-warn-rwx-segments
 tests/guests/hopper.cue: $(ps1_hopper)
+tests/guests/tally.cue: tests/guests/ps1/tally.c
 tests/guests/tour.cue: tests/guests/ps1/tour.c
 $(ps1_guest_discs): $(ps1_guest_shared) tests/guests/ps1/make_ps1_disc.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PS1_LINK) -o $(@:.cue=.elf) $(filter %.c,$^) && \

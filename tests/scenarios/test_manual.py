@@ -17,7 +17,9 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 def shell(build, twinstep, tw):
     Path("bin").mkdir()
     for name, command in {"python3": shlex.quote(sys.executable), "cc": os.environ.get("CC", "gcc")}.items():
-        Path("bin", name).write_text(f'#!/bin/sh\nPATH={shlex.quote(os.environ["PATH"])} exec {command} "$@"\n')
+        Path("bin", name).write_text(
+            f'#!/bin/sh\nPATH={shlex.quote(os.environ["PATH"])} exec {command} "$@"\n'
+        )
         Path("bin", name).chmod(0o755)
     environment = twinstep.environment | {
         "PATH": f"{Path('bin').resolve()}:{build}:{os.environ['PATH']}",
@@ -62,7 +64,10 @@ def test_the_c_examples(root, shell):
     program, replacement = blocks(root / "docs/library.md", "c")
     Path("program.c").write_text(program)
     Path("replacement.c").write_text(replacement)
-    shell("cc -Wall -Werror program.c replacement.c $(pkg-config --cflags --libs twinstep) -o program", check=True)
+    shell(
+        "cc -Wall -Werror program.c replacement.c $(pkg-config --cflags --libs twinstep) -o program",
+        check=True,
+    )
     assert ": room " in shell("./program", check=True)
 
 

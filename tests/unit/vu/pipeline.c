@@ -116,7 +116,7 @@ TEST(p_arrives_on_time) {
     for (unsigned i = 0; i < COUNT_OF(latencies); i++) {
         struct vu *vu = vu1();
         u64 *code = (u64 *)vu_code(vu), start = LOWER(ST(LOWER_EXTENDED(latencies[i][0]), 0, 1, 0));
-        const u64 tail[] = {LOWER(MFP(X, 3)), LOWER(MFP(Y, 3)), END};
+        const u64 tail[] = { LOWER(MFP(X, 3)), LOWER(MFP(Y, 3)), END };
         for (unsigned pair = 0; pair < latencies[i][1] - 1; pair++) code[pair] = pair ? NOPS : start;
         memcpy(code + latencies[i][1] - 1, tail, sizeof tail);
         unit_run(vu);

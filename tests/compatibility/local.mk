@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/compatibility/README.md tests/compatibility/make_samples.sh tests/compatibility/v1

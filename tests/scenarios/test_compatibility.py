@@ -1,0 +1,73 @@
+"""Files and programs of the first release still work: see tests/compatibility/README.md."""
+
+import lzma
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def samples(root, in_empty_folder):
+    shutil.copytree(root / "tests/compatibility/v1", "v1", copy_function=shutil.copyfile)
+    Path("v1").chmod(0o755)  # `make distcheck` makes the source read-only
+    os.chdir("v1")
+
+
+def unpack(name):
+    contents = lzma.decompress(Path(f"{name}.xz").read_bytes())
+    Path(name).write_bytes(contents)
+    return contents
+
+
+def test_a_ps2_state_runs_on(twinstep):
+    resumed = twinstep.report("run", "walker.elf", "--load-state", "walker.state", "--frames", 2)
+    assert (resumed["frames"], resumed["stdout"]) == (5, "five steps\n")
+    assert resumed["frame_hashes"] == twinstep.report("run", "walker.elf", "--frames", 5)["frame_hashes"][3:]
+
+
+def test_a_scenario_with_its_ps1_state_pad_script_profile_and_trace(twinstep):
+    twinstep("test", "tally.ini")
+
+
+def test_a_plugin_and_a_capture(twinstep, plugin):
+    walker = plugin(Path("plugin.c").read_text())
+    report = twinstep.report("run", "walker.elf", "--plugin", walker, "--hle", "walk=compare", "--frames", 5)
+    assert {"calls": 5, "mismatches": 0, "skipped": 0}.items() <= report["functions"]["walk"].items()
+    assert "1 of 1" in twinstep("replay", "add.twcall", "--plugin", walker).stdout
+
+
+def test_a_gs_dump(twinstep):
+    live = twinstep.report("run", "walker.elf", "--frames", 3)["frame_hashes"]
+    assert twinstep.report("gs", "walker.gs.zst")["frame_hashes"] == live
+
+
+def test_a_ps1_card(twinstep):
+    unpack("tally.mcr")
+    assert "found 20" in twinstep.report("run", "tally.exe", "--card", "tally.mcr", "--frames", 120)["stdout"]
+
+
+def test_a_ps2_card_is_not_formatted_again(twinstep):
+    before = unpack("standin.ps2")
+    twinstep.report("demo", "--card", "standin.ps2", "--frames", 20)
+    assert b"BATWIN-00001" in before and Path("standin.ps2").read_bytes() == before
+
+
+def test_a_c_program(build):
+    query = ["pkg-config", "--cflags", "--libs", build / "twinstep-uninstalled.pc"]
+    flags = shlex.split(subprocess.check_output(query, text=True))
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    subprocess.run([*compiler, "-Wall", "-Werror", "program.c", *flags, "-oprogram"], check=True)
+    assert subprocess.check_output("./program", text=True).splitlines() == [
+        "sum 42, walks 4, steps 4, red 4",
+        "2 mismatches, first 3 for 5",
+    ]
+
+
+def test_a_python_program(build, tw):
+    environment = os.environ | {"PYTHONPATH": str(build / "python")}
+    assert subprocess.check_output([sys.executable, "program.py"], env=environment, text=True) == "done\n"
