@@ -40,6 +40,7 @@ struct gs_tap {
     void (*downloaded)(void *context, size_t count);
     void (*paths_reset)(void *context);
     void (*feeding_back)(void *context);
+    void (*loading_state)(void *context);
 };
 
 struct depth_area {
@@ -123,6 +124,8 @@ void vertex_queue_state(struct vertex_queue *queue, struct state *state);
 
 /* transfer.c */
 enum transfer_side { SIDE_SOURCE, SIDE_DESTINATION };
+/* The transfer that a write to TRXDIR would start. */
+struct transfer transfer_from_registers(const u64 *registers);
 void transfer_start(struct gs *gs);
 void transfer_upload(struct gs *gs, const u8 *data, size_t size);
 void transfer_state(struct transfer *transfer, struct state *state);

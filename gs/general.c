@@ -55,6 +55,7 @@ void gs_write_register(struct gs *gs, u32 address, u64 value) {
     case GS_BITBLTBUF:
     case GS_TRXPOS:
     case GS_TRXREG: gs->registers[address] = value; break;
+    case GS_RGBAQ_MIRROR: gs->registers[GS_RGBAQ] = value; break;
     case GS_XYZF2:
     case GS_XYZF3: kick_with_fog(gs, value, address == GS_XYZF2); break;
     case GS_XYZ2:

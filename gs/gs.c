@@ -33,6 +33,7 @@ void gs_destroy(struct gs *gs) {
 
 void gs_state(struct gs *gs, struct state *state) {
     renderer_finish(gs->renderer);
+    if (state->loading && gs_is_tapped(gs)) gs->tap.loading_state(gs->tap.context);
     state_section(state, "gs", 1);
     STATE_FIELD(state, gs->registers);
     vertex_queue_state(&gs->queue, state);

@@ -14,6 +14,7 @@ enum gs_register {
     GS_FOG = 0x0a,
     GS_XYZF3 = 0x0c,
     GS_XYZ3 = 0x0d,
+    GS_RGBAQ_MIRROR = 0x11, /* undocumented; as in PCSX2 */
     GS_TEX1 = 0x14,
     GS_TEX2 = 0x16,
     GS_XYOFFSET = 0x18,

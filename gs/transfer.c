@@ -170,12 +170,15 @@ static void copy_rectangle(struct gs *gs) {
     }
 }
 
+struct transfer transfer_from_registers(const u64 *registers) {
+    return (struct transfer){.buffers = registers[GS_BITBLTBUF],
+                             .position = registers[GS_TRXPOS],
+                             .size = registers[GS_TRXREG],
+                             .direction = bits(registers[GS_TRXDIR], 0, 2)};
+}
+
 void transfer_start(struct gs *gs) {
-    const u64 *registers = gs->registers;
-    gs->transfer = (struct transfer){.buffers = registers[GS_BITBLTBUF],
-                                     .position = registers[GS_TRXPOS],
-                                     .size = registers[GS_TRXREG],
-                                     .direction = bits(registers[GS_TRXDIR], 0, 2)};
+    gs->transfer = transfer_from_registers(gs->registers);
     gs->texture_epoch++;
     if (gs->transfer.direction != TRANSFER_COPY) return;
     copy_rectangle(gs);

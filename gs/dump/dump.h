@@ -6,7 +6,8 @@
 struct gs_recorder;
 struct gs_player;
 
-/* Records the GS's state, and from now on all that it is fed. `serial` names the game, and may be empty. */
+/* Records the GS's state, and from now on all that it is fed. `serial` names the game, and may be empty.
+ * Loading a state completes the file early, which counts as a failure. */
 struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const char *serial,
                                       struct error *error);
 /* Ends a frame, at the moment when its picture is taken. Reports any write that has failed. */

@@ -24,18 +24,13 @@ static void walk_registers(u64 *registers, struct state *state) {
     registers[GS_FOG] = (u64)fog << 56;
 }
 
-/* Version 8 keeps too little of an upload for it to go on. */
-static void walk_transfer(struct transfer *transfer, u32 version, struct state *state) {
+/* What version 9 adds: the registers that the transfer began with, and its progress in bytes. */
+static void walk_transfer_details(struct transfer *transfer, struct state *state) {
     struct gs_rect rect = transfer_rect(transfer, SIDE_DESTINATION);
     u32 depth = transfer_buffer(transfer, SIDE_DESTINATION).depth;
-    u32 size[2] = {(u32)(rect.right - rect.left), (u32)(rect.bottom - rect.top)};
-    u32 x = (u32)rect.left + transfer->done % MAX(size[0], 1),
-        y = (u32)rect.top + transfer->done / MAX(size[0], 1);
+    u32 size[2] = {bits(transfer->size, TRXREG_RRW), bits(transfer->size, TRXREG_RRH)};
     u32 total_bytes = size[0] * size[1] * depth / 8, written_bytes = transfer->done * depth / 8;
     bool uploading = transfer->direction == TRANSFER_UPLOAD;
-    STATE_FIELD(state, x);
-    STATE_FIELD(state, y);
-    if (version < DUMP_VERSION) return;
     STATE_FIELD(state, size);
     STATE_FIELD(state, transfer->buffers);
     STATE_FIELD(state, transfer->position);
@@ -45,10 +40,24 @@ static void walk_transfer(struct transfer *transfer, u32 version, struct state *
     STATE_FIELD(state, written_bytes);
     STATE_FIELD(state, written_bytes); /* again, as the bytes received */
     STATE_FIELD(state, uploading);
-    rect = transfer_rect(transfer, SIDE_DESTINATION);
-    transfer->done = (y - (u32)rect.top) * size[0] + x - (u32)rect.left;
     transfer->direction =
         uploading && (total_bytes == 0 || written_bytes < total_bytes) ? TRANSFER_UPLOAD : TRANSFER_NONE;
+}
+
+/* Only an upload goes on, from the next pixel's place. PCSX2 ends one by changing TRXDIR. */
+static void walk_transfer(struct transfer *transfer, const u64 *registers, u32 version, struct state *state) {
+    struct gs_rect rect = transfer_rect(transfer, SIDE_DESTINATION);
+    u32 width = MAX(bits(transfer->size, TRXREG_RRW), 1);
+    u32 x = (u32)rect.left + transfer->done % width, y = (u32)rect.top + transfer->done / width;
+    STATE_FIELD(state, x);
+    STATE_FIELD(state, y);
+    if (state->loading) *transfer = transfer_from_registers(registers);
+    bool is_upload = transfer->direction == TRANSFER_UPLOAD;
+    if (version == DUMP_VERSION) walk_transfer_details(transfer, state);
+
+    rect = transfer_rect(transfer, SIDE_DESTINATION);
+    transfer->done = (y - (u32)rect.top) * bits(transfer->size, TRXREG_RRW) + x - (u32)rect.left;
+    if (!is_upload) transfer->direction = TRANSFER_NONE;
 }
 
 static void walk_paths(struct gs *gs, struct state *state) {
@@ -77,13 +86,14 @@ void dump_state(struct gs *gs, struct state *state) {
     STATE_FIELD(state, version);
     state_check(state, version >= DUMP_OLDEST_VERSION && version <= DUMP_VERSION, "version");
     walk_registers(registers, state);
-    walk_transfer(&transfer, version, state);
+    walk_transfer(&transfer, registers, version, state);
     state_bytes(state,
                 state->loading ? ram_write(&gs->memory, 0, GS_MEMORY_SIZE, ACTOR_TOOL) : gs->memory.bytes,
                 GS_MEMORY_SIZE);
     walk_paths(gs, state);
     if (!state->loading) return;
 
+    state->remaining = 0; /* PCSX2 too ignores any bytes that follow */
     registers[GS_PRMODE] = registers[GS_PRIM];
     memcpy(gs->registers, registers, sizeof registers);
     gs->transfer = transfer;

@@ -5,6 +5,7 @@
 struct gs_recorder {
     struct gs *gs;
     struct dump_output *output;
+    u64 frames;
     struct error failure; /* the first; nothing is written after it */
 };
 
@@ -72,6 +73,17 @@ static void record_feedback(void *context) {
     put_display(context, NOTE_FEEDING_BACK);
 }
 
+/* The format holds one state only, so the dump ends here, with the frames that it has. */
+static void end_at_state_load(void *context) {
+    struct gs_recorder *recorder = context;
+    if (recorder->failure.kind) return;
+    if (!recorder->frames)
+        fail(&recorder->failure, "the GS dump is not written: a state was loaded in its first frame");
+    else if (dump_output_commit(recorder->output, &recorder->failure))
+        fail(&recorder->failure, "the GS dump ends after its frame %llu: a state was loaded",
+             (unsigned long long)recorder->frames);
+}
+
 static bool save_with(void (*walk)(struct gs *, struct state *), struct gs *gs, byte_array *bytes,
                       struct error *error) {
     struct state state = state_for_saving(bytes, error);
@@ -112,11 +124,13 @@ struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const cha
         gs_recorder_free(recorder);
         return NULL;
     }
-    gs->tap = (struct gs_tap){recorder, record_feed, record_download, record_reset, record_feedback};
+    gs->tap = (struct gs_tap){recorder,     record_feed,     record_download,
+                              record_reset, record_feedback, end_at_state_load};
     return recorder;
 }
 
 bool gs_recorder_end_frame(struct gs_recorder *recorder, struct error *error) {
+    recorder->frames++;
     put_display(recorder, NOTE_SHOWING);
     put_u8(recorder, DUMP_VSYNC);
     put_u8(recorder, !(recorder->gs->csr & CSR_FIELD));

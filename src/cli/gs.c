@@ -47,6 +47,13 @@ static bool play(const struct invocation *invocation, tw_gs_dump *dump, tw_error
     return true;
 }
 
+static enum status list_missing(tw_gs_dump *dump) {
+    const char *name;
+    size_t count = 0;
+    for (; (name = tw_gs_dump_missing(dump, count)); count++) say("twinstep: not emulated: %s", name);
+    return count ? STATUS_GUEST_FAILED : STATUS_DONE;
+}
+
 /* The frames before a dump's damage are still written. */
 static enum status replay(const struct invocation *invocation, tw_gs_dump *dump) {
     const struct replay_options *options = options_of(invocation, &replay_group);
@@ -57,6 +64,8 @@ static enum status replay(const struct invocation *invocation, tw_gs_dump *dump)
     uint64_t count = tw_gs_dump_frame_count(dump);
     if (!options->is_quiet && status == STATUS_DONE)
         say("%" PRIu64 " frame%s in %.2f s", count, plural(count), seconds_now() - started);
+
+    if (status == STATUS_DONE) status = list_missing(dump);
 
     tw_picture last = tw_gs_dump_frame(dump);
     if (!frames_finish(options_of(invocation, &frame_group), &last, &error)) status = complain(&error);

@@ -149,6 +149,9 @@ void spu_check_interrupts(struct spu *spu, u32 address);
 /* ps1_registers.c and ps2_registers.c. A read is given what was last written there. */
 u16 spu1_read(const struct spu *spu, u32 offset, u16 written);
 void spu1_write(struct spu *spu, u32 offset, u16 value);
+void spu1_set_up(struct spu *spu);
+/* Reports any but the normal one as missing. */
+void spu1_check_transfer_type(struct spu *spu);
 u16 spu2_read(const struct spu *spu, u32 offset, u16 written);
 void spu2_write(struct spu *spu, u32 offset, u16 value);
 

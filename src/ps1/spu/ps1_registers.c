@@ -1,7 +1,7 @@
 /* The PS1's registers. Their addresses count 8 bytes. */
 #include "src/ps1/spu/internal.h"
 
-enum { ADDRESS_UNIT = 4, VOICE_SIZE = 0x10, NORMAL_TRANSFER = 2 };
+enum { ADDRESS_UNIT = 4, VOICE_SIZE = 0x10, TRANSFER_TYPE_SHIFT = 1, NORMAL_TRANSFER = 2 };
 
 enum voice_register {
     VOICE_VOLUME = 0x0,
@@ -107,6 +107,18 @@ static void write_reverb(struct spu_reverb *reverb, u32 offset, u16 value) {
     else reverb->gains[GAIN_INPUT + (offset - REVERB_INPUT_GAINS) / 2] = (s16)value;
 }
 
+void spu1_set_up(struct spu *spu) {
+    struct spu_core *core = &spu->cores[0];
+    core->sent[DRY][LEFT] = core->sent[DRY][RIGHT] = ALL_VOICES;
+    core->reverb.end = spu->address_mask;
+    spu->written[TRANSFER_TYPE / 2] = NORMAL_TRANSFER << TRANSFER_TYPE_SHIFT; /* as the BIOS leaves it */
+}
+
+void spu1_check_transfer_type(struct spu *spu) {
+    if (bits(spu->written[TRANSFER_TYPE / 2], TRANSFER_TYPE_SHIFT, 3) != NORMAL_TRANSFER)
+        host_missing(spu->host, "SPU transfers that repeat or fill");
+}
+
 void spu1_write(struct spu *spu, u32 offset, u16 value) {
     struct spu_core *core = &spu->cores[0];
     unsigned side = offset / 2 % SIDES;
@@ -131,8 +143,7 @@ void spu1_write(struct spu *spu, u32 offset, u16 value) {
     case INTERRUPT_ADDRESS: core->interrupt_address = value * ADDRESS_UNIT; break;
     case TRANSFER_ADDRESS: core->transfer_address = value * ADDRESS_UNIT; break;
     case TRANSFER_DATA:
-        if (bits(spu->written[TRANSFER_TYPE / 2], 1, 3) > NORMAL_TRANSFER)
-            host_missing(spu->host, "SPU transfers that repeat or fill");
+        spu1_check_transfer_type(spu);
         spu_transfer_halfword(spu, core, value);
         break;
     case CONTROL: write_control(core, value); break;

@@ -34,7 +34,11 @@ enum core_register {
 };
 
 /* These follow both cores' other registers. */
-enum { VOLUMES = 0x760, END_OF_VOLUMES = VOLUMES + 2 * VOLUMES_SIZE, INTERRUPTED_CORES = 0x7c2 };
+enum { VOLUMES = 0x760, END_OF_VOLUMES = VOLUMES + 2 * VOLUMES_SIZE };
+enum { DIGITAL_OUTPUT = 0x7c0, INTERRUPTED_CORES = 0x7c2 };
+
+/* These send a core's streamed input past the mixer. */
+enum { OUTPUT_HIGH_RESOLUTION = 1 << 2, OUTPUT_BYPASS = 1 << 8 };
 
 enum volume_register {
     MAIN_VOLUME = 0x00,
@@ -137,7 +141,7 @@ static void write_core(struct spu *spu, unsigned index, u32 offset, u16 value) {
     case BOTH_HALVES(TRANSFER_ADDRESS): write_half(&core->transfer_address, offset, value); break;
     case TRANSFER_DATA: spu_transfer_halfword(spu, core, value); break;
     case STREAMING:
-        if (value == STREAMING_OUT) host_missing(spu->host, "SPU2 streaming out of the capture rings");
+        if (value & STREAMING_OUT) host_missing(spu->host, "SPU2 streaming out of the capture rings");
         spu_set_streaming(spu, index, bit(value, index));
         break;
     case VOICE_ADDRESSES ... REVERB_START - 1:
@@ -177,4 +181,6 @@ void spu2_write(struct spu *spu, u32 offset, u16 value) {
     else if (offset < END_OF_VOLUMES)
         write_volume(&spu->cores[(offset - VOLUMES) / VOLUMES_SIZE], (offset - VOLUMES) % VOLUMES_SIZE,
                      value);
+    else if (offset == DIGITAL_OUTPUT && value & (OUTPUT_HIGH_RESOLUTION | OUTPUT_BYPASS))
+        host_missing(spu->host, "SPU2 digital output that bypasses the mixer");
 }

@@ -50,11 +50,7 @@ struct spu *spu_create(struct host *host, struct scheduler *clock, enum spu_kind
     spu->address_mask = size / 2 - 1;
     spu->core_count = kind == SPU_PS1 ? 1 : 2;
     spu->idle_samples = RING_SAMPLES;
-    if (kind == SPU_PS1) {
-        struct spu_core *core = &spu->cores[0];
-        core->sent[DRY][LEFT] = core->sent[DRY][RIGHT] = ALL_VOICES;
-        core->reverb.end = spu->address_mask;
-    }
+    if (kind == SPU_PS1) spu1_set_up(spu);
     return spu;
 }
 
@@ -135,6 +131,7 @@ static size_t feed_stream(struct spu *spu, unsigned index, const u8 *data, size_
 
 size_t spu_dma_write(struct spu *spu, unsigned core, const void *data, size_t size) {
     rouse(spu);
+    if (spu->kind == SPU_PS1) spu1_check_transfer_type(spu);
     if (spu->cores[core].streaming) return feed_stream(spu, core, data, size);
     for (size_t i = 0; i + 1 < size; i += 2)
         spu_transfer_halfword(spu, &spu->cores[core], load_u16((const u8 *)data + i));
@@ -143,6 +140,7 @@ size_t spu_dma_write(struct spu *spu, unsigned core, const void *data, size_t si
 
 size_t spu_dma_read(struct spu *spu, unsigned core, void *data, size_t size) {
     spu_catch_up(spu);
+    if (spu->kind == SPU_PS1) spu1_check_transfer_type(spu);
     for (size_t i = 0; i + 1 < size; i += 2)
         store_u16((u8 *)data + i, (u16)spu_load(spu, next_transfer_address(spu, &spu->cores[core])));
     return size;

@@ -38,7 +38,9 @@ class Frame:
 
 
 def copy_frame(picture: CData) -> Frame:
-    return Frame(picture.width, picture.height, bytes(ffi.buffer(picture.rgb, picture.width * picture.height * 3)))
+    return Frame(
+        picture.width, picture.height, bytes(ffi.buffer(picture.rgb, picture.width * picture.height * 3))
+    )
 
 
 class Graphics:
@@ -78,8 +80,18 @@ class GsDump:
         while checked(lib.tw_gs_dump_run, self._dump, ended) and not ended[0]:
             yield copy_frame(lib.tw_gs_dump_frame(self._dump))
 
+    @property
+    def missing(self) -> list[str]:
+        """What the frames so far have used that is not emulated."""
+        names: list[str] = []
+        while name := lib.tw_gs_dump_missing(self._dump, len(names)):
+            names.append(ffi.string(name).decode())
+        return names
 
-def compare_frames(first: StrPath, second: StrPath, *, tolerance: int = 0, picture: StrPath | None = None) -> int:
+
+def compare_frames(
+    first: StrPath, second: StrPath, *, tolerance: int = 0, picture: StrPath | None = None
+) -> int:
     """How many pixels of two PNG files differ. `picture` gets a picture of them."""
     difference = ffi.new("tw_difference *")
     checked(lib.tw_compare_frames, encode(first), encode(second), tolerance, encode(picture), difference)

@@ -14,6 +14,7 @@ enum {
 };
 enum { ENDED = 0x19c, REVERB_START = 0x1a2, IRQ_ADDRESS = 0x1a4, TRANSFER_ADDRESS = 0x1a6 };
 enum { TRANSFER_DATA = 0x1a8, CONTROL = 0x1aa, STATUS = 0x1ae, CD_VOLUME = 0x1b0, VOICE_VOLUMES = 0x200 };
+enum { TRANSFER_TYPE = 0x1ac };
 enum { ON = 0xc000, CD_AUDIO = 1, CD_REVERB = 4, IRQ = 0x40, REVERB = 0x80, LOUDEST = 0x3fff };
 enum { ENDS = 0x100, REPEATS = 0x200, STARTS_LOOP = 0x400, SAMPLE_AT = 0x200, CAPACITY = 8192 };
 /* The SPU2's. */
@@ -30,7 +31,7 @@ struct sound {
     struct decoder_rig rig;
     struct spu *spu;
     s16 frames[CAPACITY][2];
-    size_t count;
+    size_t count, missing;
 };
 
 static void played(void *context, const s16 *samples, size_t count) {
@@ -52,7 +53,7 @@ static void set_pair(struct sound *sound, u32 offset, u16 first, u16 second) {
 static void open_sound(struct sound *sound, enum spu_kind kind) {
     rig_open(&sound->rig, TIMING_FAITHFUL);
     sound->rig.host.listener = (struct host_listener){sound, .played = played};
-    sound->count = 0;
+    sound->count = sound->missing = 0;
     sound->spu = spu_create(&sound->rig.host, &sound->rig.clock, kind,
                             (struct spu_ports){&sound->rig, rig_interrupt, dma_ready}, NULL);
     if (kind == SPU_PS2) return;
@@ -347,4 +348,34 @@ TEST(a_damaged_state_is_refused_or_safe) {
     play(&sound, 10);
     pass_time(&sound.rig.clock, 100 * SPU_CYCLES_PER_SAMPLE);
     WITH_DAMAGED_STATES(spu_state, sound.spu, 4000u, spu_dma_write(sound.spu, 0, sound.frames, 64));
+}
+
+static void count_missing(void *context, const char *name) {
+    ((struct sound *)context)->missing++;
+}
+
+TEST_LOOP(every_transfer_of_an_unusual_type_is_reported, 8) {
+    SOUND(sound, SPU_PS1);
+    sound.rig.host.listener.missed = count_missing;
+    u32 data = 0;
+    spu_dma_write(sound.spu, 0, &data, sizeof data);
+    EXPECT_EQ(sound.missing, 0);
+
+    spu_write(sound.spu, TRANSFER_TYPE, (u16)(_i << 1));
+    spu_write(sound.spu, TRANSFER_DATA, 0);
+    spu_dma_write(sound.spu, 0, &data, sizeof data);
+    spu_dma_read(sound.spu, 0, &data, sizeof data);
+    EXPECT_EQ(sound.missing, _i == 2 ? 0 : 3);
+}
+
+TEST(bypassing_the_mixer_and_streaming_out_are_reported) {
+    enum { DIGITAL_OUTPUT = 0x7c0, PCM = 0x20, BYPASS = 0x100, STREAMS_IN = 1, STREAMS_OUT = 4 };
+    SOUND(sound, SPU_PS2);
+    sound.rig.host.listener.missed = count_missing;
+    spu_write(sound.spu, DIGITAL_OUTPUT, PCM);
+    spu_write(sound.spu, STREAMING2, STREAMS_IN);
+    EXPECT_EQ(sound.missing, 0);
+    spu_write(sound.spu, DIGITAL_OUTPUT, BYPASS);
+    spu_write(sound.spu, STREAMING2, STREAMS_IN | STREAMS_OUT);
+    EXPECT_EQ(sound.missing, 2);
 }

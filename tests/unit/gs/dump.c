@@ -59,3 +59,39 @@ TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
     rig_destroy(original);
     rig_destroy(replay);
 }
+
+static void reload(struct rig *rig) {
+    byte_array saved = {0};
+    struct state state = state_for_saving(&saved, NULL);
+    gs_state(rig->gs, &state);
+    state = state_for_loading(saved.items, saved.count, NULL);
+    gs_state(rig->gs, &state);
+    EXPECT(state_finish(&state));
+    array_free(&saved);
+}
+
+TEST_LOOP(loading_a_state_ends_a_recording_with_the_frames_that_it_has, COUNT_OF(names)) {
+    const char *path = unit_temporary_path(names[_i]);
+    struct rig *original = rig_create(RIG_PLAIN), *replay = rig_bare((struct settings){0});
+    struct error error = {0};
+    struct gs_recorder *recorder = gs_recorder_start(original->gs, path, "", &error);
+    original->host.rehearsing = true; /* what is undone was never recorded */
+    reload(original);
+    original->host.rehearsing = false;
+    rig_sprite(original, 0, 0x123456, (struct gs_rect){0, 0, 8, 8}, 0);
+    EXPECT(gs_recorder_end_frame(recorder, &error));
+    reload(original);
+    reload(original);
+    EXPECT(!gs_recorder_end_frame(recorder, &error) && !gs_recorder_commit(recorder, &error));
+    EXPECT_CONTAINS(error.message, "ends after its frame 1: a state was loaded");
+    gs_recorder_free(recorder);
+
+    struct gs_player *player = gs_player_open(replay->gs, path, &error);
+    bool ended;
+    EXPECT(player && gs_player_play_frame(player, &ended, &error) && !ended);
+    EXPECT_EQ(rig_pixel(replay, 7, 7), 0x123456);
+    EXPECT(gs_player_play_frame(player, &ended, &error) && ended);
+    gs_player_close(player);
+    rig_destroy(original);
+    rig_destroy(replay);
+}

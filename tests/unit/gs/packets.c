@@ -165,3 +165,12 @@ TEST_LOOP(every_page_that_changes_is_announced, RIG_PIPELINES) {
                memcmp(bytes + page * RAM_PAGE_SIZE, zeros, RAM_PAGE_SIZE) == 0);
     rig_destroy(rig);
 }
+
+TEST(address_0x11_is_rgbaq_too) {
+    struct rig *rig = rig_create(RIG_PLAIN);
+    rig_write(rig, GS_PRIM, GS_POINT);
+    rig_write(rig, 0x11, 0x11223344);
+    rig_vertex(rig, 1, 1, 0);
+    EXPECT_EQ(rig_pixel(rig, 1, 1), 0x11223344);
+    rig_destroy(rig);
+}

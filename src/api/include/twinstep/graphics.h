@@ -60,6 +60,8 @@ TW_API uint64_t tw_gs_dump_frame_count(tw_gs_dump *dump);
 /* Its pixels last until the next frame. */
 TW_API tw_picture tw_gs_dump_frame(tw_gs_dump *dump);
 TW_API tw_graphics *tw_gs_dump_graphics(tw_gs_dump *dump);
+/* The names of what the dump has used so far that is not emulated. NULL past the last. */
+TW_API const char *tw_gs_dump_missing(tw_gs_dump *dump, size_t index);
 /* JSON with the `frames`, `frame_hashes`, `stop` and `missing` of a machine's report. */
 TW_API bool tw_gs_dump_write_report(tw_gs_dump *dump, const char *path, tw_error *error);
 
