@@ -1,5 +1,7 @@
 #include "gs/renderer.h"
 
+#include <sys/mman.h>
+
 #include "gs/raster.h"
 #include "gs/texture_cache.h"
 #include "gs/vector/vector.h"
@@ -29,6 +31,10 @@ static u32 *words_of(const struct ram *ram) {
 
 static bool start_tuned_pipeline(struct renderer *renderer, const struct settings *settings,
                                  struct error *error) {
+#ifdef MADV_HUGEPAGE
+    /* A shape's pixels are strewn over many of the host's small pages. This is only a hint. */
+    madvise(renderer->memory->bytes, renderer->memory->size, MADV_HUGEPAGE);
+#endif
     renderer->queue = draw_queue_create(words_of(renderer->memory), settings->threads,
                                         !settings->no_vectors && vector_is_available());
     if (renderer->queue)

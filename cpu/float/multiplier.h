@@ -57,3 +57,11 @@ ALWAYS_INLINE u32x4 multiplier_shortfall(u32x4 a, u32x4 b) {
     all = carry_save(low.sum, all.sum, all.carry);
     return (all.sum ^ (all.carry + rows[7].increment) ^ (a * b)) & MULTIPLIER_LOST_CARRY;
 }
+
+/* All ones where `multiplier_shortfall` is not 0, for an `a` with none of MULTIPLIER_LOW_ROWS set: a colour,
+ * a small whole number or 1. Its rows are then all ones or empty, so only the signs of b's digits count. */
+ALWAYS_INLINE u32x4 multiplier_falls_short_of_round(u32x4 b) {
+    enum { LOW_DIGIT_SIGNS = 0x2aa };
+    u32x4 top_rows_carry = (u32x4)((b >> 12 & 15) - 8 < 6), row_5_sign = -(b >> 11 & 1);
+    return (u32x4)((b & LOW_DIGIT_SIGNS) != 0) | (top_rows_carry ^ row_5_sign);
+}

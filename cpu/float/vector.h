@@ -85,12 +85,15 @@ VECTOR_INLINE struct float_vector float_vector_add(enum float_mode mode, u32x4 a
     return (struct float_vector){sum, (vector_is_ordinary(sum) & exact) | ((unequal | (sum ^ zero)) == 0)};
 }
 
-/* For products with an empty tail: minus one where the multiplier's lost carry shows. */
-VECTOR_INLINE s32x4 vector_borrows(u32x4 a, u32x4 b, u32x4 products) {
+/* Minus one in those of the `suspect` lanes, whose tails are empty, where the multiplier's lost carry shows.
+ */
+VECTOR_INLINE s32x4 vector_borrows(u32x4 a, u32x4 b, u32x4 products, s32x4 suspect) {
     u32x4 left = vector_significands(a), right = vector_significands(b);
     s32x4 carried = vector_exponents(products) != vector_exponents(a) + vector_exponents(b) - FLOAT_BIAS;
     s32x4 absorbed = carried & ((left * right & 1 << FLOAT_FRACTION_BITS) != 0);
-    return (multiplier_shortfall(left, right) != 0) & ~absorbed;
+    s32x4 is_short = vector_lanes(suspect & (a << 16 != 0)) ? multiplier_shortfall(left, right) != 0
+                                                            : (s32x4)multiplier_falls_short_of_round(b);
+    return is_short & suspect & ~absorbed;
 }
 
 /* Unless `thorough`, it does not vouch for the few products that a lost carry could reach. */
@@ -104,7 +107,7 @@ VECTOR_INLINE struct float_vector float_vector_multiply(enum float_mode mode, u3
         /* The leading ones lie above the tail, so whole floats multiply to the same one. */
         s32x4 suspect =
             (s32x4)_mm_andnot_si128((__m128i)(b << 16 == 0), (__m128i)((a * b & vector_constants.tail) == 0));
-        if (thorough) product += (u32x4)(vector_borrows(a, b, product) & suspect & ~zero);
+        if (thorough) product += (u32x4)vector_borrows(a, b, product, suspect & ~zero);
         else ordinary = (s32x4)_mm_andnot_si128((__m128i)suspect, (__m128i)ordinary);
     }
     return (struct float_vector){product,

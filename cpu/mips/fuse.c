@@ -6,8 +6,8 @@
 /* clang-format off */
 /* Those that go on to the next op, and so can be either half. */
 #define LEADERS(X, a) \
-    X(a, addu) X(a, addiu) X(a, subu) X(a, daddu) X(a, and) X(a, andi) X(a, or) X(a, ori) X(a, xor) \
-    X(a, sll) X(a, srl) X(a, sra) X(a, dsll) X(a, dsrl) X(a, slt) X(a, slti) X(a, sltu) X(a, sltiu) \
+    X(a, addu) X(a, addiu) X(a, subu) X(a, daddu) X(a, and) X(a, andi) X(a, or) X(a, ori) X(a, xor) X(a, xori) \
+    X(a, sll) X(a, srl) X(a, sra) X(a, dsll) X(a, dsrl) X(a, dsra) X(a, slt) X(a, slti) X(a, sltu) X(a, sltiu) \
     X(a, mult) X(a, mflo) X(a, lb) X(a, lbu) X(a, lh) X(a, lhu) X(a, lw) X(a, ld) X(a, sb) X(a, sw) X(a, sd) \
     X(a, fetch)
 
@@ -23,8 +23,10 @@
 #define EXPAND(...) __VA_ARGS__
 /* clang-format on */
 
+enum { HOST_LINE_SIZE = 64 };
+
 #define DEFINE_PAIR(first, second) \
-    static HANDLER(first##_then_##second) { \
+    static __attribute__((aligned(HOST_LINE_SIZE))) HANDLER(first##_then_##second) { \
         if (!try_##first(cpu, op)) return mips_##first(cpu, op, meter); \
         run_##second(cpu, op + 1, meter); \
     }

@@ -3,7 +3,7 @@
 enum {
     TRIAL_INSTRUCTIONS = 256,
     SHORTEST_WAIT = 64,
-    USUAL_WAIT = 2048,
+    USUAL_WAIT = 4096,
     LONGEST_WAIT = 1 << 16,
     OPCODE_COP0 = 0x10
 };

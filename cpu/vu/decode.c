@@ -205,9 +205,9 @@ void vu_decode_pair(struct vu *vu, u32 address, struct vu_pair *pair) {
         lower.write = 0;
     }
 
-    /* Both halves read before either writes. */
+    /* Both halves read before either writes. A NOP goes second, where it is skipped. */
     unsigned traits = upper.traits | lower.traits | traits_of_bits(upper_word);
-    bool lower_first = reads_result_of(&lower, &upper);
+    bool lower_first = reads_result_of(&lower, &upper) || upper.op.run == vu_nop;
     if (lower_first && reads_result_of(&upper, &lower)) {
         lower_first = false;
         traits |= HIDES_UPPER;

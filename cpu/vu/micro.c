@@ -27,7 +27,7 @@ static __attribute__((noinline)) void prepare(struct vu *vu, struct vu_pair *pai
 
 ALWAYS_INLINE void run_halves(struct vu *vu, const struct vu_pair *pair) {
     pair->ops[0].run(vu, &pair->ops[0]);
-    pair->ops[1].run(vu, &pair->ops[1]);
+    if (pair->ops[1].run != vu_nop) pair->ops[1].run(vu, &pair->ops[1]);
 }
 
 /* Most pairs have no traits, and need only their stall and their two halves. */

@@ -33,6 +33,13 @@ VECTOR_INLINE u32 mac_flags(const struct vu_op *op, u32x4 values) {
            (vector_lanes((s32x4)values) & op->lanes) << MAC_SIGN;
 }
 
+/* Vouched results raise only Z and S. */
+VECTOR_INLINE bool adds_sticky_flag(const struct vu *vu, const struct vu_op *op, u32x4 a, u32x4 b) {
+    u32 clear = ~vu->mac.latest >> MAC_BITS;
+    return (clear & STATUS_ZERO && vector_lanes((a << 1 == 0) | (b << 1 == 0)) & op->lanes) ||
+           (clear & STATUS_SIGN && vector_lanes((s32x4)(a | b)) & op->lanes);
+}
+
 enum arithmetic_step { MULTIPLIES = 1, ADDS = 2, NEGATES = 4 };
 
 /* False, with nothing changed, if a lane is not vouched for. */
@@ -47,11 +54,9 @@ VECTOR_INLINE bool arithmetic(struct vu *vu, const struct vu_op *op, unsigned st
     if (UNLIKELY((~vector_lanes(term.vouched & result.vouched) | vu->acc_overflow) & op->lanes)) return false;
     write_result(vu, op, result.values);
 
-    /* Vouched results raise only Z and S. Once both are sticky, unread flags change nothing. */
-    enum { BOTH = (STATUS_ZERO | STATUS_SIGN) << MAC_BITS };
-    if (op->mac_unread && (vu->mac.latest & BOTH) == BOTH) return true;
-    bool has_product = steps & MULTIPLIES && steps & ADDS;
-    vu_record_arithmetic(vu, op, mac_flags(op, result.values), has_product ? mac_flags(op, term.values) : 0);
+    u32x4 product = steps & MULTIPLIES ? term.values : result.values;
+    if (!op->mac_unread || adds_sticky_flag(vu, op, result.values, product))
+        vu_record_arithmetic(vu, op, mac_flags(op, result.values), mac_flags(op, product));
     return true;
 }
 

@@ -48,6 +48,12 @@ ALWAYS_INLINE struct column column_at(const struct column_map *map, u32 row, u32
                            x * 2 & map->half_mask};
 }
 
+/* And the next in memory, which three times in four is the one below it. */
+ALWAYS_INLINE void prefetch_column(struct column column) {
+    __builtin_prefetch(column.words);
+    __builtin_prefetch(column.words + 2);
+}
+
 VECTOR_INLINE struct words load_column(struct column column, u32 mask) {
     return (struct words){{column.words[0] >> column.shift & mask, column.words[1] >> column.shift & mask}};
 }

@@ -17,7 +17,6 @@ typedef u16 u16x16 __attribute__((vector_size(32)));
 typedef s32 s32x8 __attribute__((vector_size(32)));
 typedef u32 u32x8 __attribute__((vector_size(32)));
 typedef u64 u64x4 __attribute__((vector_size(32)));
-typedef s32 s32x8_anywhere __attribute__((vector_size(32), aligned(4)));
 typedef float f32x8 __attribute__((vector_size(32)));
 
 /* An intrinsic of two integer vectors, whose result has the type of the first. */

@@ -112,7 +112,9 @@ struct texel_pairs {
 };
 
 VECTOR_INLINE struct texel_pairs gather_pairs(const struct sampler *sampler, struct words left,
-                                              struct words right) {
+                                              s16x16 to_right) {
+    struct words right = widen(to_right, to_right >> 15);
+    UNROLLED_FOR(half, 2) right.half[half] += left.half[half];
     left = gather_texels(sampler, left);
     right = gather_texels(sampler, right);
     return (struct texel_pairs){{LANEWISE(unpacklo_epi32, left.half[0], right.half[0]),
@@ -122,12 +124,11 @@ VECTOR_INLINE struct texel_pairs gather_pairs(const struct sampler *sampler, str
 }
 
 /* Away from a texture's edges the two are adjacent, and plain loads are much quicker than gathers. */
-VECTOR_INLINE struct texel_pairs load_pairs(const struct sampler *sampler, struct words left) {
-    volatile s32 indices[16]; /* read back from memory, which beats extracting lanes */
+VECTOR_INLINE struct texel_pairs load_pairs(const struct sampler *sampler, const struct words *left) {
     struct texel_pairs pairs;
-    UNROLLED_FOR(half, 2)((volatile s32x8_anywhere *)indices)[half] = (s32x8)left.half[half];
     UNROLLED_FOR(i, 4) {
-        const volatile s32 *at = indices + i / 2 * 8 + i % 2 * 2;
+        /* Read back from memory, which beats extracting lanes. */
+        const volatile s32 *at = (const volatile s32 *)left + i / 2 * 8 + i % 2 * 2;
         const u32 *texels = sampler->texels;
         pairs.of[i] = (u32x8)(u64x4){load_u64(texels + at[0]), load_u64(texels + at[1]),
                                      load_u64(texels + at[4]), load_u64(texels + at[5])};
@@ -163,9 +164,17 @@ VECTOR_INLINE struct colours sample_nearest(const struct sampler *sampler, const
     return unpack_colours(gather_texels(sampler, texel_indices(sampler, x, y + level->top, active)));
 }
 
+/* The four texels under each pixel, and their shares. */
+struct footprint {
+    struct words left[2]; /* the indices of the left ones, in the upper row and the lower */
+    s16x16 to_right;      /* 1, unless the texture wraps or is clamped in between */
+    s16x16 weights, lower_weight;
+};
+
 /* Pixels that are not in `linear` get their nearest texel. */
-VECTOR_INLINE struct colours sample_bilinear(const struct sampler *sampler, const struct level_lanes *level,
-                                             const struct words *uv, s16x16 linear, s16x16 active) {
+VECTOR_INLINE void find_footprint(const struct sampler *sampler, const struct level_lanes *level,
+                                  const struct words *uv, s16x16 linear, s16x16 active,
+                                  struct footprint *footprint) {
     struct words half_texel = widen(linear & 8, all_16(0));
     s16x16 first[2], second[2], fraction[2];
     UNROLLED_FOR(axis, 2) {
@@ -175,18 +184,24 @@ VECTOR_INLINE struct colours sample_bilinear(const struct sampler *sampler, cons
         second[axis] = wrap_lanes(&level->wrap[axis], (position >> 4) + 1);
         fraction[axis] = position & linear & 15;
     }
-    s16x16 weights = (fraction[0] << 8) + 16 - fraction[0];
-    bool adjacent = none(active & (second[0] != first[0] + 1));
+    footprint->left[0] = texel_indices(sampler, first[0], first[1] + level->top, active);
+    footprint->left[1] = texel_indices(sampler, first[0], second[1] + level->top, active);
+    footprint->to_right = choose(active, second[0] - first[0], all_16(1));
+    footprint->weights = (fraction[0] << 8) + 16 - fraction[0];
+    footprint->lower_weight = fraction[1];
+}
+
+VECTOR_INLINE struct colours filter_footprint(const struct sampler *sampler,
+                                              const struct footprint *footprint) {
+    bool adjacent = none(footprint->to_right != 1);
     struct colours rows[2];
     UNROLLED_FOR(row, 2) {
-        s16x16 y = (row ? second[1] : first[1]) + level->top;
-        struct words left = texel_indices(sampler, first[0], y, active);
-        rows[row] = mix_across(
-            LIKELY(adjacent) ? load_pairs(sampler, left)
-                             : gather_pairs(sampler, left, texel_indices(sampler, second[0], y, active)),
-            weights);
+        const struct words *left = &footprint->left[row];
+        rows[row] = mix_across(LIKELY(adjacent) ? load_pairs(sampler, left)
+                                                : gather_pairs(sampler, *left, footprint->to_right),
+                               footprint->weights);
     }
-    return mix_colours(rows[0], rows[1], fraction[1]);
+    return mix_colours(rows[0], rows[1], footprint->lower_weight);
 }
 
 VECTOR_INLINE s16x16 lod_lanes(const struct sampler *sampler, struct words q) {
@@ -221,7 +236,9 @@ VECTOR_INLINE struct colours sample_levels(const struct sampler *sampler, const 
         shifted[axis].half[half] = LANEWISE(srav_epi32, uv[axis].half[half], shift.half[half]);
     }
     if (none(linear & active)) return sample_nearest(sampler, &level, shifted, active);
-    return sample_bilinear(sampler, &level, shifted, linear, active);
+    struct footprint footprint;
+    find_footprint(sampler, &level, shifted, linear, active, &footprint);
+    return filter_footprint(sampler, &footprint);
 }
 
 VECTOR_INLINE struct colours sample_general(const struct sampler *sampler, const struct words *uv,
@@ -236,11 +253,4 @@ VECTOR_INLINE struct colours sample_general(const struct sampler *sampler, const
     s16x16 between = active & ((depth & 15) > 0);
     if (none(between)) return nearer;
     return mix_colours(nearer, sample_levels(sampler, uv, (depth >> 4) + 1, linear, between), depth & 15);
-}
-
-VECTOR_INLINE struct colours sample_group(const struct sampler *sampler, const struct words *uv,
-                                          struct words q, s16x16 active, enum sampler_kind kind) {
-    if (kind == SAMPLER_GENERAL) return sample_general(sampler, uv, q, active);
-    if (kind == SAMPLER_NEAREST) return sample_nearest(sampler, &sampler->levels, uv, active);
-    return sample_bilinear(sampler, &sampler->levels, uv, all_16(-1), active);
 }

@@ -8,12 +8,13 @@
 #include "gs/vector/sample.h"
 #include "gs/vector/stages.h"
 
-enum { GROUP_CAPACITY = 32 };
+enum { GROUP_CAPACITY = 24 };
 
 struct group {
     s16x16 active;
     u32x8 channels; /* at its corner, one to a lane */
     struct words z, uv[2], q;
+    struct footprint footprint;
     struct colours texel;
     struct column frame, depth;
     s32 x, y;
@@ -58,23 +59,28 @@ VECTOR_STAGE void test_groups(struct pipeline *restrict pipeline, const struct d
     pipeline->live_count = count;
 }
 
-VECTOR_INLINE void sample_groups_as(struct pipeline *pipeline, enum sampler_kind kind) {
-    EACH_LIVE(group, pipeline)
-    group->texel = sample_group(&pipeline->sampler, group->uv, group->q, group->active, kind);
-}
-
 VECTOR_STAGE void sample_groups(struct pipeline *restrict pipeline) {
+    const struct sampler *sampler = &pipeline->sampler;
     EACH_LIVE(group, pipeline) {
         struct words coordinates[COORDINATE_COUNT];
         UNROLLED_FOR(k, COORDINATE_COUNT)
         coordinates[k] = coordinate_lanes(&pipeline->attributes, k, group->x, group->y);
-        find_texels(&pipeline->sampler, coordinates, group->uv);
+        find_texels(sampler, coordinates, group->uv);
         group->q = coordinates[COORDINATE_Q];
     }
-    switch (pipeline->sampler.kind) {
-    case SAMPLER_NEAREST: sample_groups_as(pipeline, SAMPLER_NEAREST); break;
-    case SAMPLER_BILINEAR: sample_groups_as(pipeline, SAMPLER_BILINEAR); break;
-    case SAMPLER_GENERAL: sample_groups_as(pipeline, SAMPLER_GENERAL); break;
+    switch (sampler->kind) {
+    case SAMPLER_NEAREST:
+        EACH_LIVE(group, pipeline)
+        group->texel = sample_nearest(sampler, &sampler->levels, group->uv, group->active);
+        break;
+    case SAMPLER_BILINEAR:
+        EACH_LIVE(group, pipeline)
+        find_footprint(sampler, &sampler->levels, group->uv, all_16(-1), group->active, &group->footprint);
+        EACH_LIVE(group, pipeline) group->texel = filter_footprint(sampler, &group->footprint);
+        break;
+    case SAMPLER_GENERAL:
+        EACH_LIVE(group, pipeline) group->texel = sample_general(sampler, group->uv, group->q, group->active);
+        break;
     }
 }
 
@@ -144,8 +150,8 @@ VECTOR_INLINE void draw_rows(struct pipeline *pipeline, u32 *memory, const struc
             group->channels = channels;
             group->frame = column_at(&frame, frame_row, (u32)x);
             group->depth = column_at(&depth, depth_row, (u32)x);
-            __builtin_prefetch(group->frame.words);
-            __builtin_prefetch(group->depth.words);
+            prefetch_column(group->frame);
+            prefetch_column(group->depth);
             if (++group < pipeline->groups + GROUP_CAPACITY) continue;
             draw_groups(pipeline, group);
             group = pipeline->groups;

@@ -79,6 +79,15 @@ TEST(the_dividers_shortcuts_change_nothing) {
     }
 }
 
+TEST(the_multipliers_shortcut_for_round_numbers_changes_nothing) {
+    u64 seed = 4;
+    for (u32 low = 0; low <= MULTIPLIER_LOW_ROWS; low++) {
+        u32x4 a = {float_significand(random_below(&seed, 128) << 16)};
+        u32x4 b = {float_significand(random_below(&seed, 128) << 16 | low)};
+        EXPECT_EQ(multiplier_falls_short_of_round(b)[0] != 0, multiplier_shortfall(a, b)[0] != 0);
+    }
+}
+
 #ifdef HAVE_FLOAT_VECTORS
 
 static unsigned expect_vouched_equal(s32 vouched, u32 value, struct float_result plain) {
