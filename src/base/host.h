@@ -17,7 +17,7 @@ struct settings {
     bool no_idle_skipping; /* run idle loops in full; results are the same */
     bool no_lag;           /* game logic never misses a frame */
     bool instant_loads;    /* the drive takes no time to seek or read */
-    bool pal;              /* a European PS2, whatever the disc */
+    bool pal;              /* a European console, whatever the disc */
 };
 
 /* Bit numbers in a controller's report, where (unlike here) a pressed button reads 0. */

@@ -74,7 +74,7 @@ const struct option_group console_group = {
         {"no-lag", NULL, OPTION_FLAG, CONSOLE(no_lag), "never let game logic miss a frame"},
         {"instant-loads", NULL, OPTION_FLAG, CONSOLE(instant_loads), "make the drive take no time"},
         {"pal", NULL, OPTION_FLAG, CONSOLE(pal),
-         "a European PS2; by default it is of the disc's region, or American"},
+         "a European console; by default it is of the disc's region, or American"},
         {"threads", "N", OPTION_NUMBER, CONSOLE(threads), "threads that draw; results are the same",
          .most = 64},
         {"no-vectors", NULL, OPTION_FLAG, CONSOLE(no_vectors),

@@ -15,7 +15,7 @@ typedef struct tw_options {
     bool no_idle_skipping; /* run idle loops in full */
     bool no_lag;           /* game logic never misses a frame */
     bool instant_loads;
-    bool pal;             /* a European PS2; by default it is of the disc's region, or American */
+    bool pal;             /* a European console; by default it is of the disc's region, or American */
     const char *title;    /* a built-in title, a profile or its folder, or "none"; NULL recognises it */
     const char *cards[2]; /* memory card images, made if they do not exist */
     const char *host_dir; /* what `host:` may reach */
