@@ -51,6 +51,10 @@ void scheduler_dispatch(struct scheduler *scheduler) {
     }
 }
 
+/* Far beyond any real wait or lateness, and near enough that a run from a damaged state still ends. */
+#define LONGEST_WAIT (1ull << 29)
+#define GREATEST_LATENESS (1ull << 33)
+
 static void save_events(struct scheduler *scheduler, struct state *state) {
     for (u64 left = scheduler->pending; left; left &= left - 1) {
         int event = __builtin_ctzll(left);
@@ -69,7 +73,8 @@ static void load_events(struct scheduler *scheduler, struct state *state, unsign
         STATE_FIELD(state, due);
         event_id event = 0;
         while (event < scheduler->event_count && strcmp(scheduler->events[event].name, name) != 0) event++;
-        if (state_check(state, event < scheduler->event_count, "event name"))
+        bool is_recent = due >= scheduler->now || scheduler->now - due < GREATEST_LATENESS;
+        if (state_check(state, event < scheduler->event_count && is_recent, "event"))
             schedule_at(scheduler, event, due);
     }
 }
@@ -81,4 +86,11 @@ void scheduler_state(struct scheduler *scheduler, struct state *state) {
     STATE_FIELD(state, count);
     if (state->loading) load_events(scheduler, state, count);
     else save_events(scheduler, state);
+}
+
+void scheduler_expect_soon(const struct scheduler *scheduler, struct state *state, event_id event) {
+    u64 wait = MAX(scheduler->due[event], scheduler->now) - scheduler->now;
+    if (state->loading)
+        state_check(state, is_scheduled(scheduler, event) && wait < LONGEST_WAIT,
+                    scheduler->events[event].name);
 }

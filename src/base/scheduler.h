@@ -48,3 +48,5 @@ static inline bool is_scheduled(const struct scheduler *scheduler, event_id even
 void scheduler_dispatch(struct scheduler *scheduler);
 /* Events are saved by name, so a later release may declare more of them. */
 void scheduler_state(struct scheduler *scheduler, struct state *state);
+/* Later in the walk: fails a load in which an event that frames depend on would never come. */
+void scheduler_expect_soon(const struct scheduler *scheduler, struct state *state, event_id event);

@@ -138,6 +138,7 @@ double ps1_video_frame_rate(const struct ps1_board *board) {
 
 void ps1_video_state(struct ps1_board *board, struct state *state) {
     state_section(state, "video", 1);
+    scheduler_expect_soon(&board->clock, state, board->video.blank_event);
     STATE_FIELD(state, board->video.is_pal);
     STATE_FIELD(state, board->video.blank_line);
     STATE_FIELD(state, board->video.lines_held);

@@ -149,6 +149,7 @@ void video_init(struct video *video) {
 
 void video_state(struct video *video, struct state *state) {
     state_section(state, "video", 1);
+    scheduler_expect_soon(video->clock, state, video->field_event);
     STATE_INDEX(state, video->standard, COUNT_OF(standards));
     STATE_FIELD(state, video->interlaced);
     STATE_INDEX(state, video->next_phase, VIDEO_PHASE_COUNT);

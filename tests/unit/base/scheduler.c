@@ -50,3 +50,22 @@ TEST(a_state_finds_its_events_by_name) {
     EXPECT_EQ(new.deadline, 77);
     array_free(&bytes);
 }
+
+TEST(a_state_whose_frame_would_never_come_is_refused) {
+    static const u64 waits[] = {1000, 1ull << 40, -(1ull << 40)};
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        struct scheduler clock;
+        byte_array bytes = {0};
+        scheduler_init(&clock);
+        event_id blank = scheduler_declare(&clock, "blank", NULL, NULL);
+        clock.now = 1ull << 41;
+        schedule_after(&clock, blank, waits[i]);
+        struct state saving = state_for_saving(&bytes, NULL);
+        scheduler_state(&clock, &saving);
+        struct state loading = state_for_loading(bytes.items, bytes.count, NULL);
+        scheduler_state(&clock, &loading);
+        scheduler_expect_soon(&clock, &loading, blank);
+        EXPECT_EQ(state_finish(&loading), i == 0);
+        array_free(&bytes);
+    }
+}

@@ -16,7 +16,7 @@ static u8 *put_record(u8 *at, const char *name, u32 sector, u32 size, bool is_fo
     store_u32(at + 10, size);
     at[25] = is_folder ? 2 : 0;
     at[32] = (u8)length;
-    strncpy((char *)at + 33, name, length);
+    for (size_t i = 0; i < length; i++) at[33 + i] = (u8)name[i];
     return at + at[0];
 }
 
