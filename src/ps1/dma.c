@@ -25,6 +25,7 @@ enum {
     SLICE_GAP = 7,
     NODE_GAP = 5,
     CHOP_GAP = 3,
+    STRETCHED_CHOP_PERIOD = 9, /* both settings that come to this take 10; the cause is unknown */
     WORDS_PER_DRAM_ROW_CYCLE = 16,
     /* Short blocks run together up to this many cycles, and so do their gaps, to save events. */
     BATCH_CYCLES = 256,
@@ -147,7 +148,9 @@ static struct block_cost run_chopped_burst(struct dma *dma, unsigned id) {
         channel->under_way = words < left;
         if (!channel->under_way) end_block(dma, id, true);
     }
-    return cost_of(channel, moved, CHOP_GAP + (1u << bits(channel->control, 20, 3)));
+    struct block_cost cost = cost_of(channel, moved, CHOP_GAP + (1u << bits(channel->control, 20, 3)));
+    cost.gap += cost.held + cost.gap == STRETCHED_CHOP_PERIOD;
+    return cost;
 }
 
 static struct block_cost run_slice(struct dma *dma, unsigned id) {

@@ -42,9 +42,21 @@ TEST(completion_interrupts_until_it_is_acknowledged) {
 static const struct {
     u32 blocks, control, cycles;
 } uploads[] = {
-    {2048, DMA_FROM_RAM, 2196},    {2048 << 16 | 1, TO_GPU, 22819}, {512 << 16 | 4, TO_GPU, 7309},
-    {256 << 16 | 8, TO_GPU, 4790}, {CHOPPED(0, 4), 47672},          {CHOPPED(2, 0), 5828},
-    {CHOPPED(3, 7), 36307},        {CHOPPED(4, 3), 4021},           {CHOPPED(7, 0), 2320},
+    {2048, DMA_FROM_RAM, 2196},
+    {2048 << 16 | 1, TO_GPU, 22819},
+    {512 << 16 | 4, TO_GPU, 7309},
+    {256 << 16 | 8, TO_GPU, 4790},
+    {CHOPPED(0, 4), 47672},
+    {CHOPPED(2, 0), 5828},
+    {CHOPPED(3, 7), 36307},
+    {CHOPPED(4, 3), 4021},
+    {CHOPPED(7, 0), 2320},
+    {CHOPPED(0, 1), 20595},
+    {CHOPPED(1, 0), 10520},
+    /* The log's timer is 16 bits wide, and it counts one lap at most. */
+    {CHOPPED(0, 6), 80068 + 0x10000},
+    {CHOPPED(0, 7), 80007 + 3 * 0x10000},
+    {CHOPPED(1, 7), 73705 + 0x10000},
 };
 
 TEST_LOOP(uploads_take_the_consoles_time, COUNT_OF(uploads)) {
