@@ -20,6 +20,7 @@ enum gs_psm {
     PSMCT24 = 0x01,
     PSMCT16 = 0x02,
     PSMCT16S = 0x0a,
+    PSGPU24 = 0x12, /* for display only */
     PSMT8 = 0x13,
     PSMT4 = 0x14,
     PSMT8H = 0x1b,

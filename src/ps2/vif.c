@@ -147,6 +147,12 @@ static u32 read_stat(const struct vif *vif) {
     return progress->stat | phase | MIN(count, fifo_size(vif)) << STAT_COUNT_SHIFT;
 }
 
+/* One of ROW's four, or of COL's. */
+static u32 *filling_register(struct vif *vif, u32 offset) {
+    u32 *registers = offset < VIF_COLUMN ? vif->unpacking.row : vif->unpacking.column;
+    return &registers[offset / sizeof(quadword) % COUNT_OF(vif->unpacking.row)];
+}
+
 u32 vif_read(struct vif *vif, u32 offset) {
     const struct vif_progress *progress = &vif->progress;
     if (offset % sizeof(quadword)) return 0;
@@ -165,8 +171,7 @@ u32 vif_read(struct vif *vif, u32 offset) {
     case VIF_TOPS: return progress->tops;
     case VIF_ITOP: return progress->itop;
     case VIF_TOP: return progress->top;
-    case VIF_ROW ... VIF_COLUMN - 1: return vif->unpacking.row[(offset - VIF_ROW) / sizeof(quadword)];
-    case VIF_COLUMN ... VIF_END - 1: return vif->unpacking.column[(offset - VIF_COLUMN) / sizeof(quadword)];
+    case VIF_ROW ... VIF_END - 1: return *filling_register(vif, offset);
     default: return 0;
     }
 }
@@ -186,6 +191,7 @@ static void write_fbrst(struct vif *vif, u32 value) {
 
 void vif_write(struct vif *vif, u32 offset, u32 value) {
     struct vif_progress *progress = &vif->progress;
+    if (offset % sizeof(quadword)) return;
     switch (offset) {
     case VIF_STAT:
         if (vif->index == 1)
@@ -197,7 +203,8 @@ void vif_write(struct vif *vif, u32 offset, u32 value) {
         progress->mark = (u16)value;
         progress->stat &= ~(u32)STAT_MARKED;
         break;
-    default: break; /* the rest are read-only */
+    case VIF_ROW ... VIF_END - 1: *filling_register(vif, offset) = value; break; /* as in PCSX2 */
+    default: break;                                                              /* the rest are read-only */
     }
 }
 

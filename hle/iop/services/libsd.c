@@ -90,9 +90,17 @@ u32 iop_sound_get_address(struct iop *iop, const u32 *arg) {
 /* Effects, the interrupt, muting and the noise clock. What comes after them is the digital output's mode. */
 static const struct { u8 low, width; } attributes[] = {{7, 1}, {6, 1}, {14, 1}, {8, 6}};
 
+static u32 set_digital_output(struct iop *iop, u16 mode) {
+    enum { BITSTREAM = 1, BYPASS = 0xf };
+    if (bits(mode, 0, 4) == BITSTREAM || bits(mode, 0, 4) == BYPASS)
+        host_missing(iop->host, "SPU2 digital output that bypasses the mixer");
+    iop->sound.digital_output = mode;
+    return 0;
+}
+
 u32 iop_sound_set_attribute(struct iop *iop, const u32 *arg) {
     u32 index = bits(arg[0], 1, 3) - 1;
-    if (index >= COUNT_OF(attributes)) return iop->sound.digital_output = (u16)arg[1], 0;
+    if (index >= COUNT_OF(attributes)) return set_digital_output(iop, (u16)arg[1]);
     u32 mask = bits(UINT32_MAX, 0, attributes[index].width) << attributes[index].low;
     u32 others = iop_sound_read(iop, arg[0], SOUND_ATTRIBUTES) & ~mask;
     iop_sound_write(iop, arg[0], SOUND_ATTRIBUTES, others | (arg[1] << attributes[index].low & mask));

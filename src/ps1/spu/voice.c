@@ -102,8 +102,13 @@ static void step_noise(struct spu_core *core) {
     if ((s32)core->noise_timer < 0) core->noise_timer += period;
 }
 
+/* A silent voice goes on reading. Drivers wait for its end flag; after that only an interrupt could tell. */
+static bool has_finished(const struct spu_core *core, unsigned index) {
+    const struct spu_voice *voice = &core->voices[index];
+    return voice->adsr.phase == ADSR_OFF && (bit(core->ended, index) || !voice->pitch);
+}
+
 bool spu_mix_voices(struct spu *spu, struct spu_core *core, s32 mix[BUSES][SIDES]) {
-    /* A silent voice goes on reading, but only an interrupt could tell. */
     bool run_silent = spu_any_armed(spu), sounding = false;
     if (core->noisy) step_noise(core);
     if (run_silent) core->awake = ALL_VOICES;
@@ -111,7 +116,7 @@ bool spu_mix_voices(struct spu *spu, struct spu_core *core, s32 mix[BUSES][SIDES
     for (u32 left = core->awake & ALL_VOICES; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         struct spu_voice *voice = &core->voices[index];
-        if (voice->adsr.phase == ADSR_OFF && !run_silent) {
+        if (has_finished(core, index) && !run_silent) {
             voice->output = 0;
             core->awake &= ~(1u << index);
             continue;

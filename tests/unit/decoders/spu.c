@@ -117,6 +117,20 @@ TEST_LOOP(adpcm_filters_settle_at_their_gain, 5) {
     EXPECT_NEAR(sound.frames[999][0], -128.0 * 64 / (64 - feedback[_i]) * 255 / 256, 40);
 }
 
+TEST(a_released_voice_still_reaches_its_end_flag) {
+    SOUND(sound, SPU_PS1);
+    spu_write(sound.spu, TRANSFER_ADDRESS, SAMPLE_AT);
+    for (unsigned block = 1; block <= 40; block++) send_block(&sound, 0, block == 40 ? ENDS : 0, 1);
+    start_voice(&sound, 0, 0x1000);
+    play(&sound, 10);
+    spu_write(sound.spu, KEY_OFF, 1);
+    play(&sound, 40 * 28 - 11);
+    EXPECT_EQ(sound.frames[100][0], 0);
+    EXPECT_EQ(spu_read(sound.spu, ENDED), 0);
+    play(&sound, 1);
+    EXPECT_EQ(spu_read(sound.spu, ENDED), 1);
+}
+
 TEST(pitch_sets_when_a_sample_ends) {
     SOUND(sound, SPU_PS1);
     spu_write(sound.spu, TRANSFER_ADDRESS, SAMPLE_AT);

@@ -138,3 +138,13 @@ TEST(notes_follow_equal_temperament) {
         }
     }
 }
+
+TEST(a_bitstream_on_the_digital_output_is_reported) {
+    enum { DIGITAL_MODE = 5 << 1, PCM_FROM_DVD = 0x800, BITSTREAM_FROM_DVD = 0x801 };
+    struct rig *rig = iop_rig_start();
+    iop_sound_set_attribute(rig->iop, (const u32[]){DIGITAL_MODE, PCM_FROM_DVD});
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "");
+    iop_sound_set_attribute(rig->iop, (const u32[]){DIGITAL_MODE, BITSTREAM_FROM_DVD});
+    EXPECT_CONTAINS(iop_rig_text(&rig->missing), "bypasses the mixer");
+    iop_rig_destroy(rig);
+}

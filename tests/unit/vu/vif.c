@@ -152,6 +152,16 @@ TEST(modes_add_or_keep_the_row) {
     }
 }
 
+TEST(the_ee_can_write_the_row_and_the_column) {
+    enum { VIF_COLUMN = 0x140, ROW_ROW_ROW_COLUMN = 0x95 };
+    RIG(rig, 1, TIMING_FAST);
+    vif_write(rig.vif, VIF_ROW + 0x20, 7);
+    vif_write(rig.vif, VIF_COLUMN, 9);
+    SEND(&rig, STCYCL(1, 1), CODE(STMASK, 0, 0), ROW_ROW_ROW_COLUMN, UNPACK(S_8 | MASKED, 1, 0), 1);
+    EXPECT_EQ(rig.data[0].u32[2], 7);
+    EXPECT_EQ(rig.data[0].u32[3], 9);
+}
+
 TEST(cycles_skip_and_fill) {
     static const u32 expected[] = {1, 2, 0, 3, 4, 0, 0, 0, 5, 9, 9, 6, 9};
     RIG(rig, 1, TIMING_FAST);
