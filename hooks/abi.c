@@ -69,6 +69,12 @@ bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t c
     return size == home || tw_write(cpu, sp + home, spilled + home, size - home, error);
 }
 
+unsigned abi_integer_count(const tw_cpu *cpu, const tw_value *arguments, size_t count) {
+    unsigned integers = 0;
+    for (size_t i = 0; i < count; i++) integers += !is_ee(cpu) || arguments[i].kind != TW_FLOAT;
+    return integers;
+}
+
 static uint32_t stack_argument(tw_cpu *cpu, unsigned index) {
     tw_address sp = cpu->returning ? cpu->returning->sp
                     : cpu->native  ? cpu->native->entry_sp

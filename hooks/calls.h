@@ -23,5 +23,8 @@ bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, si
 void call_returned(tw_cpu *cpu);
 /* Forgets the calls from `index` on, and ends the replacements that made them. */
 void calls_abandon_from(tw_cpu *cpu, size_t index);
-
-bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, struct error *error);
+/* Drops a call that failed, and those that were made under it. */
+void call_give_up(tw_cpu *cpu, const struct guest_call *call);
+/* At a function's entry. Its replacement cannot still be sleeping at this very sp, unless a longjmp or the
+ * end of a thread has unwound it, and then it will never wake. */
+void calls_abandon_unwound(tw_cpu *cpu, const tw_function *function);

@@ -32,9 +32,20 @@ static void announce(tw_cpu *cpu, struct overlay *overlay) {
         hook->callback.overlay(cpu, overlay->name, hook->user);
 }
 
+/* A function whose first instruction heads a loop passes its entry many times in one call. */
+static bool is_awaited(const tw_cpu *cpu, const struct pending_return *pending) {
+    for (size_t i = cpu->returns.count; i-- > 0;) {
+        const struct pending_return *other = &cpu->returns.items[i];
+        if (other->address != pending->address || other->arguments.sp != pending->arguments.sp) break;
+        if (other->hook == pending->hook) return true;
+    }
+    return false;
+}
+
 /* The return address is left alone, and a breakpoint put there, so that the guest sees nothing. */
 static void await_return(tw_cpu *cpu, tw_hook *hook) {
     struct pending_return pending = {hook, cpu_get(cpu, REG_RA), abi_arguments(cpu)};
+    if (is_awaited(cpu, &pending)) return;
     struct site *site = site_of(cpu, address_key(pending.address));
     if (site && !site->is_returned_to) {
         site->is_returned_to = true;
@@ -69,13 +80,17 @@ void hooks_run_returns(tw_cpu *cpu, tw_address pc) {
 
 static void run_plain(tw_cpu *cpu, u64 key, enum hook_kind kind) {
     tw_hook *hook;
-    HOOKS_AT(hook, cpu, key, kind) hook->callback.plain(cpu, hook->user);
+    u64 restores = cpu->bench->restores;
+    HOOKS_AT(hook, cpu, key, kind)
+        if (restores == cpu->bench->restores) hook->callback.plain(cpu, hook->user);
 }
 
 static void run_users_hooks(tw_cpu *cpu, tw_address pc) {
+    u64 restores = cpu->bench->restores;
     struct overlay *overlay = unannounced_overlay_at(cpu, pc);
     if (overlay) announce(cpu, overlay);
     hooks_run_returns(cpu, pc);
+    if (restores != cpu->bench->restores) return;
     tw_hook *hook;
     HOOKS_AT(hook, cpu, address_key(pc), HOOK_RETURN) await_return(cpu, hook);
     run_plain(cpu, address_key(pc), HOOK_AT);

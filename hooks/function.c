@@ -101,6 +101,10 @@ static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struc
         fail(error, "a replacement needs `where` and `native`");
         return NULL;
     }
+    if (cpu->bench->host->rehearsing) {
+        fail(error, "a replacement that is being compared cannot add another");
+        return NULL;
+    }
     tw_function *function = calloc(1, sizeof *function);
     char *name = strdup(replacement->name ? replacement->name : replacement->where);
     if (!function || !name || !array_push(&cpu->bench->functions, function)) {
@@ -111,6 +115,7 @@ static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struc
     }
     function->name = name;
     function->replacement = *replacement;
+    function->has_returned = TW_RETURNS_NOTHING;
     function->status =
         (tw_function_status){.name = name, .cpu = cpu, .has_generator = replacement->generator};
     struct error refusal = {0};

@@ -20,6 +20,7 @@ struct tw_function {
     bool is_superseded; /* kept only because callers may hold it */
     u64 compared, compared_cycles;
     u64 captured;
+    tw_result_kind has_returned; /* the last kind of result that the native function gave under compare */
     char *name;
     char refusal[512], warning[512];
 };

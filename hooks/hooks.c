@@ -176,3 +176,9 @@ tw_hook *tw_hook_overlay(tw_cpu *cpu, tw_overlay_callback *callback, void *user,
     if (hook) hook->callback.overlay = callback;
     return hook;
 }
+
+const char *tw_waiting_place(tw_cpu *cpu, size_t index) {
+    ARRAY_EACH(hook, &cpu->hooks)
+        if (!(*hook)->is_placed && !(*hook)->is_removed && index-- == 0) return (*hook)->where;
+    return NULL;
+}

@@ -11,6 +11,7 @@ public_HEADERS += \
 libcore_la_SOURCES += \
 	hooks/abi.c \
 	hooks/abi.h \
+	hooks/allocation.c \
 	hooks/calls.c \
 	hooks/calls.h \
 	hooks/dispatch.c \
@@ -21,6 +22,7 @@ libcore_la_SOURCES += \
 	hooks/function.h \
 	hooks/hooks.c \
 	hooks/hooks.h \
+	hooks/invoke.c \
 	hooks/memory.c \
 	hooks/native.c \
 	hooks/native.h \
@@ -48,6 +50,8 @@ libcore_la_SOURCES += \
 	hooks/compare/journal.h \
 	hooks/compare/rehearsal.c \
 	hooks/compare/rehearsal.h \
+	hooks/compare/result_use.c \
+	hooks/compare/result_use.h \
 	hooks/symbols/demangle.c \
 	hooks/symbols/demangle.h \
 	hooks/symbols/dwarf.c \

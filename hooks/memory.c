@@ -1,7 +1,6 @@
 /* Guest memory by virtual address, for tools and replacements. */
 #include <stdio.h>
 
-#include "hooks/calls.h"
 #include "hooks/native.h"
 #include "hooks/workbench.h"
 
@@ -122,6 +121,7 @@ static bool access_device(tw_cpu *cpu, tw_address address, size_t size, bool is_
     struct device_access access = {address & PHYSICAL_MASK, (u32)size, is_write, *value};
     bool is_aligned = size && (size & (size - 1)) == 0 && address % size == 0;
     if (!is_aligned || size > (is_ee(cpu) ? 16 : 4) || access.address < FIRST_DEVICE) return false;
+    if (cpu->bench->host->rehearsing && !cpu->rehearsing) return false; /* it could not be undone */
     if (core->probe.intercept_device && core->probe.intercept_device(core->probe.context, &access))
         return true;
     return is_write ? core->bus.write(core->bus.context, access.address, access.size, value)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "hooks/calls.h"
 #include "hooks/compare/rehearsal.h"
 #include "hooks/fiber.h"
 #include "hooks/function.h"
@@ -65,12 +66,15 @@ void native_resume(struct native_call *native) {
     else run_body(native);
     cpu->native = NULL;
     if (!native->is_finished) return;
+    u64 restores = cpu->bench->restores;
     watch_deliver(cpu->bench);
-    finish(native);
+    if (restores == cpu->bench->restores) finish(native);
+    else native_abandon(native);
 }
 
 void native_start(tw_function *function, u64 earliest_end) {
     tw_cpu *cpu = function->status.cpu;
+    calls_abandon_unwound(cpu, function);
     struct native_call *native = take_spare(cpu->bench);
     if (!native) {
         host_halt(cpu->bench->host, HALT_CRASHED, cpu->core,

@@ -73,7 +73,9 @@ static void at_frame(struct workbench *bench) {
 
 void workbench_advance(struct workbench *bench, tw_cpu *stepping) {
     struct console *console = bench->console;
+    bench->is_mid_instruction = true;
     enum console_pause pause = console->ops->run(console, stepping ? stepping->core : NULL);
+    bench->is_mid_instruction = false;
     tw_cpu *cpu = workbench_cpu_of(bench, console->active);
     if (pause == PAUSE_FRAME) at_frame(bench);
     /* A watchpoint's callback may move the PC, so a breakpoint is left to be met again. */
@@ -87,7 +89,10 @@ void cpu_advance(tw_cpu *cpu) {
         workbench_advance(cpu->bench, NULL);
         return;
     }
-    if (core->ops->run(core) == CORE_BREAKPOINT) at_breakpoint(cpu);
+    cpu->bench->is_mid_instruction = true;
+    enum core_exit exit = core->ops->run(core);
+    cpu->bench->is_mid_instruction = false;
+    if (exit == CORE_BREAKPOINT) at_breakpoint(cpu);
     if (cpu->rehearsing) rehearsal_check_progress(cpu);
     else watch_deliver(cpu->bench);
 }
@@ -95,6 +100,7 @@ void cpu_advance(tw_cpu *cpu) {
 void workbench_forget_progress(struct workbench *bench) {
     bench->host->halt.reason = HALT_NONE;
     bench->watch_events.count = 0;
+    bench->restores++;
     EACH_CPU(cpu, bench) {
         calls_abandon_from(cpu, 0);
         cpu->returns.count = 0;

@@ -14,6 +14,8 @@
 
 struct workbench;
 
+enum { REG_STATUS = REG_COP0 + 12 };
+
 /* Where hooks found a call. */
 struct call_arguments {
     u32 integers[8], floats[8];
@@ -48,7 +50,7 @@ struct tw_cpu {
     const struct call_arguments *returning; /* inside a return hook */
     struct stop_mark stopped_at;
 
-    /* calls.c */
+    /* calls.c, invoke.c and allocation.c */
     ARRAY(struct guest_call *) calls;
     u64 call_budget;
     bool calls_take_interrupts;
@@ -81,6 +83,8 @@ struct workbench {
     bool is_running;     /* inside tw_run or tw_step */
     unsigned wait_depth; /* guest calls that are waiting on the host's own stack */
     unsigned callback_depth;
+    bool is_mid_instruction; /* a core is running, so only a listener or a trace can be calling */
+    u64 restores;            /* changes when the guest is put in another state */
     atomic_bool stop_requested;
 
     ARRAY(tw_function *) functions;
@@ -111,7 +115,8 @@ tw_cpu *workbench_cpu_of(struct workbench *bench, const struct core *core);
 
 /* Whether the caller is inside a run, a guest call or a callback. */
 static inline bool workbench_is_busy(const struct workbench *bench) {
-    return bench->is_running || bench->wait_depth || bench->callback_depth || bench->host->rehearsing;
+    return bench->is_running || bench->wait_depth || bench->callback_depth || bench->is_mid_instruction ||
+           bench->host->rehearsing;
 }
 
 static inline bool is_ee(const tw_cpu *cpu) {
@@ -134,6 +139,7 @@ static inline u32 cpu_thread(tw_cpu *cpu) {
 bool cpu_peek(tw_cpu *cpu, tw_address address, void *buffer, size_t size);
 /* 0 where there is no memory. */
 u32 cpu_peek32(tw_cpu *cpu, tw_address address);
+bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, struct error *error);
 /* The bytes at the start of RAM that belong to the kernel. */
 u32 kernel_size(const tw_cpu *cpu);
 bool is_kernel_memory(tw_cpu *cpu, const struct ram *ram, u32 offset);

@@ -18,6 +18,14 @@ static u8 data_register_of(const struct decoded *decoded) {
     return (u8)(bank + field_rt(decoded->word));
 }
 
+static u32 float_registers_in(const struct resource_list *list) {
+    u32 registers = 0;
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->items[i] >= RESOURCE_F0 && list->items[i] < RESOURCE_F0 + 32)
+            registers |= 1u << (list->items[i] - RESOURCE_F0);
+    return registers;
+}
+
 struct instruction_facts mips_classify(enum core_kind kind, u32 address, u32 word) {
     struct decoded decoded = mips_decode(mips_model_of(kind)->instructions, word);
     const struct instruction *row = decoded.row;
@@ -31,6 +39,8 @@ struct instruction_facts mips_classify(enum core_kind kind, u32 address, u32 wor
             row->branch && row->branch != BRANCH_REGISTER ? mips_branch_target(&decoded, address + 4) : 0,
         .reads = decoded.registers_read | (row->flags & MERGES ? decoded.registers_written : 0),
         .writes = decoded.registers_written,
+        .float_reads = float_registers_in(&decoded.reads),
+        .float_writes = float_registers_in(&decoded.writes),
         .is_load = row->flags & LOADS,
         .is_store = row->flags & STORES,
         .access_size = row->size,

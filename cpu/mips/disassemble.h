@@ -33,7 +33,8 @@ struct instruction_facts {
     bool is_likely; /* the delay slot runs only if the branch is taken */
     u32 target;
 
-    u32 reads, writes; /* a bit for each general register but zero */
+    u32 reads, writes;             /* a bit for each general register but zero */
+    u32 float_reads, float_writes; /* a bit for each FPU register */
 
     /* A load or store reaches `access_size` bytes at register `base` plus `immediate`, and moves
      * `data_register` (an enum mips_register). */

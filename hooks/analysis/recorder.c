@@ -149,6 +149,7 @@ static void count(tw_recorder *recorder, struct call_node *node,
 static void instruction_retired(void *context, const struct retired_instruction *instruction) {
     tw_cpu *cpu = context;
     tw_recorder *recorder = cpu->recorder;
+    if (!recorder) return; /* it was freed under compare, which then put the probe back */
     if (instruction->address != recorder->expected || !recorder->stack)
         follow_arrival(recorder, instruction->address);
     if (!recorder->stack) return;

@@ -1,4 +1,5 @@
 /* Finding the first difference between two sides, and putting it in words. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <twinstep/floats.h>
@@ -8,15 +9,20 @@
 #include "hooks/abi.h"
 #include "hooks/compare/compare.h"
 #include "hooks/compare/rehearsal.h"
+#include "hooks/compare/result_use.h"
 #include "hooks/hooks.h"
 #include "hooks/symbols/types.h"
 
-enum { UNTYPED_ARGUMENT_REACH = 0x400 };
+enum { UNTYPED_ARGUMENT_REACH = 0x400, OUTPUT_SHOWN = 40 };
 
 #define SAY(cpu, ...) bytes_printf(&(cpu)->rehearsal->message, __VA_ARGS__)
 
 static const struct performance *side_of(const tw_cpu *cpu, enum side side) {
     return &cpu->rehearsal->sides[side];
+}
+
+static const char *side_label(enum side side) {
+    return side == SIDE_ORIGINAL ? "original" : "native  ";
 }
 
 static void say_values(tw_cpu *cpu, tw_difference_kind kind, u64 original, u64 native, unsigned size,
@@ -27,8 +33,7 @@ static void say_values(tw_cpu *cpu, tw_difference_kind kind, u64 original, u64 n
     mismatch->native = native;
     const u64 values[] = {original, native};
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        SAY(cpu, "    %s  0x%0*" PRIx64, side == SIDE_ORIGINAL ? "original" : "native  ", (int)size * 2,
-            values[side]);
+        SAY(cpu, "    %s  0x%0*" PRIx64, side_label(side), (int)size * 2, values[side]);
         if (is_float) SAY(cpu, "  %.9g", (double)tw_float_to_host((tw_float){(u32)values[side]}));
         else SAY(cpu, "  %" PRId64, size == 4 ? (s64)(s32)values[side] : (s64)values[side]);
         if (is_float && side == SIDE_NATIVE)
@@ -44,8 +49,21 @@ static bool is_temporary(const tw_cpu *cpu, enum side side, u32 value) {
     return value >= side_of(cpu, side)->lowest_sp && value < cpu->rehearsal->entry.sp;
 }
 
+/* A string may be a constant on one side and a copy on the other, so no stack address is held against it. */
+static int differing_kernel_value(const tw_cpu *cpu, const struct effect *original,
+                                  const struct effect *native) {
+    if (original->values[SYSCALL_NUMBER] != native->values[SYSCALL_NUMBER]) return SYSCALL_NUMBER;
+    for (int i = 0; i < KERNEL_ARGUMENTS; i++)
+        if (bit(native->passed_on, (unsigned)i) && original->values[i] != native->values[i] &&
+            !is_temporary(cpu, SIDE_ORIGINAL, original->values[i]) &&
+            !is_temporary(cpu, SIDE_NATIVE, native->values[i]))
+            return i;
+    return -1;
+}
+
 /* The first argument that differs, or -1. */
 static int differing_value(const tw_cpu *cpu, const struct effect *original, const struct effect *native) {
+    if (original->kind == EFFECT_KERNEL_CALL) return differing_kernel_value(cpu, original, native);
     for (int i = 0; i < CALLEE_ARGUMENT_LIMIT; i++) {
         bool are_temporaries = original->kind == EFFECT_CALL && original->callee->kinds[i] == 'i' &&
                                is_temporary(cpu, SIDE_ORIGINAL, original->values[i]) &&
@@ -65,7 +83,7 @@ static void say_argument(tw_cpu *cpu, const struct effect *call, unsigned index)
 }
 
 static void say_effect(tw_cpu *cpu, enum side side, const struct effect *effect) {
-    SAY(cpu, "    %s  ", side == SIDE_ORIGINAL ? "original" : "native  ");
+    SAY(cpu, "    %s  ", side_label(side));
     if (!effect) {
         SAY(cpu, "returned\n");
         return;
@@ -76,7 +94,7 @@ static void say_effect(tw_cpu *cpu, enum side side, const struct effect *effect)
         SAY(cpu, ")");
     } else if (effect->kind == EFFECT_KERNEL_CALL) {
         SAY(cpu, is_ee(cpu) ? "made syscall %d" : "called kernel function 0x%x",
-            is_ee(cpu) ? effect->values[0] : effect->target);
+            is_ee(cpu) ? effect->values[SYSCALL_NUMBER] : effect->target);
     } else {
         SAY(cpu, "wrote 0x");
         for (u32 i = effect->size; i-- > 0;) SAY(cpu, "%02x", ((const u8 *)effect->values)[i]);
@@ -109,9 +127,34 @@ static bool find_in_effects(tw_cpu *cpu) {
         SAY(cpu, "  step %zu of its calls and device writes, from 0x%08x on\n", i + 1, mismatch->address);
         say_effect(cpu, SIDE_ORIGINAL, original);
         say_effect(cpu, SIDE_NATIVE, native);
+        if (value >= 0 && value < KERNEL_ARGUMENTS && original->kind == EFFECT_KERNEL_CALL) {
+            SAY(cpu, "  its argument %d\n", value);
+            say_values(cpu, TW_DIFFERS_IN_CALLS, mismatch->original, mismatch->native, 4, false);
+        }
         return true;
     }
     return false;
+}
+
+static void say_output(tw_cpu *cpu, enum side side, size_t start) {
+    const byte_array *output = &side_of(cpu, side)->output;
+    SAY(cpu, "    %s  \"", side_label(side));
+    for (size_t i = start; i < MIN(output->count, start + OUTPUT_SHOWN); i++)
+        SAY(cpu, isprint(output->items[i]) ? "%c" : "\\x%02x", output->items[i]);
+    SAY(cpu, "\"\n");
+}
+
+static bool find_in_output(tw_cpu *cpu) {
+    const byte_array *original = &side_of(cpu, SIDE_ORIGINAL)->output,
+                     *native = &side_of(cpu, SIDE_NATIVE)->output;
+    size_t same = 0;
+    while (same < MIN(original->count, native->count) && original->items[same] == native->items[same]) same++;
+    if (same == original->count && same == native->count) return false;
+    cpu->rehearsal->mismatch.kind = TW_DIFFERS_IN_CALLS;
+    SAY(cpu, "  what it printed, from byte %zu on\n", same);
+    say_output(cpu, SIDE_ORIGINAL, same);
+    say_output(cpu, SIDE_NATIVE, same);
+    return true;
 }
 
 /* Memory */
@@ -209,14 +252,12 @@ static bool find_in_memory(tw_cpu *cpu) {
 
 /* Registers */
 
-static bool find_in_result(tw_cpu *cpu) {
+static bool find_in_result_as(tw_cpu *cpu, tw_result_kind kind) {
     static const unsigned sizes[] = {[TW_RETURNS_BYTE] = 1,
                                      [TW_RETURNS_INTEGER] = 4,
                                      [TW_RETURNS_INTEGER64] = 8,
                                      [TW_RETURNS_QUAD] = 16,
                                      [TW_RETURNS_FLOAT] = 4};
-    tw_result_kind kind = cpu->rehearsal->function->replacement.returns;
-    if (kind == TW_RETURNS_AS_NATIVE) kind = side_of(cpu, SIDE_NATIVE)->returned;
     bool is_float = kind == TW_RETURNS_FLOAT;
     for (unsigned start = 0; kind < COUNT_OF(sizes) && start < sizes[kind]; start += 8) {
         u64 values[SIDE_COUNT] = {0};
@@ -232,6 +273,23 @@ static bool find_in_result(tw_cpu *cpu) {
         return true;
     }
     return false;
+}
+
+/* A replacement that does not declare its result may have forgotten it, or be wrong about its type. */
+static bool find_in_result(tw_cpu *cpu) {
+    const tw_function *function = cpu->rehearsal->function;
+    if (function->replacement.returns != TW_RETURNS_AS_NATIVE)
+        return find_in_result_as(cpu, function->replacement.returns);
+    tw_result_kind returned = side_of(cpu, SIDE_NATIVE)->returned;
+    tw_result_kind expected = result_used_at(cpu, cpu->rehearsal->caller + 8);
+    if (expected == TW_RETURNS_NOTHING && returned == TW_RETURNS_NOTHING) expected = function->has_returned;
+    /* The EE extends a word's sign, so anything else up there is part of a wider result. */
+    if (find_in_result_as(cpu, returned) ||
+        (is_ee(cpu) && returned == TW_RETURNS_INTEGER && find_in_result_as(cpu, TW_RETURNS_INTEGER64)))
+        return true;
+    if (!find_in_result_as(cpu, expected)) return false;
+    SAY(cpu, "  the replacement returned no %s\n", expected == TW_RETURNS_FLOAT ? "float" : "integer");
+    return true;
 }
 
 static bool find_in_saved_registers(tw_cpu *cpu) {
@@ -250,6 +308,16 @@ static bool find_in_saved_registers(tw_cpu *cpu) {
     return false;
 }
 
+static bool find_in_interrupt_mask(tw_cpu *cpu) {
+    u32 original = side_of(cpu, SIDE_ORIGINAL)->interrupt_mask,
+        native = side_of(cpu, SIDE_NATIVE)->interrupt_mask;
+    if (original == native) return false;
+    SAY(cpu, "  the bits of the status register that enable interrupts\n");
+    say_values(cpu, TW_DIFFERS_IN_REGISTER, original, native, 4, false);
+    return true;
+}
+
 bool find_difference(tw_cpu *cpu) {
-    return find_in_effects(cpu) || find_in_memory(cpu) || find_in_result(cpu) || find_in_saved_registers(cpu);
+    return find_in_effects(cpu) || find_in_output(cpu) || find_in_memory(cpu) || find_in_result(cpu) ||
+           find_in_saved_registers(cpu) || find_in_interrupt_mask(cpu);
 }

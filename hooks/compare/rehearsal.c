@@ -6,6 +6,7 @@
 
 #include "hooks/abi.h"
 #include "hooks/calls.h"
+#include "hooks/compare/result_use.h"
 
 enum {
     REHEARSAL_BUDGET = 50 * 1000 * 1000, /* instructions: ten frames' worth on the EE */
@@ -13,6 +14,8 @@ enum {
     DEEPEST_STACK = 256 * KIB, /* an sp further away than this is on another stack */
     LONGEST_CPU_ACCESS = 16,
     LONGEST_STRING = 255,
+    OUTPUT_LIMIT = MIB,
+    STATUS_INTERRUPT_BITS = 0x1ff01, /* IE, the mask, and the EE's EIE */
 };
 
 /* What a side is cut off from while it runs. */
@@ -104,9 +107,23 @@ void rehearsal_note_call(tw_cpu *cpu, const struct callee *callee) {
     note_effect(cpu, &effect);
 }
 
+void rehearsal_note_arguments(tw_cpu *cpu, unsigned count) {
+    struct rehearsal *rehearsal = cpu->rehearsal;
+    rehearsal->passed_count = MIN(count, KERNEL_ARGUMENTS);
+    for (unsigned i = 0; i < rehearsal->passed_count; i++) rehearsal->passed[i] = cpu_get(cpu, REG_A0 + i);
+}
+
+void rehearsal_note_output(struct workbench *bench, const char *text, size_t length) {
+    EACH_CPU(cpu, bench)
+        if (cpu->rehearsing &&
+            (current(cpu)->output.count > OUTPUT_LIMIT || !bytes_append(&current(cpu)->output, text, length)))
+            cut_short(cpu, TW_SKIP_NO_RETURN, "it printed more than 1 MiB");
+}
+
 void rehearsal_note_native_end(tw_cpu *cpu, const struct native_call *native) {
     if (native->function != cpu->rehearsal->function) return;
     current(cpu)->returned = native->returned;
+    if (native->returned != TW_RETURNS_NOTHING) native->function->has_returned = native->returned;
     if (*native->fault) cut_short(cpu, TW_SKIP_CRASHED, "%s", native->fault);
     else if (native->is_deferred) cut_short(cpu, TW_SKIP_DEFERRED, "it left the call to the original");
 }
@@ -129,18 +146,26 @@ static void entering_gate(void *context, u32 number) {
         cpu->bench->console->ops->state(cpu->bench->console, &state);
     }
     current(cpu)->called_kernel = true;
-    note_effect(cpu, &(struct effect){EFFECT_KERNEL_CALL, .target = number,
-                                      .values = {is_ee(cpu) ? cpu_get(cpu, REG_V1) : 0},
-                                      .from = cpu_get(cpu, REG_RA) - 8});
+    struct effect effect = {EFFECT_KERNEL_CALL, .target = number, .from = cpu_get(cpu, REG_RA) - 8};
+    effect.values[SYSCALL_NUMBER] = is_ee(cpu) ? cpu_get(cpu, REG_V1) : 0;
+    for (unsigned i = 0; i < KERNEL_ARGUMENTS; i++) {
+        effect.values[i] = cpu_get(cpu, REG_A0 + i);
+        if (i < rehearsal->passed_count && effect.values[i] == rehearsal->passed[i])
+            effect.passed_on |= (u8)(1u << i);
+    }
+    note_effect(cpu, &effect);
     cpu->core->yield = true; /* to see whether it blocked */
 }
 
-static void note_instruction(void *context, const struct retired_instruction *instruction) {
-    tw_cpu *cpu = context;
-    struct ram_location at = cpu->core->ops->locate(cpu->core, instruction->address);
+static void note_code(tw_cpu *cpu, tw_address address) {
+    struct ram_location at = cpu->core->ops->locate(cpu->core, address & ~3u);
     if (at.ram)
         journal_note(&cpu->rehearsal->journal, cpu->rehearsal->side,
                      &(struct ram_access){at.ram, at.offset, 4}, 0);
+}
+
+static void note_instruction(void *context, const struct retired_instruction *instruction) {
+    note_code(context, instruction->address);
 }
 
 void rehearsal_check_progress(tw_cpu *cpu) {
@@ -175,6 +200,9 @@ struct rehearsal *rehearsal_begin(tw_function *function, bool only_measures) {
     rehearsal->scratch.count = rehearsal->core_state.count = 0;
     rehearsal->stale_read = 0;
     journal_clear(&rehearsal->journal);
+    /* A capture needs the code that uses the result. */
+    for (u32 i = 0; cpu->bench->notes_reads && i < RESULT_USE_REACH; i++)
+        note_code(cpu, cpu_get(cpu, REG_RA) + 4 * i);
     struct state state = state_for_saving(&rehearsal->core_state, NULL);
     cpu->core->ops->state(cpu->core, &state);
     return state_finish(&state) ? rehearsal : NULL;
@@ -182,7 +210,10 @@ struct rehearsal *rehearsal_begin(tw_function *function, bool only_measures) {
 
 void rehearsal_free(struct rehearsal *rehearsal) {
     if (!rehearsal) return;
-    for (enum side side = 0; side < SIDE_COUNT; side++) array_free(&rehearsal->sides[side].effects);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        array_free(&rehearsal->sides[side].effects);
+        array_free(&rehearsal->sides[side].output);
+    }
     journal_free(&rehearsal->journal);
     array_free(&rehearsal->scratch);
     array_free(&rehearsal->core_state);
@@ -251,6 +282,7 @@ static void undo(tw_cpu *cpu, const struct outside *outside) {
 static void note_outcome(tw_cpu *cpu, struct performance *side) {
     side->ending = ENDING_RETURNED;
     tw_get_result(cpu, &side->result);
+    side->interrupt_mask = cpu_get(cpu, REG_STATUS) & STATUS_INTERRUPT_BITS;
     for (unsigned i = 0; saved_register_number(cpu, i) >= 0; i++)
         side->saved_registers[i] =
             cpu->core->ops->get(cpu->core, (unsigned)saved_register_number(cpu, i)).u64[0];
@@ -261,7 +293,7 @@ void rehearsal_run(tw_cpu *cpu, enum side which) {
     struct performance *side = &rehearsal->sides[which];
     rehearsal->side = which;
     side->ending = ENDING_NONE;
-    side->effects.count = 0;
+    side->effects.count = side->output.count = rehearsal->passed_count = 0;
     side->called_kernel = false;
     side->lowest_sp = rehearsal->entry.sp;
 

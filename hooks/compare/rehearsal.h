@@ -11,6 +11,9 @@
 
 enum effect_kind { EFFECT_CALL, EFFECT_KERNEL_CALL, EFFECT_DEVICE_WRITE };
 
+/* The `values` of a kernel call are its register arguments, and then the EE's syscall number. */
+enum { KERNEL_ARGUMENTS = 4, SYSCALL_NUMBER = KERNEL_ARGUMENTS };
+
 /* Something that a side did which leaves no mark in memory. */
 struct effect {
     enum effect_kind kind;
@@ -20,6 +23,9 @@ struct effect {
     u32 values[CALLEE_ARGUMENT_LIMIT];
     char first_string[48]; /* a string's value is its hash */
     tw_address from;
+    /* Nothing says how many arguments a kernel call has. This has a bit for each that is known to be one,
+     * since the replacement passed it and it has not changed on the way. */
+    u8 passed_on;
 };
 
 enum ending { ENDING_NONE, ENDING_RETURNED, ENDING_CUT_SHORT };
@@ -32,11 +38,13 @@ struct performance {
     tw_skip_reason cause; /* of being cut short */
     char detail[512];
     ARRAY(struct effect) effects;
+    byte_array output; /* what the kernel printed for it */
     bool called_kernel;
     tw_address lowest_sp;
     tw_result result;
     tw_result_kind returned; /* by the native function */
     u64 saved_registers[SAVED_REGISTER_LIMIT];
+    u32 interrupt_mask;
     u64 cycles;
 };
 
@@ -57,6 +65,8 @@ struct rehearsal {
     struct performance sides[SIDE_COUNT];
     struct journal journal;
     ARRAY(struct scratch_range) scratch;
+    u32 passed[KERNEL_ARGUMENTS]; /* in the replacement's latest guest call */
+    unsigned passed_count;
     tw_address stale_read, stale_reader; /* the original's first read of stack that it had not written */
 
     byte_array core_state;
@@ -80,6 +90,9 @@ u32 rehearsal_stack_depth(const struct rehearsal *rehearsal, const struct ram *r
 /* Called while a side runs. */
 void rehearsal_note_access(tw_cpu *cpu, const struct ram_access *access);
 void rehearsal_note_call(tw_cpu *cpu, const struct callee *callee);
+/* A replacement has put `count` integer arguments in place. */
+void rehearsal_note_arguments(tw_cpu *cpu, unsigned count);
+void rehearsal_note_output(struct workbench *bench, const char *text, size_t length);
 void rehearsal_note_native_end(tw_cpu *cpu, const struct native_call *native);
 void rehearsal_check_progress(tw_cpu *cpu);
 bool rehearsal_has_ended(const tw_cpu *cpu);

@@ -96,7 +96,12 @@ bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, struct e
 }
 
 bool place_may_come(tw_cpu *cpu, const char *where) {
-    return cpu->id == CPU_IOP && (find_overlay_colon(where) || strchr(where, '+'));
+    const char *colon = find_overlay_colon(where), *end = colon ? colon : strchr(where, '+');
+    if (cpu->id != CPU_IOP || !end) return false;
+    char name[LONGEST_WHERE];
+    snprintf(name, sizeof name, "%.*s", (int)(end - where), where);
+    const struct overlay *module = overlay_find(&cpu->symbols, trim(name));
+    return !module || !module->has_symbols;
 }
 
 bool tw_resolve(tw_cpu *cpu, const char *where, tw_address *address, tw_error *error) {

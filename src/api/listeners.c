@@ -1,6 +1,7 @@
 /* What a machine tells its user as it runs: output, sound, missing features and mismatches. */
 #include <stdio.h>
 
+#include "hooks/compare/rehearsal.h"
 #include "src/api/machine.h"
 
 /* A runaway guest can ask for any number of different things. The last entry stands for the rest. */
@@ -34,7 +35,10 @@ bool tw_stop_at_output(tw_machine *machine, const char *text, tw_error *error) {
 
 static void printed(void *context, const char *text, size_t length) {
     tw_machine *machine = context;
-    if (machine->host.rehearsing) return;
+    if (machine->host.rehearsing) {
+        rehearsal_note_output(&machine->bench, text, length);
+        return;
+    }
     if (machine->listeners.output) machine->listeners.output(text, length, machine->listeners.output_user);
     search_output(machine, text, length);
 }

@@ -6,6 +6,8 @@ public_HEADERS += \
 	src/api/include/twinstep/titles.h
 
 libcore_la_SOURCES += \
+	src/api/capture_format.c \
+	src/api/capture_format.h \
 	src/api/captures.c \
 	src/api/container.c \
 	src/api/container.h \
@@ -16,6 +18,7 @@ libcore_la_SOURCES += \
 	src/api/pcsx2_state.c \
 	src/api/profile.c \
 	src/api/program.c \
+	src/api/replay.c \
 	src/api/run.c \
 	src/api/states.c \
 	src/api/titles.c \

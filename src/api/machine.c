@@ -35,10 +35,11 @@ static bool open_media(tw_machine *machine, const tw_options *options, tw_error 
 
 static bool create_console(tw_machine *machine, tw_error *error) {
     const struct program *program = &machine->program;
+    const byte_array *booted = program->converted.count ? &program->converted : &program->executable;
     struct boot_media media = {
         .program_path = program->disc ? program->cnf.boot : program->path,
-        .program = program->executable.items,
-        .program_size = program->executable.count,
+        .program = booted->items,
+        .program_size = booted->count,
         .disc = program->disc,
         .cards = {machine->cards[0], machine->cards[1]},
         .host_folder = machine->host_folder,
@@ -122,7 +123,8 @@ void tw_close(tw_machine *machine) {
         machine->console->ops->destroy(machine->console);
     }
     machine_free_titles(machine);
-    machine_free_captures(machine);
+    capture_free(machine->capture);
+    capturing_free(machine->capturing);
     for (unsigned slot = 0; slot < CARD_SLOTS; slot++) card_close(machine->cards[slot]);
     ARRAY_EACH(entry, &machine->missing) free(*entry);
     array_free(&machine->missing);
@@ -131,6 +133,7 @@ void tw_close(tw_machine *machine) {
     array_free(&machine->search.recent);
     array_free(&machine->bios);
     array_free(&machine->program.executable);
+    array_free(&machine->program.converted);
     picture_free(&machine->frame);
     disc_close(machine->program.disc);
     free(machine->search.wanted);

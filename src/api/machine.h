@@ -13,7 +13,8 @@ struct program {
     struct disc *disc;
     struct system_cnf cnf; /* zeroed without a disc */
     byte_array executable;
-    u64 hash; /* of the executable */
+    byte_array converted; /* the PS-X EXE that boots in place of a PS1 ELF */
+    u64 hash;             /* of the executable */
     tw_address entry, gp;
     bool is_irx;
     enum console_kind console;
@@ -107,7 +108,9 @@ bool capture_open(tw_machine *machine, const char *name, const u8 *bytes, size_t
 /* Puts the captured call in the new console. */
 bool capture_install(tw_machine *machine, const char *title, tw_error *error);
 void capture_compared_call(tw_machine *machine, tw_function *function, bool matched);
-void machine_free_captures(tw_machine *machine);
+/* Both are harmless on NULL. */
+void capture_free(struct capture *capture);
+void capturing_free(struct capturing *capturing);
 
 bool settings_put(setting_list *settings, const char *key, const char *value, tw_error *error);
 /* Connects the host's listeners. */

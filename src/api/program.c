@@ -26,6 +26,10 @@ static bool identify_executable(struct program *program, const char *name, tw_er
     bool parsed = elf_parse_layout(&elf, name, file->items, file->count, error);
     program->entry = elf.entry;
     program->is_irx = elf_is_irx(&elf);
+    if (parsed && elf_is_for_ps1(&elf)) {
+        program->console = CONSOLE_PS1;
+        parsed = psx_exe_from_elf(&elf, name, &program->converted, error);
+    }
     elf_free(&elf);
     return parsed;
 }
@@ -142,8 +146,8 @@ bool program_load_symbols(tw_machine *machine, tw_error *error) {
     for (unsigned i = 0; program->is_irx && console->ops->module(console, i, &module); i++)
         if (!console->ops->module(console, i + 1, &(struct guest_module){0}))
             module_loaded(machine, &module, program->executable.items, program->executable.count);
-    if (program->console == CONSOLE_PS2 && !program->is_irx && !load_elf_symbols(machine, error))
-        return false;
+    bool is_elf = file_kind_of(program->executable.items, program->executable.count) == FILE_ELF;
+    if (is_elf && !program->is_irx && !load_elf_symbols(machine, error)) return false;
     tw_main_cpu(machine)->gp = program->gp;
     return load_sidecar(machine, error);
 }

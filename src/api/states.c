@@ -20,6 +20,8 @@ static const tw_function *running_replacement(const tw_machine *machine) {
 }
 
 static bool check_no_call_waits(const tw_machine *machine, tw_error *error) {
+    if (machine->bench.is_mid_instruction)
+        return fail(error, "a listener or a trace cannot keep or load a state: use a hook");
     bool is_native_running = false;
     EACH_CPU(cpu, (struct workbench *)&machine->bench) is_native_running |= cpu->native != NULL;
     return (!machine->bench.wait_depth && !machine->host.rehearsing && !is_native_running) ||

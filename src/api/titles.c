@@ -42,7 +42,7 @@ const char *tw_title_name(tw_machine *machine) {
     return name ? name : machine->titles.count ? machine->titles.items[0]->name : NULL;
 }
 
-static bool apply_wanted_modes(tw_machine *machine, tw_error *error) {
+bool tw_apply_profile_modes(tw_machine *machine, tw_error *error) {
     bool applied = true;
     ARRAY_EACH(wanted, &machine->wanted_modes) {
         tw_mode mode;
@@ -82,7 +82,7 @@ bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error
     if (title->profile && !machine->capture && !apply_profile_text(machine, title, error)) return false;
     return machine_bind_title(machine, title, error) &&
            (!title->attach || machine->capture || title->attach(machine, error)) &&
-           apply_wanted_modes(machine, error);
+           tw_apply_profile_modes(machine, error);
 }
 
 bool tw_prepare_titles(tw_machine *machine, tw_error *error) {
@@ -113,15 +113,26 @@ static bool apply_profile_beside(tw_machine *machine, const char *path, const ch
     return applied;
 }
 
+/* One that wants functions that this release lacks can still say which version it is for. */
+static void *open_plugin_of_other_version(const char *path) {
+    void *plugin = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const tw_title *title = plugin ? dlsym(plugin, "tw_plugin") : NULL;
+    if (title && title->api_version != TW_API_VERSION) return plugin;
+    if (plugin) dlclose(plugin);
+    return NULL;
+}
+
 static void *open_plugin(const char *path, tw_error *error) {
     char *full_path = realpath(path, NULL);
     if (!full_path) {
         fail_errno(error, "cannot open %s", path);
         return NULL;
     }
-    /* Bound lazily, so that one that wants newer functions can still say which version it is for. */
-    void *plugin = dlopen(full_path, RTLD_LAZY | RTLD_LOCAL);
-    if (!plugin) fail(error, "cannot load the plugin %s", dlerror());
+    void *plugin = dlopen(full_path, RTLD_NOW | RTLD_LOCAL);
+    if (!plugin) {
+        fail(error, "cannot load the plugin %s", dlerror());
+        plugin = open_plugin_of_other_version(full_path);
+    }
     free(full_path);
     return plugin;
 }
@@ -150,6 +161,14 @@ static bool attach_recognised_title(tw_machine *machine, tw_error *error) {
     return true;
 }
 
+static bool wants_unknown_function(tw_machine *machine) {
+    ARRAY_EACH(wanted, &machine->wanted_modes)
+        if (strcasecmp(wanted->key, "all") == 0 ? !machine->titles.count
+                                                : !tw_find_function(machine, wanted->key, NULL))
+            return true;
+    return false;
+}
+
 bool machine_choose_title(tw_machine *machine, const char *name, tw_error *error) {
     if (!name) return attach_recognised_title(machine, error);
     if (strcasecmp(name, "none") == 0) return true;
@@ -166,7 +185,7 @@ bool machine_choose_title(tw_machine *machine, const char *name, tw_error *error
     bool applied = S_ISDIR(status.st_mode)
                        ? apply_profile_file(machine, name, "profile.ini", false, error)
                        : apply_profile_beside(machine, name, slash ? slash + 1 : name, false, error);
-    return applied && (!machine->titles.count || apply_wanted_modes(machine, error));
+    return applied && (wants_unknown_function(machine) || tw_apply_profile_modes(machine, error));
 }
 
 void machine_free_titles(tw_machine *machine) {

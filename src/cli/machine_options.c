@@ -33,6 +33,7 @@ static bool load_program_files(void *context, tw_cpu *cpu, tw_error *error) {
         if (!tw_load_symbols(cpu, options->symbols.items[i], error)) return false;
     for (size_t i = 0; i < options->plugins.count; i++)
         if (!tw_load_plugin(machine, options->plugins.items[i], error)) return false;
+    if (!tw_apply_profile_modes(machine, error)) return false;
     if (options->state && !tw_load_state(machine, options->state, error)) return false;
     for (size_t i = 0; i < options->patches.count; i++)
         if (!tw_load_patches(machine, options->patches.items[i], error)) return false;

@@ -51,6 +51,9 @@ void print_function_table(tw_machine *machine) {
 }
 
 enum status judge_machine(tw_machine *machine) {
+    const char *place;
+    for (size_t i = 0; tw_iop(machine) && (place = tw_waiting_place(tw_iop(machine), i)); i++)
+        say("twinstep: warning: no IOP module that was loaded has %s", place);
     if (tw_missing_by_index(machine, 0)) return STATUS_GUEST_FAILED;
     return tw_mismatch_by_index(machine, 0) ? STATUS_DIFFERED : STATUS_DONE;
 }

@@ -1,7 +1,7 @@
 /* PS-X EXE, the PS1's executable: a 2 KiB header and one block to load. */
 #pragma once
 
-#include "src/base/error.h"
+#include "src/media/elf.h"
 
 enum { PSX_EXE_HEADER_SIZE = 0x800 };
 
@@ -15,3 +15,8 @@ struct psx_exe {
 
 /* `name` is for messages. */
 bool psx_exe_parse(struct psx_exe *exe, const char *name, const u8 *bytes, size_t size, struct error *error);
+
+/* Whether an ELF is MIPS I code that starts where PS1 programs do, as a PS1 toolchain's linker leaves it. */
+bool elf_is_for_ps1(const struct elf_file *elf);
+/* Appends the PS-X EXE that such an ELF would be converted to. */
+bool psx_exe_from_elf(const struct elf_file *elf, const char *name, byte_array *exe, struct error *error);

@@ -61,3 +61,14 @@ tests/guests/workbench.elf: tests/guests/workbench/ee.c $(workbench_subjects) te
 tests/guests/workbench_ps1.elf: tests/guests/workbench/ps1.c $(workbench_subjects)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(R3000_CC) $(WORKBENCH_FLAGS) -Wl,-N,-Ttext-segment=0x80010000,--no-warn-rwx-segments -o $@ $(filter %.c,$^)
 endif
+
+# The subjects of the workbench's hard cases.
+EXTRA_DIST += tests/guests/ee/awkward.c tests/guests/ps1/greeter.c
+CLEANFILES += tests/guests/awkward.elf tests/guests/greeter.elf
+if HAVE_GUEST_CC
+check_DATA += tests/guests/awkward.elf tests/guests/greeter.elf
+tests/guests/awkward.elf: tests/guests/ee/awkward.c tests/guests/ee/system.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(EE_CC) -Wl,-Ttext-segment=0x100000,-e,_start -o $@ $<
+tests/guests/greeter.elf: tests/guests/ps1/greeter.c
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(R3000_CC) -Wl,-Ttext=0x80010000,-e,_start -o $@ $<
+endif # the hard cases

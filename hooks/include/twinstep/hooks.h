@@ -43,5 +43,8 @@ TW_API tw_hook *tw_watch(tw_cpu *cpu, const char *where, uint32_t size, tw_watch
                          tw_watch_callback *callback, void *user, tw_error *error);
 
 TW_API void tw_unhook(tw_hook *hook);
+/* A hook or a replacement may be in an IOP module that has yet to load. These are the places that no module
+ * has had so far, and NULL past the last. */
+TW_API const char *tw_waiting_place(tw_cpu *cpu, size_t index);
 /* In an entry hook: return to the caller without running the function. */
 TW_API void tw_skip_function(tw_cpu *cpu);

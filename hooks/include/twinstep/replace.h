@@ -7,7 +7,7 @@ typedef enum tw_mode { TW_OFF, TW_ON, TW_COMPARE } tw_mode;
 
 /* Which registers hold the result, and so are compared. */
 typedef enum tw_result_kind {
-    TW_RETURNS_AS_NATIVE, /* whatever the native function returned on that call */
+    TW_RETURNS_AS_NATIVE, /* what the native function returns, and what the caller plainly uses */
     TW_RETURNS_NOTHING,
     TW_RETURNS_BYTE,
     TW_RETURNS_INTEGER,

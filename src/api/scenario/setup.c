@@ -145,6 +145,8 @@ bool scenario_set_up(struct scenario *scenario, bool *is_skipped, struct error *
     struct setup setup = {scenario, document, document_section(document, SECTION_RUN), TW_OPTIONS};
     if (!open_program(&setup, is_skipped, error) || !choose_cpu(&setup, error)) return false;
     for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (!take_step(&setup, &steps[i], error)) return false;
+        if (!take_step(&setup, &steps[i], error) ||
+            (steps[i].apply == load_plugin && !tw_apply_profile_modes(scenario->machine, error)))
+            return false;
     return section_number(document, setup.run, "frames", 0, &scenario->frames, error);
 }

@@ -33,13 +33,15 @@ class GuestError(Error):
     """The guest crashed, never returned, or needed something that is not emulated."""
 
 
-def encode(text: StrPath | None) -> CData:
-    if text is None:
-        return ffi.NULL
+def encode(text: StrPath) -> CData:
     encoded = os.fsencode(text)
     if b"\0" in encoded:
         raise InputError(f"{text!r} has a NUL in it")
     return ffi.new("char[]", encoded)
+
+
+def encode_optional(text: StrPath | None) -> CData:
+    return ffi.NULL if text is None else encode(text)
 
 
 def decode(text: CData) -> str:

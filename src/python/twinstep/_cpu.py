@@ -5,14 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, SupportsIndex, TypeVar
 
-from ._binding import CData, InputError, StrPath, checked, choose, decode, each, encode, ffi, lib, take_text
+from ._binding import (
+    CData,
+    InputError,
+    StrPath,
+    checked,
+    choose,
+    decode,
+    each,
+    encode,
+    encode_optional,
+    ffi,
+    lib,
+    take_text,
+)
 from ._floats import Floats
 from ._functions import Function, mode_number
 from ._memory import Memory, Registers
 from ._recorder import Recorder
 from ._records import Access, CallEvent, Overlay, Symbol, copy_record
 from ._session import Session
-from ._values import Where, bits_float, from_result, to_value, to_word, where_text
+from ._values import Where, as_declared, bits_float, from_result, to_value, to_word, where_text
 
 Argument = SupportsIndex | float | str | bytes | bytearray
 Item = TypeVar("Item")
@@ -57,11 +70,9 @@ class Hook:
 
     def remove(self) -> None:
         """From anywhere, its own callback included."""
-        if self._handle is not None:
-            lib.tw_unhook(self._session.use(self._handle))
-            self._handle = None
-            if not self._session.depth:
-                del self._session.kept[self]
+        if self in self._session.kept and self._session.is_open:
+            lib.tw_unhook(self._handle)
+            self._session.release(self)
 
     def __enter__(self) -> Hook:
         return self
@@ -175,7 +186,9 @@ class Cpu:
             values = ffi.new("tw_value[]", len(arguments))
             for i, argument in enumerate(arguments):
                 if isinstance(argument, str | bytes | bytearray):
-                    argument = copies[i] = self.alloc(argument.encode() + b"\0" if isinstance(argument, str) else argument)
+                    argument = copies[i] = self.alloc(
+                        argument.encode() + b"\0" if isinstance(argument, str) else argument
+                    )
                 value = to_value(argument)
                 values[i] = value[0]
             self.session.enter(checked, lib.tw_call_named, self.handle, name, values, len(values), result)
@@ -216,16 +229,27 @@ class Cpu:
         return self._add_plain_hook(lib.tw_hook_syscall, callback)
 
     def hook_overlay(self, callback: Callable[[Any, str], object]) -> Hook:
-        return self._add_hook(lib.tw_hook_overlay, "tw_overlay_callback", lambda _cpu, name, _user: callback(self, decode(name)))
+        return self._add_hook(
+            lib.tw_hook_overlay, "tw_overlay_callback", lambda _cpu, name, _user: callback(self, decode(name))
+        )
 
-    def watch(self, where: Where, callback: Callable[[Any, Access], object], *, size: int = 0, on: str = "write") -> Hook:
+    def watch(
+        self, where: Where, callback: Callable[[Any, Access], object], *, size: int = 0, on: str = "write"
+    ) -> Hook:
         """`on` is "read", "write" or "both". The size is the symbol's by default."""
-        kind = choose("access", on, {"read": lib.TW_WATCH_READ, "write": lib.TW_WATCH_WRITE, "both": lib.TW_WATCH_BOTH})
+        kind = choose(
+            "access", on, {"read": lib.TW_WATCH_READ, "write": lib.TW_WATCH_WRITE, "both": lib.TW_WATCH_BOTH}
+        )
 
         def seen(_cpu: CData, access: CData, _user: CData) -> None:
             callback(self, copy_record(Access, access, actor=ACTORS[access.actor]))
 
         return self._add_hook(lib.tw_watch, "tw_watch_callback", seen, encode(where_text(where)), size, kind)
+
+    @property
+    def waiting_places(self) -> list[str]:
+        """Of the hooks and replacements whose IOP module has not been loaded."""
+        return [decode(place) for place in each(lib.tw_waiting_place, self.handle)]
 
     def result(self, returns: str = "u32") -> Any:
         """In a return hook."""
@@ -266,14 +290,16 @@ class Cpu:
         def native(*_: object) -> None:
             self._replacing.append(self.session.depth)
             try:
-                self.set_result(function(self))
+                self.set_result(as_declared(function(self), returns))
             finally:
                 self._replacing.pop()
 
-        callback = self.session.callback("tw_native", native, lambda: lib.tw_native_fail(self._handle, b"Python raised an exception"))
+        callback = self.session.callback(
+            "tw_native", native, lambda: lib.tw_native_fail(self._handle, b"Python raised an exception")
+        )
         callee_names = [encode(callee) for callee in callees]
         members = {
-            "name": encode(name),
+            "name": encode_optional(name),
             "where": encode(where_text(where)),
             "native": callback,
             "returns": choose("result type", returns, RESULT_KINDS),
@@ -287,7 +313,9 @@ class Cpu:
 
     def stub(self, where: Where, result: int = 0) -> Function:
         """Makes a function return `result` at once."""
-        return Function(self.session, checked(lib.tw_stub, self.handle, encode(where_text(where)), to_word(result)))
+        return Function(
+            self.session, checked(lib.tw_stub, self.handle, encode(where_text(where)), to_word(result))
+        )
 
     def scratch(self, where: Where, size: int) -> None:
         """In a replacement: leaves a range out of this call's comparison."""
@@ -325,7 +353,9 @@ class Cpu:
         """The store instructions that can reach a global, found without running anything."""
         found: list[int] = []
         callback = self.session.callback("tw_store_callback", lambda _cpu, address, *_: found.append(address))
-        self.session.enter(checked, lib.tw_find_stores, self.handle, encode(where_text(where)), size, callback, ffi.NULL)
+        self.session.enter(
+            checked, lib.tw_find_stores, self.handle, encode(where_text(where)), size, callback, ffi.NULL
+        )
         return found
 
     def record(self, trace: Callable[[CallEvent], object] | None = None) -> Recorder:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ._binding import CData, checked, decode, encode, ffi, lib
+from ._binding import CData, checked, decode, encode, encode_optional, ffi, lib
 from ._records import RandomOutcome, copy_record
 from ._session import Session
 
@@ -52,7 +52,9 @@ class Function:
     @property
     def skips(self) -> dict[str, int]:
         """How many calls were skipped for each reason."""
-        return {decode(lib.tw_skip_reason_name(i)): count for i, count in enumerate(self._status.skips) if count}
+        return {
+            decode(lib.tw_skip_reason_name(i)): count for i, count in enumerate(self._status.skips) if count
+        }
 
     @property
     def mean_cycles(self) -> int:
@@ -70,11 +72,15 @@ class Function:
 
     def set_cycles(self, cycles: int | None) -> None:
         """What a call costs when on. None charges what the original would have, call by call."""
-        lib.tw_function_set_cycles(self._session.use(self._handle), ORIGINAL_CYCLES if cycles is None else cycles)
+        lib.tw_function_set_cycles(
+            self._session.use(self._handle), ORIGINAL_CYCLES if cycles is None else cycles
+        )
 
-    def compare_randomly(self, arguments: str | None = None, *, cases: int = 1000, seed: int = 1) -> RandomOutcome:
+    def compare_randomly(
+        self, arguments: str | None = None, *, cases: int = 1000, seed: int = 1
+    ) -> RandomOutcome:
         """`arguments` is like "int(0..9), {float(-1..1)*4}"; None uses the replacement's own generator."""
-        description = encode(arguments)
+        description = encode_optional(arguments)
         test = ffi.new("tw_random_test *", {"arguments": description, "seed": seed, "cases": cases})
         outcome = ffi.new("tw_random_outcome *")
         self._session.enter(checked, lib.tw_compare_randomly, self._session.use(self._handle), test, outcome)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._binding import CData, StrPath, checked, encode, ffi, lib
+from ._binding import CData, StrPath, checked, encode, encode_optional, ffi, lib
 
 
 @dataclass(frozen=True)
@@ -94,5 +94,7 @@ def compare_frames(
 ) -> int:
     """How many pixels of two PNG files differ. `picture` gets a picture of them."""
     difference = ffi.new("tw_difference *")
-    checked(lib.tw_compare_frames, encode(first), encode(second), tolerance, encode(picture), difference)
+    checked(
+        lib.tw_compare_frames, encode(first), encode(second), tolerance, encode_optional(picture), difference
+    )
     return int(difference.pixels)

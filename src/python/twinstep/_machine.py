@@ -17,6 +17,7 @@ from ._binding import (
     decode,
     each,
     encode,
+    encode_optional,
     ffi,
     lib,
     take_text,
@@ -89,10 +90,10 @@ class Machine(Cpu):
             "no_lag": no_lag,
             "instant_loads": instant_loads,
             "pal": pal,
-            "title": encode(title),
-            "cards": [encode(card), encode(second_card)],
-            "host_dir": encode(host_dir),
-            "bios": encode(bios),
+            "title": encode_optional(title),
+            "cards": [encode_optional(card), encode_optional(second_card)],
+            "host_dir": encode_optional(host_dir),
+            "bios": encode_optional(bios),
         }
         options = ffi.new("tw_options *", members)
         session = Session(
@@ -129,6 +130,8 @@ class Machine(Cpu):
     def _listen(self, install: CData, c_type: str, function: Callable[..., object]) -> None:
         callback = self.session.callback(c_type, function)
         install(self.session.machine, callback, ffi.NULL)
+        if c_type in self.session.kept:
+            self.session.release(c_type)
         self.session.kept[c_type] = callback
 
     def _printed(self, text: CData, length: int, _user: CData) -> None:
@@ -144,7 +147,8 @@ class Machine(Cpu):
             raise Error("a machine cannot be run from inside its own callback")
         if frames is not None and frames < 0:
             raise InputError(f"cannot run {frames} frames")
-        checked(lib.tw_stop_at_output, machine, encode(until_output))
+        checked(lib.tw_apply_profile_modes, machine)
+        checked(lib.tw_stop_at_output, machine, encode_optional(until_output))
         first = self._frames_shown
         while True:
             left = (
@@ -170,7 +174,7 @@ class Machine(Cpu):
         lib.tw_set_pad(self.session.machine, port, ffi.new("tw_pad *", [pressed, *left, *right]))
 
     def play_pad_script(self, path: StrPath | None) -> None:
-        checked(lib.tw_play_pad_script, self.session.machine, encode(path))
+        checked(lib.tw_play_pad_script, self.session.machine, encode_optional(path))
 
     def on_sound(self, callback: Callable[[bytes], object]) -> None:
         """It is given 16-bit stereo at `sample_rate`."""
@@ -265,7 +269,7 @@ class Machine(Cpu):
 
     def capture(self, folder: StrPath | None, *, mismatches_only: bool = False, limit: int = 0) -> None:
         """Saves compared calls, each as a file that opens as a Machine. None stops, and reports any failure."""
-        checked(lib.tw_capture_calls, self.session.machine, encode(folder), mismatches_only, limit)
+        checked(lib.tw_capture_calls, self.session.machine, encode_optional(folder), mismatches_only, limit)
         checked(lib.tw_capture_status, self.session.machine, ffi.new("uint64_t *"))
 
     def replay(self) -> bool:
@@ -298,5 +302,5 @@ def run_scenario(
 ) -> tuple[str, str]:
     """The verdict ("passed", "updated", "skipped", "failed" or "invalid") and the reason for it."""
     outcome = ffi.new("tw_scenario_outcome *")
-    verdict = lib.tw_run_scenario(encode(path), encode(failure_folder), update, outcome)
+    verdict = lib.tw_run_scenario(encode(path), encode_optional(failure_folder), update, outcome)
     return ("passed", "updated", "skipped", "failed", "invalid")[verdict], decode(outcome.message)

@@ -32,7 +32,9 @@ class Typed(Generic[Number]):
         """An integer is cut to the type's width, as a store instruction cuts it."""
         size = self._format.size
         is_float = self._format.format == "<f"
-        self._memory.write(where, self._format.pack(value) if is_float else (int(value) % 256**size).to_bytes(size, "little"))
+        self._memory.write(
+            where, self._format.pack(value) if is_float else (int(value) % 256**size).to_bytes(size, "little")
+        )
 
 
 class Memory:
@@ -40,7 +42,9 @@ class Memory:
 
     def __init__(self, cpu: Cpu) -> None:
         self._cpu = cpu
-        self.u8, self.s8, self.u16, self.s16, self.u32, self.s32, self.u64, self.s64 = (Typed[int](self, code) for code in "BbHhIiQq")
+        self.u8, self.s8, self.u16, self.s16, self.u32, self.s32, self.u64, self.s64 = (
+            Typed[int](self, code) for code in "BbHhIiQq"
+        )
         self.f32 = Typed[float](self, "f")
 
     def read(self, where: Where, size: int) -> bytes:

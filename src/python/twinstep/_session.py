@@ -13,6 +13,11 @@ class Session:
         self._raised: BaseException | None = None
         self.depth = 0  # of calls into the library that may call back
         self.kept: dict[object, CData] = {}  # callbacks that the library still points to
+        self._released: list[CData] = []  # callbacks that were removed, but may still be running
+
+    @property
+    def is_open(self) -> bool:
+        return self._machine is not None
 
     @property
     def machine(self) -> CData:
@@ -24,6 +29,11 @@ class Session:
         """A handle that belongs to the machine, if that is still open."""
         return self.machine and handle
 
+    def release(self, owner: object) -> None:
+        callback = self.kept.pop(owner)
+        if self.depth:
+            self._released.append(callback)
+
     def close(self) -> None:
         """The library frees the machine once no view of its memory is left."""
         if self.depth:
@@ -32,7 +42,9 @@ class Session:
         if machine is not None:
             checked(lib.tw_flush_cards, machine)
 
-    def callback(self, c_type: str, function: Callable[..., object], on_error: Callable[[], None] | None = None) -> CData:
+    def callback(
+        self, c_type: str, function: Callable[..., object], on_error: Callable[[], None] | None = None
+    ) -> CData:
         """An exception cannot unwind through C, so it stops the machine and waits for `enter` to raise it."""
 
         def guarded(*arguments: object) -> None:
@@ -58,6 +70,8 @@ class Session:
                 raise
         finally:
             self.depth -= 1
+            if not self.depth:
+                self._released.clear()
         raised, self._raised = self._raised, None
         if raised is None:
             return result

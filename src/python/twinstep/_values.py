@@ -11,7 +11,17 @@ from ._binding import CData, InputError, choose, ffi, lib
 Where = str | int
 
 # The `struct` code of each type that memory and results can be read as.
-FORMATS = {"u8": "B", "s8": "b", "u16": "H", "s16": "h", "u32": "I", "s32": "i", "u64": "Q", "s64": "q", "f32": "f"}
+FORMATS = {
+    "u8": "B",
+    "s8": "b",
+    "u16": "H",
+    "s16": "h",
+    "u32": "I",
+    "s32": "i",
+    "u64": "Q",
+    "s64": "q",
+    "f32": "f",
+}
 
 
 class Int64(int):
@@ -56,6 +66,20 @@ def to_value(value: SupportsIndex | float) -> CData:
         else:
             kind = lib.TW_INTEGER
     return ffi.new("tw_value *", {"kind": kind, "bits": to_quad(number)})
+
+
+def as_declared(result: SupportsIndex | float | None, returns: str) -> SupportsIndex | float | None:
+    """A replacement's result, as the type that it was declared with: `return 0` may mean 0.0."""
+    if result is None or returns in ("auto", "void"):
+        return result
+    if returns == "f32":
+        return float(result)
+    if not isinstance(result, SupportsIndex):
+        raise InputError(f"a replacement that returns {returns} returned {result!r}")
+    number = operator.index(result)
+    if returns == "quad":
+        return Quad(number % 2**128)
+    return Int64(number % 2**64) if returns in ("u64", "s64") else number % 2**32
 
 
 def to_quad(number: int) -> dict[str, list[int]]:

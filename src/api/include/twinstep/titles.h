@@ -34,6 +34,9 @@ TW_API const tw_title *tw_builtin_title(size_t index);
 TW_API bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error);
 /* A profile.ini beside the plugin is read first, unless the plugin carries its own. */
 TW_API bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *error);
+/* A profile's [modes] that name no replacement yet wait for the next title or plugin. This says that none is
+ * coming: it applies them, and fails if it cannot. */
+TW_API bool tw_apply_profile_modes(tw_machine *machine, tw_error *error);
 /* The title that was recognised or chosen, or NULL. */
 TW_API const char *tw_title_name(tw_machine *machine);
 /* A value from the profile's [title] or [settings] section, or NULL. */
