@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-COMMON = "prim prmodecont texclut scanmsk texa fogcol dimx dthe colclamp pabe bitbltbuf trxdir trxpos trxreg trxreg"
+COMMON = """prim prmodecont texclut scanmsk texa fogcol dimx dthe colclamp pabe
+    bitbltbuf trxdir trxpos trxreg trxreg"""
 CONTEXT = "xyoffset tex0 tex1 clamp miptbp1 miptbp2 scissor alpha test fba frame zbuf"
 MEMORY_SIZE = 4 << 20
 PACKED, REGLIST, IMAGE = range(3)
