@@ -139,6 +139,7 @@ static void merge_line(const struct display *display, struct span span, u32 *fro
 
 static void pack_rgb(const u32 *colours, s32 left, s32 right, u8 *line) {
     s32 x = left;
+#pragma GCC unroll 8
     for (; x + 1 < right; x++) store_u32(line + 3 * x, colours[x]);
     if (x < right) memcpy(line + 3 * x, colours + x, 3);
 }

@@ -57,9 +57,10 @@ static bool starts_run(u32 x, u32 count) {
     return x % RUN_LENGTH == 0 && count >= RUN_LENGTH;
 }
 
-/* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow. */
+/* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow.
+ * An odd row shares its cache lines with the one above. */
 ALWAYS_INLINE void prefetch_below(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y) {
-    __builtin_prefetch(memory + gs_locate(&buffer, x, y + 4).word);
+    if (y % 2 == 0) __builtin_prefetch(memory + gs_locate(&buffer, x, y + 4).word);
 }
 
 /* `buffer` is a copy whose layout the compiler knows. Returns how many pixels it moved. */

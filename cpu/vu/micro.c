@@ -30,16 +30,22 @@ ALWAYS_INLINE void run_halves(struct vu *vu, const struct vu_pair *pair) {
     if (pair->ops[1].run != vu_nop) pair->ops[1].run(vu, &pair->ops[1]);
 }
 
-/* Most pairs have no traits, and need only their stall and their two halves. */
+/* Most pairs have no traits, and need only their stall and their two halves. Those that use Q come next. */
 static void run_straight(struct vu *vu, u64 until) {
     struct vu_pair *pair = &vu->pairs[vu->pc];
     vu_hazards hazards = vu->hazards;
     u64 time = vu->time;
     for (; time < until; pair++, time++) {
         if (UNLIKELY(~hazards != pair->inverted_before)) prepare(vu, pair, hazards);
-        if (pair->traits) break;
-        hazards = pair->after;
-        vu->time = time += pair->stall;
+        if (LIKELY(!pair->traits)) {
+            hazards = pair->after;
+            vu->time = time += pair->stall;
+        } else {
+            if (pair->traits & ~(READS_Q | WAITS_FOR_Q)) break;
+            vu->hazards = hazards, vu->time = time;
+            vu_issue(vu, pair);
+            hazards = vu->hazards, time = vu->time;
+        }
         run_halves(vu, pair);
     }
     vu->pc = (u32)(pair - vu->pairs);
