@@ -126,7 +126,10 @@ void tw_native_fail(tw_cpu *cpu, const char *reason) {
 }
 
 const char *tw_native_failed(tw_cpu *cpu) {
-    return cpu->native && *cpu->native->fault ? cpu->native->fault : NULL;
+    if (cpu->native) return *cpu->native->fault ? cpu->native->fault : NULL;
+    if (cpu->stray_fault.kind == TW_ERROR_NONE) return NULL;
+    if (!cpu->bench->is_generating) cpu->stray_fault.kind = TW_ERROR_NONE;
+    return cpu->stray_fault.message;
 }
 
 tw_address tw_stack_alloc(tw_cpu *cpu, uint32_t size) {

@@ -67,10 +67,25 @@ static struct history *history_of(struct workbench *bench) {
     return NULL;
 }
 
+/* A machine that had stopped for good is still stopped when it is restored. */
+static void walk_halt(struct workbench *bench, struct state *state) {
+    struct halt *halt = &bench->host->halt;
+    u8 reason = (u8)halt->reason;
+    STATE_INDEX(state, reason, HALT_DEADLOCK + 1);
+    halt->reason = reason;
+    if (reason == HALT_NONE) return;
+    bool is_of_iop = workbench_cpu_of(bench, halt->core)->id == CPU_IOP;
+    STATE_FIELD(state, is_of_iop);
+    STATE_FIELD(state, halt->exit_code);
+    state_string(state, halt->message, sizeof halt->message);
+    halt->core = is_of_iop ? bench->cpus[CPU_IOP].core : NULL;
+}
+
 static bool walk_devices(struct workbench *bench, struct state state) {
     state_section(&state, "machine", 1);
     STATE_FIELD(&state, bench->frames);
     bench->console->ops->state(bench->console, &state);
+    walk_halt(bench, &state);
     return state_finish(&state);
 }
 

@@ -98,7 +98,6 @@ void cpu_advance(tw_cpu *cpu) {
 }
 
 void workbench_forget_progress(struct workbench *bench) {
-    bench->host->halt.reason = HALT_NONE;
     bench->watch_events.count = 0;
     bench->restores++;
     EACH_CPU(cpu, bench) {

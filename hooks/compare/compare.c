@@ -35,10 +35,11 @@ enum verdict compare_call(tw_function *function) {
     rehearsal->skip = native->cause;
     begin_mismatch(function, rehearsal);
     if (native->ending == ENDING_RETURNED) return find_difference(cpu) ? VERDICT_MISMATCH : VERDICT_MATCH;
-    if (native->cause == TW_SKIP_DEFERRED) return VERDICT_SKIPPED;
+    bool is_deferred = native->cause == TW_SKIP_DEFERRED;
+    if (is_deferred && !native_changed_memory(cpu)) return VERDICT_SKIPPED;
     rehearsal->mismatch.kind = TW_NATIVE_FAULT;
     bytes_printf(&rehearsal->message, "  the original returned, but the replacement did not: %s\n",
-                 native->detail);
+                 is_deferred ? "it changed memory, and then left the call to the original" : native->detail);
     return VERDICT_MISMATCH;
 }
 

@@ -15,3 +15,5 @@ u64 compare_measure(tw_function *function);
 /* Looks for the first difference between two sides that both returned, and describes it in the rehearsal's
  * `mismatch` and `message`. */
 bool find_difference(tw_cpu *cpu);
+/* Whether the replacement left any byte that is compared other than it found it. */
+bool native_changed_memory(tw_cpu *cpu);

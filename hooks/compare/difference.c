@@ -250,6 +250,15 @@ static bool find_in_memory(tw_cpu *cpu) {
     return mismatch->differing_bytes;
 }
 
+bool native_changed_memory(tw_cpu *cpu) {
+    ARRAY_EACH(line, &cpu->rehearsal->journal.lines)
+        for (unsigned byte = 0; line->written[SIDE_NATIVE] && byte < LINE_SIZE; byte++)
+            if (line->after[SIDE_NATIVE][byte] != line->before[byte] &&
+                is_compared(cpu, line->ram, line->offset + byte))
+                return true;
+    return false;
+}
+
 /* Registers */
 
 static bool find_in_result_as(tw_cpu *cpu, tw_result_kind kind) {

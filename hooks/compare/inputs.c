@@ -183,7 +183,6 @@ bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_r
     if (!test->arguments && !function->replacement.generator)
         return fail(error, "%s has no generator: describe its arguments", function->name);
     if (!tw_function_set_mode(function, TW_COMPARE, error)) return false;
-    struct halt halt = bench->host->halt;
     struct session session = {function, test, .allocated = cpu->allocated, .inputs = {.seed = test->seed},
                               .error = error};
     bool ran = tw_load_overlay_of(cpu, function->hook->where, error) &&
@@ -191,6 +190,5 @@ bool tw_compare_randomly(tw_function *function, const tw_random_test *test, tw_r
     if (session.start) go_back(&session);
     snapshot_free(session.start);
     array_free(&session.inputs.made);
-    bench->host->halt = halt;
     return ran || fail_within(error, "%s", function->name);
 }

@@ -4,7 +4,12 @@
 #include "hooks/analysis/backtrace.h"
 #include "src/api/machine.h"
 
-enum { FRAMES_BETWEEN_CARD_FLUSHES = 60, BLANK_WIDTH = 640, BLANK_HEIGHT = 448 };
+enum {
+    FRAMES_BETWEEN_CARD_FLUSHES = 60,
+    FRAMES_WAITED_FOR_A_STEP = 600,
+    BLANK_WIDTH = 640,
+    BLANK_HEIGHT = 448
+};
 
 static void show_picture(tw_machine *machine) {
     struct picture *frame = &machine->frame;
@@ -74,6 +79,7 @@ static tw_stop run_until(tw_machine *machine, u64 frames, tw_cpu *stepping) {
     while (!has_stopped(machine, &stop) && machine->frame_hashes.count - first_frame < frames &&
            (!stepping || stepping->core->instructions == first_instruction))
         workbench_advance(bench, stepping);
+    if (stop == TW_STOP_STEPPED && stepping->core->instructions == first_instruction) stop = TW_STOP_FRAMES;
     bench->is_running = false;
     return machine->stop = stop;
 }
@@ -83,7 +89,7 @@ tw_stop tw_run(tw_machine *machine, uint64_t frames) {
 }
 
 tw_stop tw_step(tw_cpu *cpu) {
-    return run_until(cpu->bench->machine, TW_FOREVER, cpu);
+    return run_until(cpu->bench->machine, FRAMES_WAITED_FOR_A_STEP, cpu);
 }
 
 void tw_request_stop(tw_machine *machine) {

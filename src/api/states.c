@@ -127,13 +127,9 @@ bool tw_save_state(tw_machine *machine, const char *path, tw_error *error) {
 }
 
 static bool restore_or_go_back(tw_machine *machine, const tw_snapshot *loaded, tw_error *error) {
-    struct halt halt = machine->host.halt;
     tw_snapshot *before = snapshot_take(&machine->bench, error);
     bool restored = before && restore(machine, loaded, error);
-    if (before && !restored) {
-        snapshot_restore_devices(&machine->bench, before);
-        machine->host.halt = halt;
-    }
+    if (before && !restored) snapshot_restore_devices(&machine->bench, before);
     snapshot_free(before);
     return restored;
 }

@@ -201,3 +201,41 @@ def test_plugin_that_lacks_a_function_is_refused_before_it_runs(twinstep, guest,
     """)
     line = twinstep.refusal("run", guest("awkward.elf"), "--headless", "--plugin", broken, "--hle", "all=on")
     assert "never_written" in line
+
+
+def test_deferring_after_a_write_is_a_mismatch(machine):
+    assert "changed memory, and then" in compare(machine, "count", lambda cpu: count(cpu) or cpu.defer())
+
+
+def test_state_of_a_finished_program_stays_finished(machine, guest):
+    start = machine.snapshot()
+    machine.run()
+    machine.save_state("end.state")
+    machine.restore(start)
+    assert machine.step() == "stepped"
+    with tw.Machine(guest("awkward.elf")) as other:
+        other.load_state("end.state")
+        assert (other.run(frames=2), other.exit_code) == ("exited", 7)
+        assert other.call("triple", 2) == 6
+
+
+def test_step_raises_a_crash(machine):
+    machine.regs.pc = 0x05000000
+    with pytest.raises(tw.GuestError, match="0x05000000"):
+        for _ in range(100):
+            machine.step()
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda machine: machine.load(0x05000000),
+        lambda machine: machine.store(0x05000000, 1),
+        lambda machine: machine.set_pad("up", port=2),
+        lambda machine: tw.Frame(640, 448, b""),
+    ],
+)
+def test_bad_arguments_are_not_ignored(machine, misuse):
+    with pytest.raises(tw.InputError):
+        misuse(machine)
+    assert machine.load("total") == 0

@@ -79,7 +79,7 @@ TW_API void tw_charge(tw_cpu *cpu, uint32_t cycles);
 TW_API void tw_defer(tw_cpu *cpu);
 /* Ends the native function with a fault: a crash when on, a mismatch when comparing. */
 TW_API void tw_native_fail(tw_cpu *cpu, const char *reason);
-/* The fault, if there has been one, or NULL. */
+/* The fault, if there has been one, or NULL. Outside a replacement, the first since it was last asked. */
 TW_API const char *tw_native_failed(tw_cpu *cpu);
 
 typedef enum tw_difference_kind {

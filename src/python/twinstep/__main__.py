@@ -1,4 +1,4 @@
-"""`python -m twinstep`, and the `twinstep` command that pip installs: the program that came in the package."""
+"""`python -m twinstep`, and the `twinstep` command that pip installs: the program in the package."""
 
 import os
 import sys

@@ -158,7 +158,7 @@ class Cpu:
         return self._replacing[-1:] == [self.session.depth]
 
     def alloc(self, contents: int | bytes | bytearray) -> int:
-        """Zeroed memory of that size, or a copy of those bytes. In a replacement it is on the guest's stack."""
+        """Zeroed memory of that size, or a copy of those bytes. In a replacement it is on the stack."""
         data = bytes(contents)
         if self._is_replacing:
             address = lib.tw_stack_alloc(self.handle, len(data))
@@ -173,7 +173,7 @@ class Cpu:
             lib.tw_free_from(self.handle, allocation)
 
     def call(self, where: Where, *arguments: Argument, returns: str = "u32") -> Any:
-        """Calls a guest function. Text and bytes are passed as pointers to copies, and a bytearray is updated.
+        """Calls a guest function. Text and bytes go as pointers to copies, and a bytearray is updated.
 
         `returns` is u8, s8, u16, s16, u32, s32, u64, s64, f32 or quad.
         """
@@ -283,7 +283,7 @@ class Cpu:
         callees: Sequence[str] = (),
         cycles: int = 0,
     ) -> Function:
-        """Replaces a guest function with one that is given the CPU and returns the result, if there is one."""
+        """Replaces a guest function with one that is given the CPU and returns the result, if any."""
         if isinstance(callees, str):
             raise InputError("callees is a list of names")
 
@@ -332,11 +332,18 @@ class Cpu:
     def store(self, where: Where, value: int, size: int = 4) -> None:
         """Writes as a store instruction would, so that it can reach a device."""
         lib.tw_store(self.handle, self.address(where), (value % 256**size).to_bytes(size, "little"), size)
+        self._check_access()
 
     def load(self, where: Where, size: int = 4) -> int:
         buffer = ffi.new("char[]", size)
         lib.tw_load(self.handle, self.address(where), buffer, size)
+        self._check_access()
         return int.from_bytes(ffi.buffer(buffer), "little")
+
+    def _check_access(self) -> None:
+        """In a replacement, a bad access is that call's fault, and shows as a mismatch or a crash."""
+        if not self._is_replacing and (fault := lib.tw_native_failed(self.handle)):
+            raise InputError(decode(fault))
 
     # Looking at code
 
@@ -361,6 +368,6 @@ class Cpu:
     def record(self, trace: Callable[[CallEvent], object] | None = None) -> Recorder:
         return Recorder(self.session, self.handle, trace)
 
-    def step(self) -> None:
-        """Runs until this CPU has executed one instruction."""
-        self.session.enter(lib.tw_step, self.handle)
+    def step(self) -> str:
+        """Runs until this CPU has executed one instruction, and gives "stepped" or what `run` would."""
+        return self.session.run(lib.tw_step, self.handle)

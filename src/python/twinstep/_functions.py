@@ -87,4 +87,5 @@ class Function:
         return copy_record(RandomOutcome, outcome)
 
     def __repr__(self) -> str:
-        return f"<{self.name} {self.mode}: {self.calls} calls, {self.mismatches} mismatches, {self.skipped} skipped>"
+        counts = f"{self.calls} calls, {self.mismatches} mismatches, {self.skipped} skipped"
+        return f"<{self.name} {self.mode}: {counts}>"

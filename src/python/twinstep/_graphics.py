@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._binding import CData, StrPath, checked, encode, encode_optional, ffi, lib
+from ._binding import CData, InputError, StrPath, checked, encode, encode_optional, ffi, lib
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,10 @@ class Frame:
     width: int
     height: int
     rgb: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.rgb) != self.width * self.height * 3:
+            raise InputError(f"{len(self.rgb)} bytes are not {self.width}x{self.height} pixels")
 
     @property
     def __array_interface__(self) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from typing import Any
 from ._binding import (
     CData,
     Error,
-    GuestError,
     InputError,
     StrPath,
     checked,
@@ -61,7 +60,7 @@ class Snapshot:
 
 
 class Machine(Cpu):
-    """An ELF, IRX, PS-X EXE, disc image or capture. It is also its own main CPU, and can be used with `with`."""
+    """An ELF, IRX, PS-X EXE, disc image or capture. It is also its own main CPU, and works in `with`."""
 
     def __init__(
         self,
@@ -82,6 +81,8 @@ class Machine(Cpu):
         pal: bool = False,
     ) -> None:
         """A `path` of None opens the stand-in title."""
+        if isinstance(plugins, str):
+            raise InputError("plugins is a list of paths")
         members = {
             "size": ffi.sizeof("tw_options"),
             "timing": choose("timing", timing, TIMINGS),
@@ -156,19 +157,16 @@ class Machine(Cpu):
                 if frames is None
                 else max(frames - self._frames_shown + first, 0)
             )
-            stop = self.session.enter(lib.tw_run, machine, min(left, FRAMES_BETWEEN_SIGNAL_CHECKS))
-            if stop != lib.TW_STOP_FRAMES or (frames is not None and left <= FRAMES_BETWEEN_SIGNAL_CHECKS):
-                break
-        if stop > lib.TW_STOP_EXITED:
-            raise GuestError(
-                f"{decode(lib.tw_stop_message(machine))}\n{take_text(lib.tw_explain_stop(machine))}"
-            )
-        return decode(lib.tw_stop_name(stop))
+            stop = self.session.run(lib.tw_run, machine, min(left, FRAMES_BETWEEN_SIGNAL_CHECKS))
+            if stop != "frames" or (frames is not None and left <= FRAMES_BETWEEN_SIGNAL_CHECKS):
+                return stop
 
     def set_pad(
         self, *buttons: str, port: int = 0, left: tuple[int, int] = (0, 0), right: tuple[int, int] = (0, 0)
     ) -> None:
         """Holds these buttons, and the sticks (-128 to 127), until it is called again."""
+        if port not in (0, 1):
+            raise InputError(f"there is no port {port}: they are 0 and 1")
         masks = {name: 1 << number for number, name in enumerate(BUTTONS)}
         pressed = sum({choose("button", button.lower(), masks) for button in buttons})
         lib.tw_set_pad(self.session.machine, port, ffi.new("tw_pad *", [pressed, *left, *right]))
@@ -268,7 +266,7 @@ class Machine(Cpu):
         return [copy_record(Mismatch, mismatch, kind=DIFFERENCES[mismatch.kind]) for mismatch in found]
 
     def capture(self, folder: StrPath | None, *, mismatches_only: bool = False, limit: int = 0) -> None:
-        """Saves compared calls, each as a file that opens as a Machine. None stops, and reports any failure."""
+        """Saves compared calls, as files that open as Machines. None stops, and reports any failure."""
         checked(lib.tw_capture_calls, self.session.machine, encode_optional(folder), mismatches_only, limit)
         checked(lib.tw_capture_status, self.session.machine, ffi.new("uint64_t *"))
 

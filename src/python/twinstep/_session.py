@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ._binding import CData, Error, checked, ffi, lib
+from ._binding import CData, Error, GuestError, checked, decode, ffi, lib, take_text
 
 
 class Session:
@@ -59,6 +59,16 @@ class Session:
                 on_error()
 
         return ffi.callback(c_type + " *", guarded)
+
+    def run(self, function: Callable[..., CData], *arguments: object) -> str:
+        """Enters `tw_run` or `tw_step`, and names the reason that it stopped for. A crash is raised."""
+        if self.depth:
+            raise Error("a machine cannot be run from inside its own callback")
+        stop = self.enter(function, *arguments)
+        if stop > lib.TW_STOP_EXITED:
+            explanation = take_text(lib.tw_explain_stop(self._machine))
+            raise GuestError(f"{decode(lib.tw_stop_message(self._machine))}\n{explanation}")
+        return decode(lib.tw_stop_name(stop))
 
     def enter(self, function: Callable[..., CData], *arguments: object) -> CData:
         """Calls something that may call back, and raises what a callback raised."""

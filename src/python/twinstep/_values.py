@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import struct
-from typing import SupportsIndex
+from typing import SupportsFloat, SupportsIndex
 
 from ._binding import CData, InputError, choose, ffi, lib
 
@@ -53,6 +53,8 @@ def bits_float(bits: int) -> float:
 
 def to_value(value: SupportsIndex | float) -> CData:
     """A pointer to a new tw_value."""
+    if not isinstance(value, SupportsIndex | SupportsFloat):
+        raise TypeError(f"the guest cannot be given {value!r}")
     if not isinstance(value, SupportsIndex):
         kind, number = lib.TW_FLOAT, float_bits(value)
     else:

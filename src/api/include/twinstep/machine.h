@@ -47,7 +47,7 @@ typedef enum tw_stop {
     TW_STOP_OUTPUT,    /* the text given to `tw_stop_at_output` was printed */
     TW_STOP_REQUESTED, /* by `tw_request_stop` */
     TW_STOP_STEPPED,
-    /* After these, the machine runs no further until a state is loaded: */
+    /* After these, the machine runs no further until an earlier state is loaded: */
     TW_STOP_EXITED,
     TW_STOP_CRASHED,
     TW_STOP_MISSING,
@@ -58,7 +58,7 @@ typedef enum tw_stop {
 
 /* Runs until `frames` more vertical blanks have begun, or something stops it. Not from a callback. */
 TW_API tw_stop tw_run(tw_machine *machine, uint64_t frames);
-/* Runs until a CPU has executed one instruction. */
+/* Runs until a CPU has executed one instruction. TW_STOP_FRAMES means that it stayed idle for 600 frames. */
 TW_API tw_stop tw_step(tw_cpu *cpu);
 /* From a callback, another thread or a signal handler. A run stops by the end of the frame, and at once
  * from a hook. */
