@@ -294,9 +294,10 @@ class Cpu:
             finally:
                 self._replacing.pop()
 
-        callback = self.session.callback(
-            "tw_native", native, lambda: lib.tw_native_fail(self._handle, b"Python raised an exception")
-        )
+        def fail() -> None:
+            lib.tw_native_fail(self._handle, b"Python raised an exception")
+
+        callback = self.session.callback("tw_native", native, fail)
         callee_names = [encode(callee) for callee in callees]
         members = {
             "name": encode_optional(name),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ._binding import CData, decode, ffi
 
@@ -13,7 +13,7 @@ Record = TypeVar("Record")
 def copy_record(kind: type[Record], source: CData, /, **given: object) -> Record:
     """Fills a dataclass from the C structure's members of the same names."""
     values: dict[str, Any] = dict(given)
-    for member in fields(kind):  # type: ignore[arg-type]
+    for member in fields(cast(Any, kind)):
         if member.name not in values:
             value = getattr(source, member.name)
             values[member.name] = decode(value) if isinstance(value, ffi.CData) else value
