@@ -30,6 +30,8 @@ static void write_samples(struct gs *gs, const struct picture *picture) {
     u64 extbuf = gs_peek_privileged(gs, GS_EXTBUF), extdata = gs_peek_privileged(gs, GS_EXTDATA);
     u64 background = gs_peek_privileged(gs, GS_BGCOLOR);
     struct picture_placement placement = gs_picture_placement(gs);
+    if (bits(extbuf, EXTBUF_FBIN))
+        host_missing(gs->host, "GS feedback write from the second output (EXTBUF.FBIN)");
     struct gs_buffer buffer = gs_buffer(bits(extbuf, EXTBUF_EXBP), bits(extbuf, EXTBUF_EXBW), PSMCT32);
     u32 left = bits(extbuf, EXTBUF_WDX), top = bits(extbuf, EXTBUF_WDY);
     u32 width = MIN(bits(extdata, EXTDATA_WW) + 1, GS_COORDINATE_LIMIT),

@@ -195,6 +195,7 @@ enum gs_primitive {
 
 #define EXTBUF_EXBP 0, 14
 #define EXTBUF_EXBW 14, 6
+#define EXTBUF_FBIN 20, 2
 #define EXTBUF_WFFMD 22, 1
 #define EXTBUF_EMODA 23, 2
 #define EXTBUF_EMODC 25, 2
