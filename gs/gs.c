@@ -1,7 +1,7 @@
 #include "gs/chip.h"
 
 struct gs *gs_create(struct host *host, struct scheduler *clock, const struct gs_listener *listener,
-                     struct error *error) {
+                     tw_error *error) {
     struct gs *gs = calloc(1, sizeof *gs);
     if (!gs) return fail_memory(error), NULL;
     gs->host = host;

@@ -46,7 +46,7 @@ struct gs;
 
 /* `clock` counts EE cycles, two to each of the GS's own. Local memory joins the host's RAMs. */
 struct gs *gs_create(struct host *host, struct scheduler *clock, const struct gs_listener *listener,
-                     struct error *error);
+                     tw_error *error);
 void gs_destroy(struct gs *gs);
 /* Finishes any drawing that was put off, then walks everything but local memory. */
 void gs_state(struct gs *gs, struct state *state);

@@ -30,7 +30,7 @@ static u32 *words_of(const struct ram *ram) {
 }
 
 static bool start_tuned_pipeline(struct renderer *renderer, const struct settings *settings,
-                                 struct error *error) {
+                                 tw_error *error) {
 #ifdef MADV_HUGEPAGE
     /* A shape's pixels are strewn over many of the host's small pages. This is only a hint. */
     madvise(renderer->memory->bytes, renderer->memory->size, MADV_HUGEPAGE);
@@ -42,7 +42,7 @@ static bool start_tuned_pipeline(struct renderer *renderer, const struct setting
     return renderer->textures || fail_memory(error);
 }
 
-struct renderer *renderer_create(struct ram *memory, const struct settings *settings, struct error *error) {
+struct renderer *renderer_create(struct ram *memory, const struct settings *settings, tw_error *error) {
     struct renderer *renderer = calloc(1, sizeof *renderer);
     if (!renderer) return fail_memory(error), NULL;
     renderer->memory = memory;

@@ -7,7 +7,7 @@
 
 struct renderer;
 
-struct renderer *renderer_create(struct ram *memory, const struct settings *settings, struct error *error);
+struct renderer *renderer_create(struct ram *memory, const struct settings *settings, tw_error *error);
 void renderer_destroy(struct renderer *renderer);
 
 /* The palette that `state` points to stays unchanged until this is called again. */

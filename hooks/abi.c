@@ -59,7 +59,7 @@ static u32 pass_o32(tw_cpu *cpu, const tw_value *arguments, size_t count, u8 *st
     return MAX(used, abi_home_size(cpu));
 }
 
-bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, struct error *error) {
+bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, tw_error *error) {
     if (count > ARGUMENT_LIMIT) return fail(error, "a call takes at most %d arguments", ARGUMENT_LIMIT);
     u8 spilled[ARGUMENT_LIMIT * 2 * sizeof(quadword)];
     memset(spilled, 0, count * 2 * sizeof(quadword));

@@ -12,6 +12,6 @@ static inline u32 abi_home_size(const tw_cpu *cpu) {
 
 struct call_arguments abi_arguments(tw_cpu *cpu);
 /* Sets the argument registers, and sp to below `stack` and any arguments that go there. */
-bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, struct error *error);
+bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, tw_error *error);
 /* How many of the arguments travel as integers. */
 unsigned abi_integer_count(const tw_cpu *cpu, const tw_value *arguments, size_t count);

@@ -17,8 +17,7 @@ struct guest_call {
 /* Lists a call that has been set up. False when memory runs out. */
 bool call_begin(tw_cpu *cpu, struct guest_call *call);
 /* Puts the CPU at a function's entry, as a call from the host would, with no way back. */
-bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t count,
-                 struct error *error);
+bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t count, tw_error *error);
 /* The core has reached MIPS_HOST_RETURN. */
 void call_returned(tw_cpu *cpu);
 /* Forgets the calls from `index` on, and ends the replacements that made them. */

@@ -23,7 +23,7 @@ bool tw_parse_mode(const char *name, tw_mode *mode, tw_error *error) {
     return fail(error, "unknown mode '%s': it is off, on or compare", name);
 }
 
-static bool hash_code(tw_cpu *cpu, tw_address address, u32 size, u64 *hash, struct error *error) {
+static bool hash_code(tw_cpu *cpu, tw_address address, u32 size, u64 *hash, tw_error *error) {
     const void *code = tw_view(cpu, address, size, error);
     if (code) *hash = XXH3_64bits(code, size);
     return code;
@@ -35,7 +35,7 @@ bool tw_code_hash(tw_cpu *cpu, const char *where, uint32_t size, uint64_t *hash,
 }
 
 /* `text` is "name" or "name/kinds". */
-static bool add_callee(tw_function *function, const char *text, struct error *error) {
+static bool add_callee(tw_function *function, const char *text, tw_error *error) {
     const char *slash = strrchr(text, '/');
     if (slash && slash[1 + strspn(slash + 1, "ifs-")])
         return fail(error, "in '%s', an argument is i, f, s or -", text);
@@ -67,7 +67,7 @@ static void unbind(tw_function *function) {
     }
 }
 
-static bool bind(tw_function *function, const tw_replacement *replacement, struct error *error) {
+static bool bind(tw_function *function, const tw_replacement *replacement, tw_error *error) {
     tw_cpu *cpu = function->status.cpu;
     function->hook = hook_add(cpu, HOOK_REPLACEMENT, replacement->where, function, error);
     if (!function->hook) return false;
@@ -96,7 +96,7 @@ static void supersede_others(struct workbench *bench, const tw_function *functio
 }
 
 /* It is listed either way, and superseded from the start if it could not bind. */
-static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struct error *error) {
+static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, tw_error *error) {
     if (!replacement->where || !replacement->native) {
         fail(error, "a replacement needs `where` and `native`");
         return NULL;
@@ -118,7 +118,7 @@ static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struc
     function->has_returned = TW_RETURNS_NOTHING;
     function->status =
         (tw_function_status){.name = name, .cpu = cpu, .has_generator = replacement->generator};
-    struct error refusal = {0};
+    tw_error refusal = {0};
     if (!bind(function, replacement, &refusal)) {
         unbind(function);
         snprintf(function->refusal, sizeof function->refusal, "%s", refusal.message);
@@ -127,7 +127,7 @@ static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, struc
     return function;
 }
 
-tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, struct error *error) {
+tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, tw_error *error) {
     tw_function *function = create(cpu, replacement, error);
     if (function) supersede_others(cpu->bench, function);
     return function;
@@ -198,7 +198,7 @@ static bool is_at(const tw_function *function, const char *where) {
            (!place.overlay || place.overlay == function->hook->place.overlay);
 }
 
-tw_function *function_find(struct workbench *bench, const char *name, struct error *error) {
+tw_function *function_find(struct workbench *bench, const char *name, tw_error *error) {
     struct suggestions near = {.wanted = name};
     tw_function *by_place = NULL;
     ARRAY_EACH(item, &bench->functions) {

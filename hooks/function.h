@@ -26,9 +26,9 @@ struct tw_function {
 };
 
 /* Like `tw_replace`, but one that cannot bind is listed with its reason, and stays off. */
-tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, struct error *error);
+tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, tw_error *error);
 void functions_free(struct workbench *bench);
-tw_function *function_find(struct workbench *bench, const char *name, struct error *error);
+tw_function *function_find(struct workbench *bench, const char *name, tw_error *error);
 
 /* The one whose original starts here, or NULL. */
 tw_function *function_at(tw_cpu *cpu, tw_address pc);

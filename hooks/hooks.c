@@ -42,14 +42,14 @@ static void free_hook(tw_hook *hook) {
     free(hook);
 }
 
-static bool find_place(tw_hook *hook, bool *is_found, struct error *error) {
+static bool find_place(tw_hook *hook, bool *is_found, tw_error *error) {
     *is_found = !hook->where || place_resolve(hook->cpu, hook->where, &hook->place, error);
     if (!*is_found) return is_at_place(hook) && place_may_come(hook->cpu, hook->where);
     return !is_at_place(hook) || hook->place.address % 4 == 0 ||
            fail(error, "%s is 0x%08x, where no instruction can start", hook->where, hook->place.address);
 }
 
-tw_hook *hook_add(tw_cpu *cpu, enum hook_kind kind, const char *where, void *user, struct error *error) {
+tw_hook *hook_add(tw_cpu *cpu, enum hook_kind kind, const char *where, void *user, tw_error *error) {
     tw_hook *hook = malloc(sizeof *hook);
     if (!hook) {
         fail_memory(error);
@@ -128,7 +128,7 @@ void hooks_free(tw_cpu *cpu) {
 }
 
 static tw_hook *add_plain(tw_cpu *cpu, enum hook_kind kind, const char *where, tw_hook_callback *callback,
-                          void *user, struct error *error) {
+                          void *user, tw_error *error) {
     tw_hook *hook = hook_add(cpu, kind, where, user, error);
     if (hook) hook->callback.plain = callback;
     return hook;

@@ -51,7 +51,7 @@ struct pending_return {
     struct call_arguments arguments;
 };
 
-tw_hook *hook_add(tw_cpu *cpu, enum hook_kind kind, const char *where, void *user, struct error *error);
+tw_hook *hook_add(tw_cpu *cpu, enum hook_kind kind, const char *where, void *user, tw_error *error);
 void hooks_free(tw_cpu *cpu);
 /* Symbols have been added or have moved. */
 void hooks_follow_symbols(tw_cpu *cpu);

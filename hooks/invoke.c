@@ -22,7 +22,7 @@ struct host_call {
 };
 
 /* Sets the error and returns true if the call is never going to return. */
-static bool is_hopeless(tw_cpu *cpu, u64 last_cycle, struct error *error) {
+static bool is_hopeless(tw_cpu *cpu, u64 last_cycle, tw_error *error) {
     struct workbench *bench = cpu->bench;
     struct core *core = cpu->core;
     if (bench->host->halt.reason != HALT_NONE) return !fail_guest(error, "%s", bench->host->halt.message);
@@ -37,7 +37,7 @@ static bool is_hopeless(tw_cpu *cpu, u64 last_cycle, struct error *error) {
     return false;
 }
 
-static bool wait_on_host_stack(tw_cpu *cpu, struct guest_call *call, struct error *error) {
+static bool wait_on_host_stack(tw_cpu *cpu, struct guest_call *call, tw_error *error) {
     struct core *core = cpu->core;
     u64 outer_limit = core->instruction_limit, budget = MIN(cpu->call_budget, NEVER / 1024);
     u64 last_cycle = core->clock->now + MAX(budget, DEFAULT_CALL_BUDGET) * CYCLES_PER_INSTRUCTION_LIMIT;
@@ -86,8 +86,7 @@ static tw_address stack_for_host_call(tw_cpu *cpu) {
     return has_stack ? below : cpu->bench->console->spare_stack[cpu->id];
 }
 
-bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t count,
-                 struct error *error) {
+bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t count, tw_error *error) {
     enter_from_host(cpu, function);
     cpu->core->isolated = false;
     cpu_set(cpu, REG_RA, MIPS_HOST_RETURN);
@@ -95,7 +94,7 @@ bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, si
     return abi_pass(cpu, stack_for_host_call(cpu), arguments, count, error);
 }
 
-static bool make_call(tw_cpu *cpu, struct guest_call *call, struct error *error) {
+static bool make_call(tw_cpu *cpu, struct guest_call *call, tw_error *error) {
     if (!call_begin(cpu, call)) return fail_memory(error);
     cpu_set(cpu, REG_T9, call->function);
     cpu_set(cpu, REG_PC, call->function);

@@ -24,7 +24,7 @@ static struct piece first_piece(tw_cpu *cpu, tw_address address, size_t size) {
          done < (total) && ((piece) = first_piece(cpu, (address) + (u32)done, (total)-done), true); \
          done += (piece).size)
 
-static bool check_range(tw_cpu *cpu, tw_address address, size_t size, struct error *error) {
+static bool check_range(tw_cpu *cpu, tw_address address, size_t size, tw_error *error) {
     if (!range_fits(address, size, 1ull << 32))
         return fail(error, "the range at 0x%08x is too long", address);
     struct piece piece;
@@ -34,7 +34,7 @@ static bool check_range(tw_cpu *cpu, tw_address address, size_t size, struct err
 }
 
 static bool read_as(tw_cpu *cpu, enum actor actor, tw_address address, void *buffer, size_t size,
-                    struct error *error) {
+                    tw_error *error) {
     if (!check_range(cpu, address, size, error)) return false;
     struct piece piece;
     EACH_PIECE(piece, done, cpu, address, size)
@@ -96,7 +96,7 @@ bool tw_write(tw_cpu *cpu, tw_address address, const void *data, size_t size, tw
     return true;
 }
 
-bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, struct error *error) {
+bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, tw_error *error) {
     if (!check_range(cpu, address, size, error)) return false;
     struct piece piece;
     EACH_PIECE(piece, done, cpu, address, size)

@@ -103,7 +103,7 @@ static bool copy_changed_pages(struct host *host, struct page_copy **base) {
     return true;
 }
 
-tw_snapshot *snapshot_take(struct workbench *bench, struct error *error) {
+tw_snapshot *snapshot_take(struct workbench *bench, tw_error *error) {
     struct history *history = history_of(bench);
     tw_snapshot *snapshot = history ? snapshot_create(bench->host) : NULL;
     if (history) history->base_serial = 0;
@@ -148,7 +148,7 @@ static void restore_ram(struct ram *ram, struct page_copy **base, struct page_co
     }
 }
 
-bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, struct error *error) {
+bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error) {
     struct history *history = history_of(bench);
     if (!history) return fail_memory(error);
     if (!walk_devices(bench, state_for_loading(snapshot->devices.items, snapshot->devices.count, error)))

@@ -26,9 +26,9 @@ tw_snapshot *snapshot_create(const struct host *host);
 bool page_copy_create(const u8 *bytes, struct page_copy **copy);
 void snapshot_free(tw_snapshot *snapshot);
 
-tw_snapshot *snapshot_take(struct workbench *bench, struct error *error);
+tw_snapshot *snapshot_take(struct workbench *bench, tw_error *error);
 /* Only a snapshot that was read from a file can fail, and it leaves the machine half loaded. */
-bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, struct error *error);
+bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error);
 /* Undoes such a failure, which never gets as far as memory. */
 void snapshot_restore_devices(struct workbench *bench, const tw_snapshot *snapshot);
 bool snapshot_is_of(const struct workbench *bench, const tw_snapshot *snapshot);

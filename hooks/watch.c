@@ -17,7 +17,7 @@ static void change_guards(const struct watch_range *range,
 }
 
 tw_hook *watch_address(tw_cpu *cpu, tw_address address, u32 size, tw_watch_kind kind,
-                       tw_watch_callback *callback, void *user, struct error *error) {
+                       tw_watch_callback *callback, void *user, tw_error *error) {
     struct watch_range range = {cpu->core->ops->locate(cpu->core, address), size, kind};
     if (!range.start.ram || !range_fits(range.start.offset, size, range.start.ram->size)) {
         fail(error, "cannot watch %u bytes at 0x%08x: they are not all in RAM", size, address);

@@ -10,7 +10,7 @@ struct watch_event {
 };
 
 tw_hook *watch_address(tw_cpu *cpu, tw_address address, u32 size, tw_watch_kind kind,
-                       tw_watch_callback *callback, void *user, struct error *error);
+                       tw_watch_callback *callback, void *user, tw_error *error);
 /* For a watchpoint that is being removed. */
 void watch_release(tw_hook *hook);
 

@@ -139,7 +139,7 @@ static inline u32 cpu_thread(tw_cpu *cpu) {
 bool cpu_peek(tw_cpu *cpu, tw_address address, void *buffer, size_t size);
 /* 0 where there is no memory. */
 u32 cpu_peek32(tw_cpu *cpu, tw_address address);
-bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, struct error *error);
+bool guest_fill(tw_cpu *cpu, tw_address address, u8 value, u32 size, tw_error *error);
 /* The bytes at the start of RAM that belong to the kernel. */
 u32 kernel_size(const tw_cpu *cpu);
 bool is_kernel_memory(tw_cpu *cpu, const struct ram *ram, u32 offset);

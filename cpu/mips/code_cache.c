@@ -24,7 +24,7 @@ struct arena {
 static const u32 absent_tag = 0;
 const struct op code_no_block = {.immediate = 1, .tag = &absent_tag};
 
-bool code_init(struct code_cache *code, struct error *error) {
+bool code_init(struct code_cache *code, tw_error *error) {
     struct arena *arena =
         mmap(NULL, sizeof *arena, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (arena == MAP_FAILED) return fail_memory(error);

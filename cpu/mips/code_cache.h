@@ -88,7 +88,7 @@ struct code_cache {
 /* The head of no block: its tag never matches. */
 extern const struct op code_no_block;
 
-bool code_init(struct code_cache *code, struct error *error);
+bool code_init(struct code_cache *code, tw_error *error);
 void code_free(struct code_cache *code);
 /* Drops everything. No block may be running. */
 void code_flush(struct mips *cpu);

@@ -14,7 +14,7 @@ struct disassembler {
     cs_insn *instruction;
 };
 
-struct disassembler *disassembler_create(enum core_kind kind, struct error *error) {
+struct disassembler *disassembler_create(enum core_kind kind, tw_error *error) {
     struct disassembler *disassembler = calloc(1, sizeof *disassembler);
     if (disassembler && cs_open(CS_ARCH_MIPS, CS_MODE_MIPS32, &disassembler->capstone) == CS_ERR_OK) {
         disassembler->kind = kind;

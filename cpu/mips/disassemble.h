@@ -8,7 +8,7 @@ enum { MIPS_TEXT_CAPACITY = 64 };
 
 struct disassembler;
 
-struct disassembler *disassembler_create(enum core_kind kind, struct error *error);
+struct disassembler *disassembler_create(enum core_kind kind, tw_error *error);
 void disassembler_destroy(struct disassembler *disassembler);
 /* "addiu $sp, $sp, -0x20". A word that is no instruction gives ".word 0x...". */
 void disassemble(struct disassembler *disassembler, u32 address, u32 word, char text[MIPS_TEXT_CAPACITY]);

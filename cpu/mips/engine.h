@@ -109,7 +109,7 @@ static inline struct mips *mips_of(struct core *core) {
 }
 
 bool mips_init(struct mips *cpu, const struct mips_model *model, struct host *host, struct scheduler *clock,
-               struct error *error);
+               tw_error *error);
 void mips_free(struct mips *cpu);
 
 enum core_exit mips_run(struct core *core);

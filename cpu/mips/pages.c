@@ -6,7 +6,7 @@
 #define TABLE_SIZE (PAGE_ENTRIES * sizeof(struct page))
 #define ALL_LINES UINT64_MAX
 
-bool pages_init(struct address_space *space, struct error *error) {
+bool pages_init(struct address_space *space, tw_error *error) {
     struct page *tables =
         mmap(NULL, 2 * TABLE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (tables == MAP_FAILED) return fail_memory(error);
@@ -44,7 +44,7 @@ static void page_guarded(void *context, struct ram *ram, u32 page) {
     if (ram->guards[page] & GUARDS_READ) entry->readable = 0;
 }
 
-bool mips_add_region(struct mips *cpu, struct region region, struct error *error) {
+bool mips_add_region(struct mips *cpu, struct region region, tw_error *error) {
     assert(cpu->space.region_count < REGION_CAPACITY);
     region.entries = calloc(ram_page_count(region.ram), sizeof *region.entries);
     region.code_pages = calloc(ram_page_count(region.ram), sizeof *region.code_pages);

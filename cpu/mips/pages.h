@@ -53,12 +53,12 @@ struct address_space {
     unsigned steady_count;
 };
 
-bool pages_init(struct address_space *space, struct error *error);
+bool pages_init(struct address_space *space, tw_error *error);
 void pages_free(struct address_space *space);
 void pages_flush(struct address_space *space);
 
 /* Regions are numbered in the order in which they are added. */
-bool mips_add_region(struct mips *cpu, struct region region, struct error *error);
+bool mips_add_region(struct mips *cpu, struct region region, tw_error *error);
 void mips_mark_steady(struct mips *cpu, u32 physical_address, u32 size);
 /* A writable mapping of whatever is at a physical address. */
 struct mapping mips_map_physical(const struct mips *cpu, u32 physical_address, enum caching caching);

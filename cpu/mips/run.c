@@ -8,7 +8,7 @@ enum { SHORTEST_SLICE = 128, LONGEST_SLICE = 4096 }; /* in instructions */
 static const u64 no_deadline = NEVER;
 
 bool mips_init(struct mips *cpu, const struct mips_model *model, struct host *host, struct scheduler *clock,
-               struct error *error) {
+               tw_error *error) {
     cpu->model = model;
     cpu->core.host = host;
     cpu->core.clock = clock;

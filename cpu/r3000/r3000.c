@@ -121,7 +121,7 @@ static const struct core_ops ops = {
     mips_run, mips_step, get_register, set_register, save_context, load_context, mips_locate, walk_state,
 };
 
-static bool add_memories(struct mips *mips, const struct r3000_setup *setup, struct error *error) {
+static bool add_memories(struct mips *mips, const struct r3000_setup *setup, tw_error *error) {
     struct ram *scratchpad = setup->scratchpad, *rom = setup->rom;
     return mips_add_region(mips, (struct region){setup->ram, 0, RAM_SPAN}, error) &&
            (!scratchpad ||
@@ -134,7 +134,7 @@ static bool add_memories(struct mips *mips, const struct r3000_setup *setup, str
                 error));
 }
 
-struct r3000 *r3000_create(const struct r3000_setup *setup, struct error *error) {
+struct r3000 *r3000_create(const struct r3000_setup *setup, tw_error *error) {
     struct r3000 *cpu = calloc(1, sizeof *cpu);
     if (!cpu) {
         fail_memory(error);

@@ -55,7 +55,7 @@ struct r3000_setup {
 
 /* The caller fills in the core's `bus`. It starts at the reset vector with Status zero, and with the
  * instruction cache on, as a kernel leaves it. */
-struct r3000 *r3000_create(const struct r3000_setup *setup, struct error *error);
+struct r3000 *r3000_create(const struct r3000_setup *setup, tw_error *error);
 void r3000_destroy(struct r3000 *cpu);
 struct core *r3000_core(struct r3000 *cpu);
 

@@ -145,7 +145,7 @@ static const struct core_ops ops = {
     mips_run, mips_step, get_register, set_register, save_context, load_context, mips_locate, walk_state,
 };
 
-struct r5900 *r5900_create(const struct r5900_setup *setup, struct error *error) {
+struct r5900 *r5900_create(const struct r5900_setup *setup, tw_error *error) {
     struct r5900 *cpu = calloc(1, sizeof *cpu);
     if (!cpu) {
         fail_memory(error);
@@ -178,7 +178,7 @@ struct core *r5900_core(struct r5900 *cpu) {
     return &cpu->mips.core;
 }
 
-bool r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom, struct error *error) {
+bool r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom, tw_error *error) {
     return mips_add_region(&cpu->mips, (struct region){rom, physical_address, rom->size, .is_rom = true},
                            error);
 }

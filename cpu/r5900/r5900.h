@@ -89,12 +89,12 @@ struct r5900_setup {
  * (cached; from 0x80000 up), 0x20000000 (uncached) and 0x30000000 (accelerated), devices at 0x10000000 to
  * 0x1fffffff, the scratchpad at 0x70000000, and RAM's 0x78000 to 0x7ffff at 0xffff8000. Privilege is not
  * checked, so kseg0 and kseg1 are open to all. */
-struct r5900 *r5900_create(const struct r5900_setup *setup, struct error *error);
+struct r5900 *r5900_create(const struct r5900_setup *setup, tw_error *error);
 void r5900_destroy(struct r5900 *cpu);
 struct core *r5900_core(struct r5900 *cpu);
 
 /* Read-only memory that code may run from. At most two. */
-bool r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom, struct error *error);
+bool r5900_map_rom(struct r5900 *cpu, u32 physical_address, struct ram *rom, tw_error *error);
 /* Declares device registers that reading does not disturb, and whose values and wait states change only
  * in an event or by a write (INTC_STAT, D_STAT, CHCR, GS CSR; not a timer's count). Loops that only poll
  * them are skipped. At most 32 ranges. */

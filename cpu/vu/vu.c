@@ -5,7 +5,7 @@ _Static_assert((int)VU_ACC == (int)VF_ACC, "tools index the register file direct
 
 static const quadword vf0 = {.u32 = {0, 0, 0, FLOAT_ONE}};
 
-struct vu *vu_create(struct host *host, unsigned index, struct error *error) {
+struct vu *vu_create(struct host *host, unsigned index, tw_error *error) {
     struct vu *vu = calloc(1, sizeof *vu);
     if (!vu) {
         fail_memory(error);

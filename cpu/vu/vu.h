@@ -12,7 +12,7 @@ enum { VU0_MEMORY_SIZE = 4 * KIB, VU1_MEMORY_SIZE = 16 * KIB };
 struct vu;
 
 /* `index` is 0 or 1. */
-struct vu *vu_create(struct host *host, unsigned index, struct error *error);
+struct vu *vu_create(struct host *host, unsigned index, tw_error *error);
 void vu_destroy(struct vu *vu);
 /* Lets VU0 start, reset and watch VU1, and reach its registers. */
 void vu_pair(struct vu *vu0, struct vu *vu1);

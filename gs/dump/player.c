@@ -13,13 +13,13 @@ struct gs_player {
     quadword chunk[CHUNK_QUADWORDS];
 };
 
-static bool take_some(struct gs_player *player, void *data, size_t size, size_t *got, struct error *error) {
+static bool take_some(struct gs_player *player, void *data, size_t size, size_t *got, tw_error *error) {
     if (!dump_input_read(player->input, data, size, got, error)) return false;
     player->position += *got;
     return true;
 }
 
-static bool take(struct gs_player *player, void *data, size_t size, const char *part, struct error *error) {
+static bool take(struct gs_player *player, void *data, size_t size, const char *part, tw_error *error) {
     size_t got;
     if (!take_some(player, data, size, &got, error)) return false;
     return got == size || fail(error, "it is truncated: it ends in %s, after %llu bytes", part,
@@ -27,14 +27,14 @@ static bool take(struct gs_player *player, void *data, size_t size, const char *
 }
 
 static bool take_array(struct gs_player *player, byte_array *bytes, u32 size, u32 limit, const char *part,
-                       struct error *error) {
+                       tw_error *error) {
     if (size > limit) return fail(error, "it is damaged: %s claims to be %u bytes long", part, size);
     if (!array_reserve(bytes, size)) return fail_memory(error);
     bytes->count = size;
     return take(player, bytes->items, size, part, error);
 }
 
-static bool take_privileged(struct gs_player *player, struct error *error) {
+static bool take_privileged(struct gs_player *player, tw_error *error) {
     const u8 *registers = player->chunk[0].u8;
     if (!take(player, player->chunk, GS_PRIVILEGED_SIZE, "the privileged registers", error)) return false;
     player->gs->display_change_count = 0;
@@ -44,7 +44,7 @@ static bool take_privileged(struct gs_player *player, struct error *error) {
 }
 
 static bool take_header(struct gs_player *player, byte_array *bytes, struct dump_header *header,
-                        struct error *error) {
+                        tw_error *error) {
     u32 mark = 0, size;
     size_t got;
     if (!take_some(player, &mark, sizeof mark, &got, error)) return false;
@@ -62,21 +62,21 @@ static bool take_header(struct gs_player *player, byte_array *bytes, struct dump
 }
 
 static bool load_with(void (*walk)(struct gs *, struct state *), struct gs *gs, const u8 *bytes, size_t size,
-                      struct error *error) {
+                      tw_error *error) {
     struct state state = state_for_loading(bytes, size, error);
     walk(gs, &state);
     return state_finish(&state) || fail_within(error, "its GS state cannot be loaded");
 }
 
 static bool load_own_state(struct gs_player *player, const byte_array *bytes,
-                           const struct dump_header *header, struct error *error) {
+                           const struct dump_header *header, tw_error *error) {
     u64 tag = (u64)header->screenshot_offset + header->screenshot_size, start = tag + DUMP_OWN_TAG_SIZE;
     if (start > bytes->count || memcmp(bytes->items + tag, DUMP_OWN_TAG, DUMP_OWN_TAG_SIZE) != 0) return true;
     player->has_notes = true;
     return load_with(gs_state, player->gs, bytes->items + start, bytes->count - start, error);
 }
 
-static bool take_start(struct gs_player *player, struct error *error) {
+static bool take_start(struct gs_player *player, tw_error *error) {
     byte_array header_bytes = {0}, state = {0};
     struct dump_header header = {0};
     bool taken = take_header(player, &header_bytes, &header, error) &&
@@ -97,7 +97,7 @@ bool gs_dump_recognise(const char *path) {
     return readable && mark == DUMP_MARK;
 }
 
-struct gs_player *gs_player_open(struct gs *gs, const char *path, struct error *error) {
+struct gs_player *gs_player_open(struct gs *gs, const char *path, tw_error *error) {
     struct gs_player *player = calloc(1, sizeof *player);
     if (!player || !(player->path = strdup(path))) {
         free(player);
@@ -116,7 +116,7 @@ static void feed_all(struct gs *gs, enum gif_path path, const quadword *data, si
         gs_write_privileged(gs, GS_CSR, CSR_SIGNAL);
 }
 
-static bool play_note(struct gs_player *player, u32 size, struct error *error) {
+static bool play_note(struct gs_player *player, u32 size, tw_error *error) {
     struct gs *gs = player->gs;
     quadword note;
     size_t rest = size - sizeof note;
@@ -130,7 +130,7 @@ static bool play_note(struct gs_player *player, u32 size, struct error *error) {
     return true;
 }
 
-static bool play_transfer(struct gs_player *player, struct error *error) {
+static bool play_transfer(struct gs_player *player, tw_error *error) {
     u8 path;
     u32 size;
     if (!take(player, &path, sizeof path, "a transfer", error) ||
@@ -150,7 +150,7 @@ static bool play_transfer(struct gs_player *player, struct error *error) {
     return true;
 }
 
-static bool play_download(struct gs_player *player, struct error *error) {
+static bool play_download(struct gs_player *player, tw_error *error) {
     u32 count;
     if (!take(player, &count, sizeof count, "a download", error)) return false;
     while (count && gs_download_remaining(player->gs))
@@ -158,7 +158,7 @@ static bool play_download(struct gs_player *player, struct error *error) {
     return true;
 }
 
-static bool play_vertical_blank(struct gs_player *player, struct error *error) {
+static bool play_vertical_blank(struct gs_player *player, tw_error *error) {
     u8 field;
     if (!take(player, &field, sizeof field, "a vertical blank", error)) return false;
     player->gs->csr = field ? 0 : CSR_FIELD;
@@ -166,7 +166,7 @@ static bool play_vertical_blank(struct gs_player *player, struct error *error) {
     return true;
 }
 
-static bool play_packet(struct gs_player *player, enum dump_packet kind, struct error *error) {
+static bool play_packet(struct gs_player *player, enum dump_packet kind, tw_error *error) {
     switch (kind) {
     case DUMP_TRANSFER: return play_transfer(player, error);
     case DUMP_DOWNLOAD: return play_download(player, error);
@@ -178,7 +178,7 @@ static bool play_packet(struct gs_player *player, enum dump_packet kind, struct 
     }
 }
 
-bool gs_player_play_frame(struct gs_player *player, bool *ended, struct error *error) {
+bool gs_player_play_frame(struct gs_player *player, bool *ended, tw_error *error) {
     u8 kind;
     size_t got;
     do {

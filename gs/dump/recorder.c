@@ -6,7 +6,7 @@ struct gs_recorder {
     struct gs *gs;
     struct dump_output *output;
     u64 frames;
-    struct error failure; /* the first; nothing is written after it */
+    tw_error failure; /* the first; nothing is written after it */
 };
 
 static void put(struct gs_recorder *recorder, const void *data, size_t size) {
@@ -21,7 +21,7 @@ static void put_u32(struct gs_recorder *recorder, size_t value) {
     put(recorder, &(u32){(u32)value}, 4);
 }
 
-static bool report(const struct gs_recorder *recorder, struct error *error) {
+static bool report(const struct gs_recorder *recorder, tw_error *error) {
     if (recorder->failure.kind && error) *error = recorder->failure;
     return !recorder->failure.kind;
 }
@@ -85,7 +85,7 @@ static void end_at_state_load(void *context) {
 }
 
 static bool save_with(void (*walk)(struct gs *, struct state *), struct gs *gs, byte_array *bytes,
-                      struct error *error) {
+                      tw_error *error) {
     struct state state = state_for_saving(bytes, error);
     walk(gs, &state);
     return state_finish(&state);
@@ -113,8 +113,7 @@ static void put_start(struct gs_recorder *recorder, const char *serial) {
     array_free(&theirs);
 }
 
-struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const char *serial,
-                                      struct error *error) {
+struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const char *serial, tw_error *error) {
     struct gs_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) return fail_memory(error), NULL;
     recorder->gs = gs;
@@ -129,7 +128,7 @@ struct gs_recorder *gs_recorder_start(struct gs *gs, const char *path, const cha
     return recorder;
 }
 
-bool gs_recorder_end_frame(struct gs_recorder *recorder, struct error *error) {
+bool gs_recorder_end_frame(struct gs_recorder *recorder, tw_error *error) {
     recorder->frames++;
     put_display(recorder, NOTE_SHOWING);
     put_u8(recorder, DUMP_VSYNC);
@@ -137,7 +136,7 @@ bool gs_recorder_end_frame(struct gs_recorder *recorder, struct error *error) {
     return report(recorder, error);
 }
 
-bool gs_recorder_commit(struct gs_recorder *recorder, struct error *error) {
+bool gs_recorder_commit(struct gs_recorder *recorder, tw_error *error) {
     return report(recorder, error) && dump_output_commit(recorder->output, error);
 }
 

@@ -74,14 +74,14 @@ static bool step_zstd(ZSTD_DCtx *reader, ZSTD_CCtx *writer, struct flow *flow) {
     return !ZSTD_isError(pending);
 }
 
-static bool refill(struct dump_input *input, struct error *error) {
+static bool refill(struct dump_input *input, tw_error *error) {
     input->flow.in = input->buffer;
     input->flow.in_left = fread(input->buffer, 1, sizeof input->buffer, input->file);
     input->flow.input_ends = input->flow.in_left == 0;
     return !ferror(input->file) || fail_errno(error, "cannot read it");
 }
 
-static bool start_decoder(struct dump_input *input, struct error *error) {
+static bool start_decoder(struct dump_input *input, tw_error *error) {
     static const u8 xz_magic[] = {0xfd, '7', 'z', 'X', 'Z', 0};
     if (load_u32(input->buffer) == ZSTD_MAGICNUMBER) {
         input->compression = ZSTD;
@@ -93,7 +93,7 @@ static bool start_decoder(struct dump_input *input, struct error *error) {
            fail_memory(error);
 }
 
-struct dump_input *dump_input_open(const char *path, struct error *error) {
+struct dump_input *dump_input_open(const char *path, tw_error *error) {
     struct dump_input *input = calloc(1, sizeof *input);
     if (!input) return fail_memory(error), NULL;
     if (!(input->file = fopen(path, "rbe"))) fail_errno(error, "cannot open it");
@@ -102,7 +102,7 @@ struct dump_input *dump_input_open(const char *path, struct error *error) {
     return NULL;
 }
 
-bool dump_input_read(struct dump_input *input, void *data, size_t size, size_t *got, struct error *error) {
+bool dump_input_read(struct dump_input *input, void *data, size_t size, size_t *got, tw_error *error) {
     struct flow *flow = &input->flow;
     flow->out = data;
     flow->out_left = size;
@@ -128,7 +128,7 @@ void dump_input_close(struct dump_input *input) {
     free(input);
 }
 
-static bool start_encoder(struct dump_output *output, const char *path, struct error *error) {
+static bool start_encoder(struct dump_output *output, const char *path, tw_error *error) {
     const char *extension = strrchr(path, '.');
     if (extension && strcasecmp(extension, ".zst") == 0) {
         output->compression = ZSTD;
@@ -141,7 +141,7 @@ static bool start_encoder(struct dump_output *output, const char *path, struct e
     return true;
 }
 
-struct dump_output *dump_output_open(const char *path, struct error *error) {
+struct dump_output *dump_output_open(const char *path, tw_error *error) {
     struct dump_output *output = calloc(1, sizeof *output);
     if (!output) return fail_memory(error), NULL;
     if (start_encoder(output, path, error) && pending_file_open(&output->file, path, error)) return output;
@@ -149,7 +149,7 @@ struct dump_output *dump_output_open(const char *path, struct error *error) {
     return NULL;
 }
 
-static bool encode(struct dump_output *output, struct flow flow, struct error *error) {
+static bool encode(struct dump_output *output, struct flow flow, tw_error *error) {
     while (flow.in_left || (flow.input_ends && !flow.complete)) {
         flow.out = output->buffer;
         flow.out_left = sizeof output->buffer;
@@ -164,11 +164,11 @@ static bool encode(struct dump_output *output, struct flow flow, struct error *e
     return true;
 }
 
-bool dump_output_write(struct dump_output *output, const void *data, size_t size, struct error *error) {
+bool dump_output_write(struct dump_output *output, const void *data, size_t size, tw_error *error) {
     return encode(output, (struct flow){.in = data, .in_left = size}, error);
 }
 
-bool dump_output_commit(struct dump_output *output, struct error *error) {
+bool dump_output_commit(struct dump_output *output, tw_error *error) {
     return encode(output, (struct flow){.in = (const u8 *)"", .input_ends = true}, error) &&
            pending_file_commit(&output->file, error);
 }

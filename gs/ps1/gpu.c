@@ -147,7 +147,7 @@ void gpu_control(struct gpu *gpu, u32 word) {
 }
 
 bool gpu_init(struct gpu *gpu, struct host *host, struct scheduler *clock, struct gpu_ports ports,
-              struct error *error) {
+              tw_error *error) {
     *gpu = (struct gpu){
         .host = host,
         .clock = clock,

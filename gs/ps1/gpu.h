@@ -88,7 +88,7 @@ struct gpu {
 };
 
 bool gpu_init(struct gpu *gpu, struct host *host, struct scheduler *clock, struct gpu_ports ports,
-              struct error *error);
+              tw_error *error);
 void gpu_free(struct gpu *gpu);
 void gpu_state(struct gpu *gpu, struct state *state);
 

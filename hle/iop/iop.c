@@ -50,7 +50,7 @@ static void start_kernel(struct iop *iop) {
 }
 
 struct iop *iop_create(struct console *console, struct sif *sif, const struct boot_media *media,
-                       struct error *error) {
+                       tw_error *error) {
     struct iop *iop = calloc(1, sizeof *iop);
     if (!iop) return fail_memory(error), NULL;
     iop->console = console;

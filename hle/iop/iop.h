@@ -14,13 +14,13 @@ struct sif;
  * `rpc_stubs` and `module_loaded` are read when needed. Fills in the console's CPU_IOP entries
  * (`cores` and the `spare_` fields). `media` is copied. */
 struct iop *iop_create(struct console *console, struct sif *sif, const struct boot_media *media,
-                       struct error *error);
+                       tw_error *error);
 void iop_destroy(struct iop *iop);
 void iop_state(struct iop *iop, struct state *state);
 
 /* Loads an IRX as the program. It starts on the next run; if it ends without staying resident, so does
  * the machine. The console keeps the EE idle. */
-bool iop_start_program(struct iop *iop, const char *path, const u8 *image, size_t size, struct error *error);
+bool iop_start_program(struct iop *iop, const char *path, const u8 *image, size_t size, tw_error *error);
 
 /* Runs until its clock reaches `until`, or the host halts, and gives CORE_DEADLINE. After any other
  * exit, call it again with the same `until` before the EE goes on. */
@@ -40,7 +40,7 @@ bool iop_describe_module(const struct iop *iop, unsigned index, struct guest_mod
 bool iop_unanswered_request(const struct iop *iop, char *text, size_t capacity);
 
 /* Reads a whole file such as "cdrom0:\\MAIN.ELF;1" into an empty array, taking no guest time. */
-bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, struct error *error);
+bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, tw_error *error);
 /* What LoadExecPS2 does to the IOP: nothing more is sent to the old program's buffers. */
 void iop_forget_ee_program(struct iop *iop);
 

@@ -19,7 +19,7 @@ enum {
     RELOCATION_ADDEND = 251,
 };
 
-static bool read_segments(struct irx *irx, const struct elf_file *elf, struct error *error) {
+static bool read_segments(struct irx *irx, const struct elf_file *elf, tw_error *error) {
     const struct elf_segment *header = NULL, *load = NULL;
     ARRAY_EACH(segment, &elf->segments) {
         if (segment->type == ELF_SEGMENT_IOPMOD && !header) header = segment;
@@ -45,7 +45,7 @@ static bool read_segments(struct irx *irx, const struct elf_file *elf, struct er
     return true;
 }
 
-bool irx_parse(struct irx *irx, const u8 *file, size_t size, struct error *error) {
+bool irx_parse(struct irx *irx, const u8 *file, size_t size, tw_error *error) {
     struct elf_file elf = {0};
     *irx = (struct irx){.file = file, .file_size = size};
     bool parsed = elf_parse_layout(&elf, "the module", file, size, error) && read_segments(irx, &elf, error);
@@ -93,7 +93,7 @@ static void relocate_chain(const struct irx *irx, u8 *memory, u32 offset, u32 ad
 }
 
 static bool relocate(const struct relocations *relocations, u32 index, u8 *memory, u32 base,
-                     struct error *error) {
+                     tw_error *error) {
     const struct irx *irx = relocations->irx;
     Elf32_Rel relocation = relocation_at(relocations, index);
     unsigned type = ELF32_R_TYPE(relocation.r_info);
@@ -120,7 +120,7 @@ static bool relocate(const struct relocations *relocations, u32 index, u8 *memor
     return true;
 }
 
-bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, struct error *error) {
+bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, tw_error *error) {
     struct elf_file elf = {0};
     bool relocated = elf_parse_layout(&elf, "the module", irx->file, irx->file_size, error);
     memcpy(memory, irx->contents, irx->contents_size);

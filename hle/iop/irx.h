@@ -42,9 +42,9 @@ struct irx_link {
 
 typedef ARRAY(struct irx_link) irx_links;
 
-bool irx_parse(struct irx *irx, const u8 *file, size_t size, struct error *error);
+bool irx_parse(struct irx *irx, const u8 *file, size_t size, tw_error *error);
 /* Fills `memory`, of `memory_size` bytes, with the module as it must be at address `base`. */
-bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, struct error *error);
+bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, tw_error *error);
 /* These append to `links`, and fail only when memory runs out. */
 bool irx_find_imports(const struct irx *irx, irx_links *links);
 bool irx_find_exports(const struct irx *irx, irx_links *links);

@@ -104,5 +104,5 @@ struct console {
 };
 
 /* Both leave the program loaded, with the main CPU about to execute its first instruction. */
-struct console *ps2_console_create(struct host *host, const struct boot_media *media, struct error *error);
-struct console *ps1_console_create(struct host *host, const struct boot_media *media, struct error *error);
+struct console *ps2_console_create(struct host *host, const struct boot_media *media, tw_error *error);
+struct console *ps1_console_create(struct host *host, const struct boot_media *media, tw_error *error);

@@ -44,7 +44,7 @@ struct parser {
     tw_inputs *inputs;
     const char *at;
     unsigned depth, value_count;
-    struct error *error;
+    tw_error *error;
 };
 
 struct value {
@@ -197,7 +197,7 @@ static bool parse_item(struct parser *parser) {
     return true;
 }
 
-bool description_generate(tw_cpu *cpu, const char *description, tw_inputs *inputs, struct error *error) {
+bool description_generate(tw_cpu *cpu, const char *description, tw_inputs *inputs, tw_error *error) {
     struct parser parser = {cpu, inputs, description, .error = error};
     bool parsed = accept(&parser, "");
     while (parsed && *parser.at)

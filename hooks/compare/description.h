@@ -5,4 +5,4 @@
 
 #include "src/base/error.h"
 
-bool description_generate(tw_cpu *cpu, const char *description, tw_inputs *inputs, struct error *error);
+bool description_generate(tw_cpu *cpu, const char *description, tw_inputs *inputs, tw_error *error);

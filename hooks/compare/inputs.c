@@ -39,7 +39,7 @@ struct session {
     u32 allocated;
     tw_inputs inputs;
     enum verdict verdict; /* of the last case */
-    struct error *error;
+    tw_error *error;
 };
 
 static s64 draw_between(u64 *seed, s64 low, s64 high, s64 simplest) {

@@ -38,7 +38,7 @@ static bool is_overlay(const struct elf_file *elf, const struct section_use *use
 }
 
 static bool add_overlays(tw_cpu *cpu, const struct elf_file *elf, struct section_use *uses, size_t count,
-                         struct error *error) {
+                         tw_error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!is_overlay(elf, uses, count, i)) continue;
         const struct elf_section *section = &elf->sections.items[i];
@@ -61,7 +61,7 @@ static bool is_function(const struct elf_symbol *symbol, const struct elf_file *
     return section->flags & SECTION_CODE && symbol->address - section->address < section->size;
 }
 
-bool symbols_add_elf(tw_cpu *cpu, const struct elf_file *elf, struct overlay *module, struct error *error) {
+bool symbols_add_elf(tw_cpu *cpu, const struct elf_file *elf, struct overlay *module, tw_error *error) {
     struct section_use uses[SECTION_LIMIT] = {0};
     size_t count = module ? 0 : MIN(elf->sections.count, SECTION_LIMIT);
     survey_sections(elf, uses, count);

@@ -31,7 +31,7 @@ struct reader {
     ARRAY(struct entry) entries;
     char separator; /* of a CSV, once its header has been read */
     int columns[COLUMN_KINDS];
-    struct error *error;
+    tw_error *error;
 };
 
 static bool add_entry(struct reader *reader, const char *name, struct entry entry) {
@@ -202,7 +202,7 @@ static bool add_entries(tw_cpu *cpu, struct reader *reader) {
     return true;
 }
 
-static bool add_text(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, struct error *error) {
+static bool add_text(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     struct reader reader = {.error = error};
     bool good = text_from_bytes(&reader.text, name, bytes, size, error);
     for (char *line; good && (line = text_next_line(&reader.text));) good = read_line(&reader, line);
@@ -213,7 +213,7 @@ static bool add_text(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size
     return good;
 }
 
-bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, struct error *error) {
+bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     if (size < 4 || memcmp(bytes, "\177ELF", 4) != 0) return add_text(cpu, name, bytes, size, error);
     struct elf_file elf = {0};
     bool added = elf_parse(&elf, name, bytes, size, error) && symbols_add_elf(cpu, &elf, NULL, error);

@@ -44,7 +44,7 @@ struct overlay *overlay_find(const struct symbol_table *table, const char *name)
     return NULL;
 }
 
-struct overlay *overlay_named(struct symbol_table *table, const char *name, struct error *error) {
+struct overlay *overlay_named(struct symbol_table *table, const char *name, tw_error *error) {
     struct overlay *overlay = overlay_find(table, name);
     if (overlay) return overlay;
     if (table->overlays.count == OVERLAY_LIMIT) {
@@ -62,7 +62,7 @@ struct overlay *overlay_named(struct symbol_table *table, const char *name, stru
     return NULL;
 }
 
-bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, struct error *error) {
+bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, tw_error *error) {
     overlay->image.count = 0;
     if (!bytes_append(&overlay->image, bytes, size)) return fail_memory(error);
     overlay->is_image_whole = true;
@@ -75,7 +75,7 @@ bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, st
     return true;
 }
 
-bool overlay_set_id(struct overlay *overlay, u32 id, struct error *error) {
+bool overlay_set_id(struct overlay *overlay, u32 id, tw_error *error) {
     if (overlay->is_image_whole) return true;
     overlay->image.count = 0;
     return (bytes_append(&overlay->image, "MWo3", 4) && bytes_append(&overlay->image, &id, sizeof id)) ||
@@ -166,7 +166,7 @@ bool tw_overlay_by_index(tw_cpu *cpu, size_t index, tw_overlay *shown) {
     return true;
 }
 
-static bool start_overlay(tw_cpu *cpu, const struct overlay *overlay, struct error *error) {
+static bool start_overlay(tw_cpu *cpu, const struct overlay *overlay, tw_error *error) {
     struct mwo3_header header;
     if (!read_header(overlay, &header)) return true;
     tw_address bss = overlay->address + (u32)sizeof header + header.text_size + header.data_size;

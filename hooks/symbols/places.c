@@ -38,14 +38,14 @@ static bool parse_address(const char *text, tw_address *address) {
     return true;
 }
 
-static bool resolve_symbol(tw_cpu *cpu, const char *name, struct place *place, struct error *error) {
+static bool resolve_symbol(tw_cpu *cpu, const char *name, struct place *place, tw_error *error) {
     struct symbol *symbol = symbols_find(&cpu->symbols, name, place->overlay, error);
     if (!symbol) return false;
     *place = (struct place){symbol->shown.address, symbol->shown.size, symbol->overlay, symbol};
     return true;
 }
 
-static bool resolve_member(tw_cpu *cpu, char *name, size_t length, struct place *place, struct error *error) {
+static bool resolve_member(tw_cpu *cpu, char *name, size_t length, struct place *place, tw_error *error) {
     char separator = name[length];
     name[length] = '\0';
     bool found = resolve_symbol(cpu, name, place, error);
@@ -57,7 +57,7 @@ static bool resolve_member(tw_cpu *cpu, char *name, size_t length, struct place 
     return true;
 }
 
-static bool resolve_base(tw_cpu *cpu, char *name, struct place *place, struct error *error) {
+static bool resolve_base(tw_cpu *cpu, char *name, struct place *place, tw_error *error) {
     if (parse_address(name, &place->address)) {
         if (place->overlay && place->overlay->is_module) place->address += place->overlay->address;
         return true;
@@ -74,7 +74,7 @@ static bool resolve_base(tw_cpu *cpu, char *name, struct place *place, struct er
                        : resolve_symbol(cpu, name, place, error);
 }
 
-bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, struct error *error) {
+bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, tw_error *error) {
     *place = (struct place){0};
     overlays_follow_modules(cpu);
     char copy[LONGEST_WHERE];

@@ -15,8 +15,7 @@ enum {
 
 typedef ARRAY(struct symbol *) symbol_list;
 
-bool symbols_add(struct symbol_table *table, const struct symbol_definition *definition,
-                 struct error *error) {
+bool symbols_add(struct symbol_table *table, const struct symbol_definition *definition, tw_error *error) {
     if (table->symbols.count == SYMBOL_LIMIT) return fail(error, "more than %d symbols", SYMBOL_LIMIT);
     struct demangled parts;
     bool is_mangled = demangle(definition->name, &parts);
@@ -120,7 +119,7 @@ static int rank_of(const struct symbol *symbol, const char *name, const struct o
 }
 
 static void fail_ambiguous(const symbol_list *list, const char *name, const struct overlay *overlay, int rank,
-                           struct error *error) {
+                           tw_error *error) {
     byte_array names = {0};
     unsigned listed = 0;
     ARRAY_EACH(item, list) {
@@ -135,7 +134,7 @@ static void fail_ambiguous(const symbol_list *list, const char *name, const stru
     array_free(&names);
 }
 
-static void fail_unknown_symbol(const struct symbol_table *table, const char *name, struct error *error) {
+static void fail_unknown_symbol(const struct symbol_table *table, const char *name, tw_error *error) {
     if (!error) return;
     if (!table->symbols.count) {
         fail(error, "unknown symbol '%s': the program has no symbols, so give an address or a symbol file",
@@ -150,7 +149,7 @@ static void fail_unknown_symbol(const struct symbol_table *table, const char *na
 }
 
 struct symbol *symbols_find(struct symbol_table *table, const char *name, const struct overlay *overlay,
-                            struct error *error) {
+                            tw_error *error) {
     index_names(table);
     const symbol_list none = {0}, *list = map_get(&table->by_name, hash_name(name));
     struct symbol *found = NULL;

@@ -54,28 +54,28 @@ static inline u32 address_key(tw_address address) {
     return address >> 30 == 2 ? address & 0x1fffffff : address;
 }
 
-bool symbols_add(struct symbol_table *table, const struct symbol_definition *definition, struct error *error);
+bool symbols_add(struct symbol_table *table, const struct symbol_definition *definition, tw_error *error);
 void symbols_free(struct symbol_table *table);
 /* Puts `symbols` in address order. */
 void symbols_sort(struct symbol_table *table);
 /* By any of its names, inside `overlay` unless that is NULL. Fails when the name is unknown or ambiguous. */
 struct symbol *symbols_find(struct symbol_table *table, const char *name, const struct overlay *overlay,
-                            struct error *error);
+                            tw_error *error);
 /* The symbol that covers an address now. */
 struct symbol *symbol_at(tw_cpu *cpu, tw_address address);
 
 /* "gcmn", "GCMN.PRG" and ".gcmn" name the same overlay. */
 struct overlay *overlay_find(const struct symbol_table *table, const char *name);
 /* Finds it or adds it. */
-struct overlay *overlay_named(struct symbol_table *table, const char *name, struct error *error);
+struct overlay *overlay_named(struct symbol_table *table, const char *name, tw_error *error);
 /* NULL stands for the main program, which is always loaded. */
 bool overlay_is_loaded(tw_cpu *cpu, const struct overlay *overlay);
 /* The loaded overlay that holds an address, or NULL. */
 struct overlay *overlay_at(tw_cpu *cpu, tw_address address);
 /* Takes a whole overlay file, and its address and size too if it has an MWo3 header. */
-bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, struct error *error);
+bool overlay_set_image(struct overlay *overlay, const u8 *bytes, size_t size, tw_error *error);
 /* Has it recognised by the id in its MWo3 header, where its file is not at hand. */
-bool overlay_set_id(struct overlay *overlay, u32 id, struct error *error);
+bool overlay_set_id(struct overlay *overlay, u32 id, tw_error *error);
 struct guest_module;
 void overlay_move_module(tw_cpu *cpu, struct overlay *overlay, const struct guest_module *module);
 /* Brings the IOP's overlays in line with the modules that its kernel has loaded. */
@@ -89,7 +89,7 @@ struct place {
     struct symbol *symbol; /* or NULL */
 };
 
-bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, struct error *error);
+bool place_resolve(tw_cpu *cpu, const char *where, struct place *place, tw_error *error);
 
 /* `size`, or if that is 0, the place's own, or else a word. */
 static inline u32 place_extent(const struct place *place, u32 size) {
@@ -104,6 +104,6 @@ bool place_may_come(tw_cpu *cpu, const char *where);
 struct elf_file;
 
 /* Symbols, overlays and debug types. `module`, if not NULL, is where a relocatable file was loaded. */
-bool symbols_add_elf(tw_cpu *cpu, const struct elf_file *elf, struct overlay *module, struct error *error);
+bool symbols_add_elf(tw_cpu *cpu, const struct elf_file *elf, struct overlay *module, tw_error *error);
 /* The contents of any file that `tw_load_symbols` takes. */
-bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, struct error *error);
+bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, tw_error *error);

@@ -24,7 +24,7 @@ struct shape {
     unsigned subscripts;
 };
 
-bool types_set(tw_cpu *cpu, const u8 *bytes, u32 size, struct error *error) {
+bool types_set(tw_cpu *cpu, const u8 *bytes, u32 size, tw_error *error) {
     struct debug_types *types = malloc(sizeof *types + size);
     if (!types) return fail_memory(error);
     *types = (struct debug_types){.dwarf = {memcpy(types + 1, bytes, size), size}};
@@ -239,7 +239,7 @@ static bool enter_member(const struct dwarf *dwarf, struct shape *shape, const c
 }
 
 static bool follow_path(const struct dwarf *dwarf, struct shape shape, const char *path, u32 *offset,
-                        u32 *size, struct error *error) {
+                        u32 *size, tw_error *error) {
     for (*offset = 0; *path;) {
         if (*path == '[') {
             char *end;
@@ -262,7 +262,7 @@ static bool follow_path(const struct dwarf *dwarf, struct shape shape, const cha
 }
 
 bool types_member_of_variable(tw_cpu *cpu, const struct symbol *variable, const char *path, u32 *offset,
-                              u32 *size, struct error *error) {
+                              u32 *size, tw_error *error) {
     struct dwarf_entry entry;
     if (!find_symbol_entry(cpu, variable, &entry))
         return fail(error, "no debug information gives the type of %s: use an offset, as in %s+4",

@@ -12,7 +12,7 @@ struct field {
 };
 
 /* Keeps a copy of a `.debug` section, which is first read when it is first needed. */
-bool types_set(tw_cpu *cpu, const u8 *bytes, u32 size, struct error *error);
+bool types_set(tw_cpu *cpu, const u8 *bytes, u32 size, tw_error *error);
 void types_free(struct debug_types *types);
 
 /* These give false where the types do not say. */
@@ -24,4 +24,4 @@ bool types_field_of_argument(tw_cpu *cpu, const struct symbol *function, unsigne
 
 /* `path` is like ".pos.y" or "[3].x". */
 bool types_member_of_variable(tw_cpu *cpu, const struct symbol *variable, const char *path, u32 *offset,
-                              u32 *size, struct error *error);
+                              u32 *size, tw_error *error);

@@ -11,7 +11,7 @@ bool container_is(const struct container_format *format, const u8 *bytes, size_t
 }
 
 bool container_write(const struct container_format *format, const char *path, const byte_array *body,
-                     struct error *error) {
+                     tw_error *error) {
     size_t room = ZSTD_compressBound(body->count), size = 0;
     u8 *file = malloc(HEADER_SIZE + room);
     ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -29,7 +29,7 @@ bool container_write(const struct container_format *format, const char *path, co
 }
 
 bool container_unpack(const struct container_format *format, const char *name, const u8 *bytes, size_t size,
-                      byte_array *body, struct error *error) {
+                      byte_array *body, tw_error *error) {
     if (!container_is(format, bytes, size)) return fail(error, "%s is not a twinstep %s", name, format->noun);
     if (size <= HEADER_SIZE) return fail(error, "%s is damaged: it is cut short", name);
     u32 version = load_u32(bytes + VERSION_OFFSET);

@@ -14,7 +14,7 @@ struct container_format {
 
 bool container_is(const struct container_format *format, const u8 *bytes, size_t size);
 bool container_write(const struct container_format *format, const char *path, const byte_array *body,
-                     struct error *error);
+                     tw_error *error);
 /* Into an empty array, which a failure leaves empty. */
 bool container_unpack(const struct container_format *format, const char *name, const u8 *bytes, size_t size,
-                      byte_array *body, struct error *error);
+                      byte_array *body, tw_error *error);

@@ -23,11 +23,11 @@ struct tw_frame_writer {
     struct job queue[QUEUE_SIZE];
     u64 added, taken;
     bool closing;
-    struct error failure; /* the first */
+    tw_error failure; /* the first */
 };
 
 /* Swaps the job for the next one, so that allocations go round and are never repeated. */
-static bool take_job(tw_frame_writer *writer, struct job *job, const struct error *last_outcome) {
+static bool take_job(tw_frame_writer *writer, struct job *job, const tw_error *last_outcome) {
     pthread_mutex_lock(&writer->lock);
     if (last_outcome->kind && !writer->failure.kind) writer->failure = *last_outcome;
     while (writer->taken == writer->added && !writer->closing)
@@ -46,7 +46,7 @@ static bool take_job(tw_frame_writer *writer, struct job *job, const struct erro
 static void *work(void *context) {
     tw_frame_writer *writer = context;
     struct job job = {0};
-    struct error error = {0};
+    tw_error error = {0};
     byte_array path = {0};
     while (take_job(writer, &job, &error)) {
         path.count = 0;

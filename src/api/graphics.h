@@ -33,7 +33,7 @@ struct tw_graphics {
 
     u64 first_frame, last_frame;
     u64 draw_count; /* in this frame */
-    struct error failure;
+    tw_error failure;
     struct pending_file draw_file;
     struct texture_dump textures;
     char *dump_path; /* of a GS dump that is still to begin */

@@ -108,7 +108,7 @@ static void print_facts(FILE *out, const json_t *facts) {
     print_list(out, "Symbols (address, bytes)", json_object_get(symbols, "list"), print_symbol);
 }
 
-char *inspection_text(const json_t *facts, struct error *error) {
+char *inspection_text(const json_t *facts, tw_error *error) {
     char *result = NULL;
     size_t size;
     FILE *out = open_memstream(&result, &size);

@@ -31,7 +31,7 @@ static int append(const char *text, size_t size, void *bytes) {
     return bytes_append(bytes, text, size) ? 0 : -1;
 }
 
-char *json_finish(json_t *value, struct error *error) {
+char *json_finish(json_t *value, tw_error *error) {
     byte_array text = {0};
     if (!value || json_dump_callback(value, append, &text, JSON_INDENT(2)) != 0 ||
         !bytes_printf(&text, "\n")) {

@@ -14,4 +14,4 @@ json_t *json_address(u32 address);
 json_t *json_count(u64 count);
 
 /* Indented text that ends in a newline. It takes over `value`, which may be NULL. */
-char *json_finish(json_t *value, struct error *error);
+char *json_finish(json_t *value, tw_error *error);

@@ -99,7 +99,7 @@ static void module_loaded(void *context, const struct guest_module *module, cons
 
 /* An overlay is recognised, and can be loaded, by its file: NAME.PRG anywhere on the disc. */
 static bool adopt_overlay_file(void *context, const char *path, const struct iso_entry *entry,
-                               struct error *error) {
+                               tw_error *error) {
     tw_machine *machine = context;
     struct overlay *overlay =
         entry->is_folder ? NULL : overlay_find(&tw_main_cpu(machine)->symbols, entry->name);

@@ -31,8 +31,7 @@ bool parse_float(const char *text, u32 *bits) {
     return end != text && isfinite(value) && !strpbrk(text, "xX") && (!*end || strcasecmp(end, "f") == 0);
 }
 
-bool split_assignment(struct assignment *assignment, const char *text, const char *form,
-                      struct error *error) {
+bool split_assignment(struct assignment *assignment, const char *text, const char *form, tw_error *error) {
     snprintf(assignment->text, sizeof assignment->text, "%s", text);
     char *equals = strrchr(assignment->text, '=');
     if (!equals) return fail(error, "expected %s, not '%s'", form, text);
@@ -42,12 +41,12 @@ bool split_assignment(struct assignment *assignment, const char *text, const cha
     return true;
 }
 
-bool split_mode(struct assignment *assignment, const char *text, tw_mode *mode, struct error *error) {
+bool split_mode(struct assignment *assignment, const char *text, tw_mode *mode, tw_error *error) {
     return split_assignment(assignment, text, "NAME=off|on|compare", error) &&
            tw_parse_mode(assignment->value, mode, error);
 }
 
-bool assign_mode(tw_machine *machine, const char *text, struct error *error) {
+bool assign_mode(tw_machine *machine, const char *text, tw_error *error) {
     struct assignment assignment = {0};
     tw_mode mode;
     return split_mode(&assignment, text, &mode, error) && tw_set_mode(machine, assignment.name, mode, error);

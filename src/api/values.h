@@ -18,7 +18,7 @@ struct assignment {
 };
 
 /* Cuts "NAME=VALUE" at its last "=". `form` is for the message. */
-bool split_assignment(struct assignment *assignment, const char *text, const char *form, struct error *error);
+bool split_assignment(struct assignment *assignment, const char *text, const char *form, tw_error *error);
 /* Both take "NAME=MODE". */
-bool split_mode(struct assignment *assignment, const char *text, tw_mode *mode, struct error *error);
-bool assign_mode(tw_machine *machine, const char *text, struct error *error);
+bool split_mode(struct assignment *assignment, const char *text, tw_mode *mode, tw_error *error);
+bool assign_mode(tw_machine *machine, const char *text, tw_error *error);

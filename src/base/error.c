@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void compose(struct error *error, enum error_kind kind, const char *cause, const char *format,
+static void compose(tw_error *error, tw_error_kind kind, const char *cause, const char *format,
                     va_list arguments) {
     if (!error) return;
     char message[sizeof error->message];
@@ -21,33 +21,33 @@ static void compose(struct error *error, enum error_kind kind, const char *cause
     compose(error, kind, cause, format, arguments); \
     va_end(arguments)
 
-bool fail(struct error *error, const char *format, ...) {
-    COMPOSE(ERROR_INPUT, NULL);
+bool fail(tw_error *error, const char *format, ...) {
+    COMPOSE(TW_ERROR_INPUT, NULL);
     return false;
 }
 
-bool tw_fail(struct error *error, const char *format, ...) {
-    COMPOSE(ERROR_INPUT, NULL);
+bool tw_fail(tw_error *error, const char *format, ...) {
+    COMPOSE(TW_ERROR_INPUT, NULL);
     return false;
 }
 
-bool fail_guest(struct error *error, const char *format, ...) {
-    COMPOSE(ERROR_GUEST, NULL);
+bool fail_guest(tw_error *error, const char *format, ...) {
+    COMPOSE(TW_ERROR_GUEST, NULL);
     return false;
 }
 
-bool fail_errno(struct error *error, const char *format, ...) {
-    COMPOSE(ERROR_SYSTEM, strerror(errno));
+bool fail_errno(tw_error *error, const char *format, ...) {
+    COMPOSE(TW_ERROR_SYSTEM, strerror(errno));
     return false;
 }
 
-bool fail_within(struct error *error, const char *format, ...) {
+bool fail_within(tw_error *error, const char *format, ...) {
     if (!error) return false;
     COMPOSE(error->kind, error->message);
     return false;
 }
 
-bool fail_memory(struct error *error) {
-    if (error) *error = (struct error){ERROR_SYSTEM, "out of memory"};
+bool fail_memory(tw_error *error) {
+    if (error) *error = (tw_error){TW_ERROR_SYSTEM, "out of memory"};
     return false;
 }

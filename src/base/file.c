@@ -4,8 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool read_stream(FILE *stream, const char *path, size_t limit, byte_array *contents,
-                        struct error *error) {
+static bool read_stream(FILE *stream, const char *path, size_t limit, byte_array *contents, tw_error *error) {
     struct stat status;
     bool too_large =
         fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && (u64)status.st_size > limit;
@@ -19,7 +18,7 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, byte_array
     return !too_large || fail(error, "%s is larger than the limit of %zu KiB", path, limit / KIB);
 }
 
-bool file_read(const char *path, size_t limit, byte_array *contents, struct error *error) {
+bool file_read(const char *path, size_t limit, byte_array *contents, tw_error *error) {
     FILE *stream = fopen(path, "rbe");
     if (!stream) return fail_errno(error, "cannot open %s", path);
     bool whole = read_stream(stream, path, limit, contents, error);
@@ -28,14 +27,14 @@ bool file_read(const char *path, size_t limit, byte_array *contents, struct erro
     return whole;
 }
 
-bool file_write(const char *path, const void *data, size_t size, struct error *error) {
+bool file_write(const char *path, const void *data, size_t size, tw_error *error) {
     struct pending_file file;
     if (!pending_file_open(&file, path, error)) return false;
     if (size) fwrite(data, 1, size, file.stream);
     return pending_file_commit(&file, error);
 }
 
-bool folder_make(const char *path, struct error *error) {
+bool folder_make(const char *path, tw_error *error) {
     char *partial = strdup(path);
     if (!partial) return fail_memory(error);
     for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -65,7 +64,7 @@ static FILE *open_temporary(struct pending_file *file) {
     return NULL;
 }
 
-bool pending_file_open(struct pending_file *file, const char *path, struct error *error) {
+bool pending_file_open(struct pending_file *file, const char *path, tw_error *error) {
     struct stat existing;
     bool exists = stat(path, &existing) == 0;
     bool special = exists && !S_ISREG(existing.st_mode);
@@ -81,7 +80,7 @@ bool pending_file_open(struct pending_file *file, const char *path, struct error
     return true;
 }
 
-bool pending_file_commit(struct pending_file *file, struct error *error) {
+bool pending_file_commit(struct pending_file *file, tw_error *error) {
     bool written = fflush(file->stream) == 0 && !ferror(file->stream);
     /* Only a replacement has anything to lose in a power cut, so only it waits for the disk. */
     if (written && file->temporary_path && access(file->path, F_OK) == 0)

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool host_add_ram(struct host *host, struct ram *ram, const char *name, u32 size, struct error *error) {
+bool host_add_ram(struct host *host, struct ram *ram, const char *name, u32 size, tw_error *error) {
     assert(host->ram_count < HOST_RAM_CAPACITY);
     if (!ram_init(ram, name, size, error)) return false;
     host->rams[host->ram_count++] = ram;

@@ -94,7 +94,7 @@ struct host {
 };
 
 /* `ram_init`, and lists the memory as guest state. The caller still frees it. */
-bool host_add_ram(struct host *host, struct ram *ram, const char *name, u32 size, struct error *error);
+bool host_add_ram(struct host *host, struct ram *ram, const char *name, u32 size, tw_error *error);
 
 void host_print(struct host *host, const char *text, size_t length);
 void host_play(struct host *host, const s16 *samples, size_t frame_count);

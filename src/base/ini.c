@@ -12,7 +12,7 @@ struct reading {
     ini_visitor *visit;
     void *context;
     char *key, *value; /* of the line that inih is on */
-    struct error *error;
+    tw_error *error;
     bool has_failed;
 };
 
@@ -68,12 +68,12 @@ static int take_setting(void *context, const char *section, const char *key, con
     return !reading->has_failed;
 }
 
-bool ini_read(struct text *text, ini_visitor *visit, void *context, struct error *error) {
+bool ini_read(struct text *text, ini_visitor *visit, void *context, tw_error *error) {
     return ini_read_sections(text, NULL, visit, context, error);
 }
 
 bool ini_read_sections(struct text *text, ini_section_visitor *start, ini_visitor *visit, void *context,
-                       struct error *error) {
+                       tw_error *error) {
     struct reading reading = {text, start, visit, context, .error = error};
     ini_parse_stream(give_line, &reading, take_setting, &reading);
     return !reading.has_failed;

@@ -5,12 +5,12 @@
 #include "src/base/text.h"
 
 /* The strings may be cut up. A failure's message has "file:line: " put before it. */
-typedef bool ini_visitor(void *context, const char *section, char *key, char *value, struct error *error);
+typedef bool ini_visitor(void *context, const char *section, char *key, char *value, tw_error *error);
 
 /* Comments start with `#` or `;`, at the start of a line or after white space, outside "quotes". */
-bool ini_read(struct text *text, ini_visitor *visit, void *context, struct error *error);
+bool ini_read(struct text *text, ini_visitor *visit, void *context, tw_error *error);
 
 /* Told of each [section] line, even one that is empty or repeats the name before it. */
-typedef bool ini_section_visitor(void *context, const char *section, struct error *error);
+typedef bool ini_section_visitor(void *context, const char *section, tw_error *error);
 bool ini_read_sections(struct text *text, ini_section_visitor *start, ini_visitor *visit, void *context,
-                       struct error *error);
+                       tw_error *error);

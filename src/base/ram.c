@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-bool ram_init(struct ram *ram, const char *name, u32 size, struct error *error) {
+bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error) {
     /* Mapped, so that pages the guest never touches cost neither memory nor start-up time. */
     void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *ram = (struct ram){.name = name, .bytes = bytes == MAP_FAILED ? NULL : bytes, .size = size};

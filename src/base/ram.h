@@ -59,7 +59,7 @@ struct ram {
 };
 
 /* Zeroed. `size` is a whole number of pages. */
-bool ram_init(struct ram *ram, const char *name, u32 size, struct error *error);
+bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error);
 void ram_free(struct ram *ram);
 
 static inline u32 ram_page_count(const struct ram *ram) {

@@ -1,10 +1,10 @@
 #include "src/base/state.h"
 
-struct state state_for_saving(byte_array *output, struct error *error) {
+struct state state_for_saving(byte_array *output, tw_error *error) {
     return (struct state){.output = output, .section = "header", .error = error};
 }
 
-struct state state_for_loading(const void *input, size_t size, struct error *error) {
+struct state state_for_loading(const void *input, size_t size, tw_error *error) {
     return (struct state){
         .loading = true, .input = input, .remaining = size, .section = "header", .error = error};
 }

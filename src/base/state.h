@@ -21,12 +21,12 @@ struct state {
     const u8 *input;    /* when loading */
     size_t remaining;
     const char *section;
-    struct error *error;
+    tw_error *error;
 };
 
 /* Saving appends to `output`. */
-struct state state_for_saving(byte_array *output, struct error *error);
-struct state state_for_loading(const void *input, size_t size, struct error *error);
+struct state state_for_saving(byte_array *output, tw_error *error);
+struct state state_for_loading(const void *input, size_t size, tw_error *error);
 /* Whether the whole walk succeeded and, when loading, used up its input. */
 bool state_finish(struct state *state);
 

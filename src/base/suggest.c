@@ -46,7 +46,7 @@ void suggest(struct suggestions *suggestions, const char *name) {
     }
 }
 
-bool fail_unknown(const struct suggestions *suggestions, const char *what, struct error *error) {
+bool fail_unknown(const struct suggestions *suggestions, const char *what, tw_error *error) {
     byte_array hint = {0};
     for (unsigned i = 0; i < SUGGESTION_COUNT && suggestions->names[i]; i++) {
         bool is_last = i + 1 == SUGGESTION_COUNT || !suggestions->names[i + 1];

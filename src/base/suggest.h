@@ -14,4 +14,4 @@ struct suggestions {
 /* `name` must outlive the suggestions. */
 void suggest(struct suggestions *suggestions, const char *name);
 /* Fails with "unknown WHAT 'wanted'; did you mean a, b or c?". */
-bool fail_unknown(const struct suggestions *suggestions, const char *what, struct error *error);
+bool fail_unknown(const struct suggestions *suggestions, const char *what, tw_error *error);

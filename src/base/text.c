@@ -58,8 +58,7 @@ static void normalise(char *contents) {
     *to = '\0';
 }
 
-bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size,
-                     struct error *error) {
+bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, tw_error *error) {
     *text = (struct text){.name = strdup(name), .contents = decode(data, size)};
     if (!text->name || !text->contents) {
         text_close(text);
@@ -70,7 +69,7 @@ bool text_from_bytes(struct text *text, const char *name, const void *data, size
     return true;
 }
 
-bool text_open(struct text *text, const char *path, struct error *error) {
+bool text_open(struct text *text, const char *path, tw_error *error) {
     byte_array bytes = {0};
     *text = (struct text){0};
     bool opened = file_read(path, TEXT_SIZE_LIMIT, &bytes, error) &&
@@ -94,7 +93,7 @@ char *text_next_line(struct text *text) {
     return NULL;
 }
 
-bool text_fail(const struct text *text, struct error *error, const char *format, ...) {
+bool text_fail(const struct text *text, tw_error *error, const char *format, ...) {
     char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);

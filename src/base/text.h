@@ -13,14 +13,14 @@ struct text {
     unsigned line; /* of the line last returned, from 1 */
 };
 
-bool text_open(struct text *text, const char *path, struct error *error);
-bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, struct error *error);
+bool text_open(struct text *text, const char *path, tw_error *error);
+bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, tw_error *error);
 void text_close(struct text *text);
 
 /* The next line that is not blank, trimmed, or NULL. The caller may cut it up in place. */
 char *text_next_line(struct text *text);
 /* Fails with "name:line: message". */
-bool text_fail(const struct text *text, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+bool text_fail(const struct text *text, tw_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Cuts white space from both ends, in place. */
 char *trim(char *string);

@@ -13,7 +13,7 @@ static bool is_ps2_size(size_t size) {
     return false;
 }
 
-static bool check_size(const char *path, enum card_kind kind, size_t size, struct error *error) {
+static bool check_size(const char *path, enum card_kind kind, size_t size, tw_error *error) {
     if (kind == CARD_PS2 ? is_ps2_size(size) : size == CARD_PS1_SIZE) return true;
     if (size == CARD_PS1_SIZE) return fail(error, "%s is a PS1 memory card, and this is a PS2 program", path);
     if (is_ps2_size(size)) return fail(error, "%s is a PS2 memory card, and this is a PS1 program", path);
@@ -22,20 +22,20 @@ static bool check_size(const char *path, enum card_kind kind, size_t size, struc
 }
 
 /* Finds out now, and not after an hour's play, that the card could not be saved. */
-static bool check_can_create(const char *path, struct error *error) {
+static bool check_can_create(const char *path, tw_error *error) {
     struct pending_file file;
     if (!pending_file_open(&file, path, error)) return false;
     pending_file_abandon(&file);
     return true;
 }
 
-static bool read_image(const char *path, enum card_kind kind, byte_array *image, struct error *error) {
+static bool read_image(const char *path, enum card_kind kind, byte_array *image, tw_error *error) {
     if (access(path, F_OK) != 0 && errno == ENOENT) return check_can_create(path, error);
     return file_read(path, LARGEST_PS2_FACTOR * (size_t)CARD_PS2_SIZE, image, error) &&
            (image->count == 0 || check_size(path, kind, image->count, error));
 }
 
-static bool fill(struct card *card, unsigned slot, const byte_array *image, struct error *error) {
+static bool fill(struct card *card, unsigned slot, const byte_array *image, tw_error *error) {
     static const char *const names[CARD_SLOTS] = {"card 1", "card 2"};
     card->is_new = card->unsaved = image->count == 0;
     u32 size = !card->is_new ? (u32)image->count : card->kind == CARD_PS2 ? CARD_PS2_SIZE : CARD_PS1_SIZE;
@@ -46,7 +46,7 @@ static bool fill(struct card *card, unsigned slot, const byte_array *image, stru
 }
 
 struct card *card_open(struct host *host, const char *path, enum card_kind kind, unsigned slot,
-                       struct error *error) {
+                       tw_error *error) {
     struct card *card = calloc(1, sizeof *card);
     if (card) *card = (struct card){.host = host, .path = path ? strdup(path) : NULL, .kind = kind};
     byte_array image = {0};
@@ -79,7 +79,7 @@ u8 *card_write(struct card *card, u32 offset, u32 size) {
     return ram_write(&card->ram, offset, size, ACTOR_DMA);
 }
 
-bool card_flush(struct card *card, struct error *error) {
+bool card_flush(struct card *card, tw_error *error) {
     if (!card->unsaved || !card->path || card->host->rehearsing) return true;
     card->unsaved = !file_write(card->path, card->ram.bytes, card->ram.size, error);
     return !card->unsaved;

@@ -23,7 +23,7 @@ struct card {
 
 /* A file that is absent or empty is created by the first flush. `slot` is below CARD_SLOTS. */
 struct card *card_open(struct host *host, const char *path, enum card_kind kind, unsigned slot,
-                       struct error *error);
+                       tw_error *error);
 /* Does not flush. Harmless on NULL. */
 void card_close(struct card *card);
 /* From now on it is kept nowhere. */
@@ -35,4 +35,4 @@ u8 *card_write(struct card *card, u32 offset, u32 size);
 
 /* Replaces the file, whole or not at all, if anything was written. Does nothing while rehearsing.
  * The machine calls this; a console need not. */
-bool card_flush(struct card *card, struct error *error);
+bool card_flush(struct card *card, tw_error *error);

@@ -35,7 +35,7 @@ struct sheet {
     struct cue_track tracks[DISC_TRACK_LIMIT];
     unsigned track_count;
     bool big_endian; /* of the latest file */
-    struct error *error;
+    tw_error *error;
 };
 
 static char *next_word(char **line) {
@@ -200,7 +200,7 @@ static bool read_sheet(struct sheet *sheet) {
     return true;
 }
 
-bool cue_sheet_read(struct disc *disc, const char *path, struct error *error) {
+bool cue_sheet_read(struct disc *disc, const char *path, tw_error *error) {
     struct sheet sheet = {.disc = disc, .error = error};
     bool read = text_open(&sheet.text, path, error) && read_sheet(&sheet);
     text_close(&sheet.text);

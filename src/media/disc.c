@@ -24,7 +24,7 @@ const struct disc_track *disc_track_at(const struct disc *disc, u32 sector) {
 }
 
 static bool read_stored(struct disc *disc, const struct disc_extent *extent, u32 sector, u8 *data,
-                        size_t size, struct error *error) {
+                        size_t size, tw_error *error) {
     const struct disc_source *source = &disc->storage->sources.items[extent->source];
     u64 offset = extent->offset + (u64)(sector - extent->first) * extent->sector_size;
     if (!range_fits(offset, size, source->size))
@@ -44,7 +44,7 @@ static void write_headers(u8 *raw, u32 sector) {
     submode[0] = submode[DISC_SUBHEADER_SIZE / 2] = SUBMODE_DATA;
 }
 
-bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], struct error *error) {
+bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], tw_error *error) {
     const struct disc_track *track = disc_track_at(disc, sector);
     if (!track)
         return fail(error, "%s has no sector %u: it ends at %u", disc->name, sector, disc->sector_count);
@@ -60,7 +60,7 @@ bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], struct 
     return true;
 }
 
-bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, struct error *error) {
+bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, tw_error *error) {
     const struct disc_extent *extent = extent_at(disc, sector);
     if (extent && extent->sector_size == DISC_DATA_SIZE &&
         range_fits(sector - extent->first, count, extent->count))
@@ -82,7 +82,7 @@ static bool has_udf_bridge(struct disc *disc) {
     return false;
 }
 
-static bool add_only_track(struct disc *disc, enum file_kind kind, struct error *error) {
+static bool add_only_track(struct disc *disc, enum file_kind kind, tw_error *error) {
     u32 size = kind == FILE_ISO ? DISC_DATA_SIZE : DISC_RAW_SIZE;
     u32 count = (u32)MIN(disc->storage->sources.items[0].size / size, UINT32_MAX);
     struct track_layout layout = {TRACK_MODE2, .extent = {.count = count, .sector_size = size}};
@@ -94,7 +94,7 @@ static bool add_only_track(struct disc *disc, enum file_kind kind, struct error 
 }
 
 static bool check_file_is_whole(void *context, const char *path, const struct iso_entry *entry,
-                                struct error *error) {
+                                tw_error *error) {
     const struct disc *disc = context;
     u64 sectors = align_up(entry->size, DISC_DATA_SIZE) / DISC_DATA_SIZE;
     return sectors == 0 || range_fits(entry->sector, sectors, disc->sector_count) ||
@@ -102,7 +102,7 @@ static bool check_file_is_whole(void *context, const char *path, const struct is
 }
 
 /* Images are often trimmed of the padding after their last file, which loses nothing. */
-static bool check_is_whole(struct disc *disc, struct error *error) {
+static bool check_is_whole(struct disc *disc, tw_error *error) {
     struct iso_volume volume;
     if (disc->sector_count <= ISO_VOLUME_SECTOR)
         return fail(error, "%s is truncated: it has only %u sectors", disc->name, disc->sector_count);
@@ -114,7 +114,7 @@ static bool check_is_whole(struct disc *disc, struct error *error) {
                        disc->sector_count, volume.sector_count);
 }
 
-static struct disc *create(const char *name, struct error *error) {
+static struct disc *create(const char *name, tw_error *error) {
     struct disc *disc = calloc(1, sizeof *disc);
     if (disc && (disc->name = strdup(name)) && (disc->storage = calloc(1, sizeof *disc->storage)))
         return disc;
@@ -123,13 +123,13 @@ static struct disc *create(const char *name, struct error *error) {
     return NULL;
 }
 
-static struct disc *finish(struct disc *disc, bool laid_out, struct error *error) {
+static struct disc *finish(struct disc *disc, bool laid_out, tw_error *error) {
     if (laid_out && check_is_whole(disc, error)) return disc;
     disc_close(disc);
     return NULL;
 }
 
-static bool read_layout(struct disc *disc, const char *path, struct error *error) {
+static bool read_layout(struct disc *disc, const char *path, tw_error *error) {
     enum file_kind kind;
     if (!file_identify(path, &kind, error)) return false;
     switch (kind) {
@@ -143,12 +143,12 @@ static bool read_layout(struct disc *disc, const char *path, struct error *error
     }
 }
 
-struct disc *disc_open(const char *path, struct error *error) {
+struct disc *disc_open(const char *path, tw_error *error) {
     struct disc *disc = create(path, error);
     return disc ? finish(disc, read_layout(disc, path, error), error) : NULL;
 }
 
-struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, struct error *error) {
+struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, tw_error *error) {
     enum file_kind kind = file_kind_of(bytes, size);
     if (kind != FILE_ISO && kind != FILE_RAW_DISC) {
         fail(error, "%s is not an ISO or a BIN image", name);

@@ -31,17 +31,17 @@ struct disc {
 };
 
 /* An ISO, a cue sheet or a BIN by itself. Refuses one that is shorter than its files need. */
-struct disc *disc_open(const char *path, struct error *error);
+struct disc *disc_open(const char *path, tw_error *error);
 /* An ISO or a BIN in memory, which is borrowed. */
-struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, struct error *error);
+struct disc *disc_from_memory(const char *name, const u8 *bytes, size_t size, tw_error *error);
 /* Harmless on NULL. */
 void disc_close(struct disc *disc);
 
 /* The DISC_DATA_SIZE bytes of user data in each of `count` sectors. */
-bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, struct error *error);
+bool disc_read_data(struct disc *disc, u32 sector, u32 count, u8 *data, tw_error *error);
 /* A whole sector, from its sync pattern on. One that the image stores in part is completed as mode 2
  * form 1, with zeros for its error codes; a gap that it does not store is silence. */
-bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], struct error *error);
+bool disc_read_raw(struct disc *disc, u32 sector, u8 raw[DISC_RAW_SIZE], tw_error *error);
 /* NULL past the end of the disc. */
 const struct disc_track *disc_track_at(const struct disc *disc, u32 sector);
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool read_file(void *context, u64 offset, u8 *data, size_t size, struct error *error) {
+static bool read_file(void *context, u64 offset, u8 *data, size_t size, tw_error *error) {
     while (size) {
         ssize_t got = pread((int)(intptr_t)context, data, size, (off_t)offset);
         if (got < 0 && errno == EINTR) continue;
@@ -21,19 +21,19 @@ static void close_file(void *context) {
     close((int)(intptr_t)context);
 }
 
-static bool read_memory(void *context, u64 offset, u8 *data, size_t size, struct error *error) {
+static bool read_memory(void *context, u64 offset, u8 *data, size_t size, tw_error *error) {
     memcpy(data, (const u8 *)context + offset, size);
     return true;
 }
 
 /* The disc owns the source from here on, even if this fails. */
-static bool add_source(struct disc *disc, struct disc_source source, struct error *error) {
+static bool add_source(struct disc *disc, struct disc_source source, tw_error *error) {
     if (array_push(&disc->storage->sources, source)) return true;
     if (source.close) source.close(source.context);
     return fail_memory(error);
 }
 
-bool disc_add_file(struct disc *disc, const char *path, struct error *error) {
+bool disc_add_file(struct disc *disc, const char *path, tw_error *error) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) return fail_errno(error, "cannot open %s", path);
     off_t size = lseek(descriptor, 0, SEEK_END);
@@ -41,11 +41,11 @@ bool disc_add_file(struct disc *disc, const char *path, struct error *error) {
     return add_source(disc, source, error) && (size > 0 || fail(error, "%s is empty", path));
 }
 
-bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, struct error *error) {
+bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, tw_error *error) {
     return add_source(disc, (struct disc_source){(void *)bytes, size, read_memory}, error);
 }
 
-bool disc_add_track(struct disc *disc, struct track_layout layout, struct error *error) {
+bool disc_add_track(struct disc *disc, struct track_layout layout, tw_error *error) {
     if (disc->track_count == DISC_TRACK_LIMIT)
         return fail(error, "a disc has at most %d tracks", DISC_TRACK_LIMIT);
     /* Images leave out the first track's gap, which lies before sector 0. */

@@ -18,7 +18,7 @@ enum {
 struct disc_source {
     void *context;
     u64 size;
-    bool (*read)(void *context, u64 offset, u8 *data, size_t size, struct error *error);
+    bool (*read)(void *context, u64 offset, u8 *data, size_t size, tw_error *error);
     void (*close)(void *context);
 };
 
@@ -36,8 +36,8 @@ struct disc_storage {
     ARRAY(struct disc_extent) extents;
 };
 
-bool disc_add_file(struct disc *disc, const char *path, struct error *error);
-bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, struct error *error);
+bool disc_add_file(struct disc *disc, const char *path, tw_error *error);
+bool disc_add_memory(struct disc *disc, const u8 *bytes, size_t size, tw_error *error);
 
 /* A track as an image describes it. The stored gap comes first in `extent`, whose `first` is filled in. */
 struct track_layout {
@@ -47,6 +47,6 @@ struct track_layout {
 };
 
 /* Lays a track after those that the disc has. */
-bool disc_add_track(struct disc *disc, struct track_layout layout, struct error *error);
+bool disc_add_track(struct disc *disc, struct track_layout layout, tw_error *error);
 
-bool cue_sheet_read(struct disc *disc, const char *path, struct error *error);
+bool cue_sheet_read(struct disc *disc, const char *path, tw_error *error);

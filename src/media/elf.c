@@ -11,7 +11,7 @@ struct reader {
     const char *name;
     const u8 *bytes;
     size_t size;
-    struct error *error;
+    tw_error *error;
 };
 
 static void start_libelf(void) {
@@ -32,7 +32,7 @@ static const char *machine_name(unsigned machine) {
 /* Done by hand because libelf gives one message for all of these. */
 static bool check_header(const struct reader *reader) {
     const char *name = reader->name;
-    struct error *error = reader->error;
+    tw_error *error = reader->error;
     Elf32_Ehdr header;
     if (reader->size == 0) return fail(error, "%s is empty", name);
     if (memcmp(reader->bytes, ELFMAG, MIN(reader->size, SELFMAG)) != 0)
@@ -172,12 +172,11 @@ static bool parse(struct reader reader, bool keep_symbols) {
     return parsed;
 }
 
-bool elf_parse(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, struct error *error) {
+bool elf_parse(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     return parse((struct reader){elf, NULL, name, bytes, size, error}, true);
 }
 
-bool elf_parse_layout(struct elf_file *elf, const char *name, const u8 *bytes, size_t size,
-                      struct error *error) {
+bool elf_parse_layout(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     return parse((struct reader){elf, NULL, name, bytes, size, error}, false);
 }
 

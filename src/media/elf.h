@@ -46,10 +46,9 @@ struct elf_file {
 };
 
 /* `name` is for messages. A damaged section table is left out, as the console never reads it. */
-bool elf_parse(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, struct error *error);
+bool elf_parse(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, tw_error *error);
 /* The same, leaving `symbols` empty: all that a loader needs. */
-bool elf_parse_layout(struct elf_file *elf, const char *name, const u8 *bytes, size_t size,
-                      struct error *error);
+bool elf_parse_layout(struct elf_file *elf, const char *name, const u8 *bytes, size_t size, tw_error *error);
 /* Harmless on a zeroed one, and after a failed parse. */
 void elf_free(struct elf_file *elf);
 

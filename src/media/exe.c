@@ -18,7 +18,7 @@ enum header_field {
 
 static const char signature[8] = "PS-X EXE";
 
-bool psx_exe_parse(struct psx_exe *exe, const char *name, const u8 *bytes, size_t size, struct error *error) {
+bool psx_exe_parse(struct psx_exe *exe, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     if (size < sizeof signature || memcmp(bytes, signature, sizeof signature) != 0)
         return fail(error, "%s is not a PS-X EXE", name);
     if (size <= PSX_EXE_HEADER_SIZE) return fail(error, "%s is truncated: nothing follows its header", name);
@@ -56,7 +56,7 @@ static bool is_part_of_program(const struct elf_segment *segment) {
            (segment->flags & (PF_W | PF_X) || is_in_user_ram(segment->address, segment->memory_size));
 }
 
-bool psx_exe_from_elf(const struct elf_file *elf, const char *name, byte_array *exe, struct error *error) {
+bool psx_exe_from_elf(const struct elf_file *elf, const char *name, byte_array *exe, tw_error *error) {
     u32 start = elf->entry, end = elf->entry + 4;
     ARRAY_EACH(segment, &elf->segments) {
         if (!is_part_of_program(segment)) continue;

@@ -14,9 +14,9 @@ struct psx_exe {
 };
 
 /* `name` is for messages. */
-bool psx_exe_parse(struct psx_exe *exe, const char *name, const u8 *bytes, size_t size, struct error *error);
+bool psx_exe_parse(struct psx_exe *exe, const char *name, const u8 *bytes, size_t size, tw_error *error);
 
 /* Whether an ELF is MIPS I code that starts where PS1 programs do, as a PS1 toolchain's linker leaves it. */
 bool elf_is_for_ps1(const struct elf_file *elf);
 /* Appends the PS-X EXE that such an ELF would be converted to. */
-bool psx_exe_from_elf(const struct elf_file *elf, const char *name, byte_array *exe, struct error *error);
+bool psx_exe_from_elf(const struct elf_file *elf, const char *name, byte_array *exe, tw_error *error);

@@ -45,7 +45,7 @@ static bool encode(png_structp png, png_infop info, u32 width, u32 height, const
 }
 
 bool image_save(const char *path, u32 width, u32 height, enum image_layout layout, const void *pixels,
-                struct error *error) {
+                tw_error *error) {
     struct pending_file file;
     if (!width || !height) return fail(error, "cannot write %s: the picture is empty", path);
     if (!pending_file_open(&file, path, error)) return false;
@@ -59,7 +59,7 @@ bool image_save(const char *path, u32 width, u32 height, enum image_layout layou
     return fail_within(error, "cannot write %s", path);
 }
 
-bool picture_save(const struct picture *picture, const char *path, struct error *error) {
+bool picture_save(const struct picture *picture, const char *path, tw_error *error) {
     return image_save(path, picture->width, picture->height, IMAGE_RGB, picture->rgb.items, error);
 }
 
@@ -82,7 +82,7 @@ static bool decode(png_structp png, png_infop info, FILE *stream, struct picture
     return true;
 }
 
-bool picture_load(struct picture *picture, const char *path, struct error *error) {
+bool picture_load(struct picture *picture, const char *path, tw_error *error) {
     FILE *stream = fopen(path, "rbe");
     if (!stream) return fail_errno(error, "cannot open %s", path);
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);

@@ -43,7 +43,7 @@ static struct iso_entry decode_record(const u8 *record, size_t name_length) {
     return entry;
 }
 
-bool iso_read_volume(struct disc *disc, struct iso_volume *volume, struct error *error) {
+bool iso_read_volume(struct disc *disc, struct iso_volume *volume, tw_error *error) {
     u8 data[DISC_DATA_SIZE];
     if (!disc_read_data(disc, ISO_VOLUME_SECTOR, 1, data, error)) return false;
     if (memcmp(data, "\1CD001", 6) != 0) return fail(error, "%s has no ISO 9660 file system", disc->name);
@@ -59,7 +59,7 @@ bool iso_read_volume(struct disc *disc, struct iso_volume *volume, struct error 
 }
 
 /* Records never cross a sector, and zeros follow the last in each. */
-static bool list_sector(const u8 *data, iso_listing *listing, struct error *error) {
+static bool list_sector(const u8 *data, iso_listing *listing, tw_error *error) {
     for (size_t at = 0; at + RECORD_NAME < DISC_DATA_SIZE && data[at]; at += data[at]) {
         const u8 *record = data + at;
         size_t name_length = record[RECORD_NAME_LENGTH];
@@ -71,7 +71,7 @@ static bool list_sector(const u8 *data, iso_listing *listing, struct error *erro
     return true;
 }
 
-bool iso_list(struct disc *disc, const struct iso_entry *folder, iso_listing *listing, struct error *error) {
+bool iso_list(struct disc *disc, const struct iso_entry *folder, iso_listing *listing, tw_error *error) {
     if (!folder->is_folder) return fail(error, "%s is not a folder", folder->name);
     if (folder->size > FOLDER_SIZE_LIMIT) return fail(error, "%s has a damaged folder", disc->name);
     for (u32 i = 0; i * DISC_DATA_SIZE < folder->size; i++) {
@@ -84,7 +84,7 @@ bool iso_list(struct disc *disc, const struct iso_entry *folder, iso_listing *li
 
 /* Replaces a folder with its child. */
 static bool descend(struct disc *disc, struct iso_entry *entry, const char *name, size_t length, bool *found,
-                    struct error *error) {
+                    tw_error *error) {
     iso_listing listing = {0};
     bool listed = !entry->is_folder || iso_list(disc, entry, &listing, error);
     *found = false;
@@ -98,7 +98,7 @@ static bool descend(struct disc *disc, struct iso_entry *entry, const char *name
     return listed;
 }
 
-bool iso_find(struct disc *disc, const char *path, struct iso_entry *entry, struct error *error) {
+bool iso_find(struct disc *disc, const char *path, struct iso_entry *entry, tw_error *error) {
     struct iso_volume volume;
     if (!iso_read_volume(disc, &volume, error)) return false;
     *entry = volume.root;
@@ -114,7 +114,7 @@ bool iso_find(struct disc *disc, const char *path, struct iso_entry *entry, stru
 }
 
 bool iso_read(struct disc *disc, const struct iso_entry *file, u32 offset, u32 size, u8 *data,
-              struct error *error) {
+              tw_error *error) {
     if (!range_fits(offset, size, file->size))
         return fail(error, "a read goes past the end of %s", file->name);
     while (size) {
@@ -135,7 +135,7 @@ bool iso_read(struct disc *disc, const struct iso_entry *file, u32 offset, u32 s
     return true;
 }
 
-bool iso_load(struct disc *disc, const char *path, size_t limit, byte_array *contents, struct error *error) {
+bool iso_load(struct disc *disc, const char *path, size_t limit, byte_array *contents, tw_error *error) {
     struct iso_entry file;
     if (!iso_find(disc, path, &file, error)) return false;
     if (file.is_folder) return fail(error, "%s is a folder", path);
@@ -155,8 +155,7 @@ struct walk {
     u64 folder_bytes;
 };
 
-static bool walk_folder(struct walk *walk, const struct iso_entry *folder, unsigned depth,
-                        struct error *error) {
+static bool walk_folder(struct walk *walk, const struct iso_entry *folder, unsigned depth, tw_error *error) {
     walk->folder_bytes += align_up(folder->size, DISC_DATA_SIZE);
     if (depth > WALK_DEPTH_LIMIT || walk->folder_bytes > WALK_SIZE_LIMIT)
         return fail(error, "%s has a damaged file system: its folders have no end", walk->disc->name);
@@ -173,7 +172,7 @@ static bool walk_folder(struct walk *walk, const struct iso_entry *folder, unsig
     return going;
 }
 
-bool iso_walk(struct disc *disc, iso_visitor *visit, void *context, struct error *error) {
+bool iso_walk(struct disc *disc, iso_visitor *visit, void *context, tw_error *error) {
     struct iso_volume volume;
     struct walk walk = {disc, visit, context};
     return iso_read_volume(disc, &volume, error) && walk_folder(&walk, &volume.root, 0, error);

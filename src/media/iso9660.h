@@ -17,18 +17,18 @@ typedef ARRAY(struct iso_entry) iso_listing;
 
 /* Takes a path as guests spell it: any device ("cdrom0:"), either slash, any letter case, with or
  * without ";1". An empty one is the root. */
-bool iso_find(struct disc *disc, const char *path, struct iso_entry *entry, struct error *error);
+bool iso_find(struct disc *disc, const char *path, struct iso_entry *entry, tw_error *error);
 /* Appends a folder's entries in the disc's order, without "." and "..". */
-bool iso_list(struct disc *disc, const struct iso_entry *folder, iso_listing *listing, struct error *error);
+bool iso_list(struct disc *disc, const struct iso_entry *folder, iso_listing *listing, tw_error *error);
 /* Any bytes inside a file. */
 bool iso_read(struct disc *disc, const struct iso_entry *file, u32 offset, u32 size, u8 *data,
-              struct error *error);
+              tw_error *error);
 /* Reads a whole file into an empty array, refusing one of more than `limit` bytes. */
-bool iso_load(struct disc *disc, const char *path, size_t limit, byte_array *contents, struct error *error);
+bool iso_load(struct disc *disc, const char *path, size_t limit, byte_array *contents, tw_error *error);
 
 /* Visits everything, a folder before its contents, with paths like "DATA/GCMN.PRG". False stops it. */
-typedef bool iso_visitor(void *context, const char *path, const struct iso_entry *entry, struct error *error);
-bool iso_walk(struct disc *disc, iso_visitor *visit, void *context, struct error *error);
+typedef bool iso_visitor(void *context, const char *path, const struct iso_entry *entry, tw_error *error);
+bool iso_walk(struct disc *disc, iso_visitor *visit, void *context, tw_error *error);
 
 struct iso_volume {
     char name[ISO_VOLUME_NAME_SIZE];
@@ -36,7 +36,7 @@ struct iso_volume {
     struct iso_entry root;
 };
 
-bool iso_read_volume(struct disc *disc, struct iso_volume *volume, struct error *error);
+bool iso_read_volume(struct disc *disc, struct iso_volume *volume, tw_error *error);
 
 struct system_cnf {
     bool is_ps2;        /* it said BOOT2, not BOOT */
@@ -49,4 +49,4 @@ struct system_cnf {
 };
 
 /* A PS1 disc that has no SYSTEM.CNF boots PSX.EXE, as on the console. */
-bool system_cnf_read(struct disc *disc, struct system_cnf *cnf, struct error *error);
+bool system_cnf_read(struct disc *disc, struct system_cnf *cnf, tw_error *error);

@@ -57,7 +57,7 @@ enum file_kind file_kind_of(const u8 *bytes, size_t size) {
     return size && is_cue_sheet(bytes, MIN(size, FILE_KIND_PREFIX)) ? FILE_CUE_SHEET : FILE_UNKNOWN;
 }
 
-static bool refuse(const char *path, const u8 *bytes, size_t size, struct error *error) {
+static bool refuse(const char *path, const u8 *bytes, size_t size, tw_error *error) {
     if (size == 0) return fail(error, "%s is empty", path);
     for (size_t i = 0; i < COUNT_OF(near_misses); i++)
         if (has_at(bytes, size, 0, near_misses[i].signature, near_misses[i].length))
@@ -65,7 +65,7 @@ static bool refuse(const char *path, const u8 *bytes, size_t size, struct error 
     return fail(error, "%s is not an ELF, an IRX, a PS-X EXE or a disc image, or is truncated", path);
 }
 
-bool file_identify(const char *path, enum file_kind *kind, struct error *error) {
+bool file_identify(const char *path, enum file_kind *kind, tw_error *error) {
     struct stat status;
     if (stat(path, &status) != 0) return fail_errno(error, "cannot open %s", path);
     if (S_ISDIR(status.st_mode)) return fail(error, "%s is a folder, not a program or a disc image", path);

@@ -18,7 +18,7 @@ enum { FILE_KIND_PREFIX = 40 * KIB };
 
 enum file_kind file_kind_of(const u8 *bytes, size_t size);
 /* Never gives FILE_UNKNOWN: it fails, saying what the file seems to be. */
-bool file_identify(const char *path, enum file_kind *kind, struct error *error);
+bool file_identify(const char *path, enum file_kind *kind, tw_error *error);
 
 static inline bool file_kind_is_disc(enum file_kind kind) {
     return kind >= FILE_ISO;

@@ -23,7 +23,7 @@ static u64 port_length(const struct pad_script *script, unsigned port) {
 }
 
 static bool extend(struct pad_script *script, unsigned port, u64 last_frame, const struct pad_input *input,
-                   struct error *error) {
+                   tw_error *error) {
     if (last_frame <= port_length(script, port)) return true;
     size_t count = script->ports[port].count;
     if (count && memcmp(&script->ports[port].items[count - 1].input, input, sizeof *input) == 0)
@@ -31,14 +31,13 @@ static bool extend(struct pad_script *script, unsigned port, u64 last_frame, con
     return array_push(&script->ports[port], (struct pad_span){last_frame, *input}) || fail_memory(error);
 }
 
-static bool read_number(const char *word, s64 low, s64 high, const char *what, s64 *value,
-                        struct error *error) {
+static bool read_number(const char *word, s64 low, s64 high, const char *what, s64 *value, tw_error *error) {
     if (!word) return fail(error, "%s is missing", what);
     return (parse_integer(word, value) && *value >= low && *value <= high) ||
            fail(error, "'%s' is not %s from %lld to %lld", word, what, (long long)low, (long long)high);
 }
 
-static bool read_control(char *word, struct pad_input *input, struct error *error) {
+static bool read_control(char *word, struct pad_input *input, tw_error *error) {
     const char *name = strsep(&word, "=");
     s64 value = 0;
     for (unsigned button = 0; button < PAD_BUTTON_COUNT; button++) {
@@ -60,7 +59,7 @@ static bool read_control(char *word, struct pad_input *input, struct error *erro
                 name);
 }
 
-static bool add_hold(struct pad_script *script, const char *count, char **rest, struct error *error) {
+static bool add_hold(struct pad_script *script, const char *count, char **rest, tw_error *error) {
     struct pad_input input = {0};
     s64 frames;
     if (!read_number(count, 0, FRAME_LIMIT, "a number of frames", &frames, error)) return false;
@@ -69,7 +68,7 @@ static bool add_hold(struct pad_script *script, const char *count, char **rest, 
     return extend(script, script->port, port_length(script, script->port) + (u64)frames, &input, error);
 }
 
-static bool add_wait_until(struct pad_script *script, const char *word, struct error *error) {
+static bool add_wait_until(struct pad_script *script, const char *word, tw_error *error) {
     u64 length = port_length(script, script->port);
     s64 frame;
     if (!read_number(word, 1, FRAME_LIMIT, "a frame", &frame, error)) return false;
@@ -80,7 +79,7 @@ static bool add_wait_until(struct pad_script *script, const char *word, struct e
 }
 
 static bool add_simple_line(struct pad_script *script, const char *command, const char *word,
-                            struct error *error) {
+                            tw_error *error) {
     s64 value;
     if (strcasecmp(command, "wait") == 0) return add_hold(script, word, NULL, error);
     if (strcasecmp(command, "at") == 0) return add_wait_until(script, word, error);
@@ -106,7 +105,7 @@ static void close_up_equals(char *line) {
     *to = '\0';
 }
 
-bool pad_script_add_line(struct pad_script *script, char *line, struct error *error) {
+bool pad_script_add_line(struct pad_script *script, char *line, tw_error *error) {
     char *rest;
     line[strcspn(line, "#")] = '\0';
     close_up_equals(line);
@@ -119,7 +118,7 @@ bool pad_script_add_line(struct pad_script *script, char *line, struct error *er
     return !extra || fail(error, "%s takes one number, and '%s' follows it", command, extra);
 }
 
-bool pad_script_load(struct pad_script *script, const char *path, struct error *error) {
+bool pad_script_load(struct pad_script *script, const char *path, tw_error *error) {
     struct text text;
     *script = (struct pad_script){0};
     bool loaded = text_open(&text, path, error) && (*text.contents || fail(error, "%s is empty", path));
@@ -152,7 +151,7 @@ static void write_span(FILE *stream, u64 frames, struct pad_input input) {
     fputc('\n', stream);
 }
 
-bool pad_script_save(const struct pad_script *script, const char *path, struct error *error) {
+bool pad_script_save(const struct pad_script *script, const char *path, tw_error *error) {
     struct pending_file file;
     if (!pending_file_open(&file, path, error)) return false;
     fprintf(file.stream, "version %d\n", VERSION);
@@ -194,7 +193,7 @@ u64 pad_script_length(const struct pad_script *script) {
 }
 
 bool pad_script_record(struct pad_script *script, unsigned port, u64 frame, const struct pad_input *input,
-                       struct error *error) {
+                       tw_error *error) {
     struct pad_input before = pad_script_input(script, port, frame - 1);
     script->ports[port].count = span_index(script, port, frame - 1);
     return extend(script, port, frame - 1, &before, error) && extend(script, port, frame, input, error);

@@ -24,10 +24,10 @@ struct pad_script {
     unsigned port; /* that the next line is for */
 };
 
-bool pad_script_load(struct pad_script *script, const char *path, struct error *error);
+bool pad_script_load(struct pad_script *script, const char *path, tw_error *error);
 /* Adds one line, which it cuts up. The message of a failure has no file or line number. */
-bool pad_script_add_line(struct pad_script *script, char *line, struct error *error);
-bool pad_script_save(const struct pad_script *script, const char *path, struct error *error);
+bool pad_script_add_line(struct pad_script *script, char *line, tw_error *error);
+bool pad_script_save(const struct pad_script *script, const char *path, tw_error *error);
 void pad_script_free(struct pad_script *script);
 
 /* At rest after the script's end. */
@@ -37,4 +37,4 @@ u64 pad_script_length(const struct pad_script *script);
 /* Makes `frame` the port's last: later ones are forgotten, and any before it that were skipped are at rest.
  */
 bool pad_script_record(struct pad_script *script, unsigned port, u64 frame, const struct pad_input *input,
-                       struct error *error);
+                       tw_error *error);

@@ -43,7 +43,7 @@ static void read_line(struct system_cnf *cnf, char *line) {
     if (strcasecmp(key, "STACK") == 0) parse_hex(value, &cnf->stack);
 }
 
-static bool read_file(struct disc *disc, struct system_cnf *cnf, struct error *error) {
+static bool read_file(struct disc *disc, struct system_cnf *cnf, tw_error *error) {
     byte_array bytes = {0};
     struct text text;
     if (!iso_load(disc, "SYSTEM.CNF", SYSTEM_CNF_LIMIT, &bytes, error)) return false;
@@ -57,7 +57,7 @@ static bool read_file(struct disc *disc, struct system_cnf *cnf, struct error *e
     return *cnf->boot || fail(error, "%s: SYSTEM.CNF has no BOOT2 or BOOT line", disc->name);
 }
 
-bool system_cnf_read(struct disc *disc, struct system_cnf *cnf, struct error *error) {
+bool system_cnf_read(struct disc *disc, struct system_cnf *cnf, tw_error *error) {
     *cnf = (struct system_cnf){.thread_count = 4, .event_count = 0x10, .stack = 0x801fff00};
     struct iso_entry entry;
     if (!iso_find(disc, "", &entry, error)) return false;

@@ -35,7 +35,7 @@ static void write_header(struct wav_writer *wav, u32 data_size) {
     fwrite(&header, sizeof header, 1, wav->file.stream);
 }
 
-bool wav_open(struct wav_writer *wav, const char *path, unsigned sample_rate, struct error *error) {
+bool wav_open(struct wav_writer *wav, const char *path, unsigned sample_rate, tw_error *error) {
     *wav = (struct wav_writer){.sample_rate = sample_rate};
     if (!pending_file_open(&wav->file, path, error)) return false;
     write_header(wav, LARGEST_DATA_SIZE);
@@ -46,7 +46,7 @@ void wav_append(struct wav_writer *wav, const s16 *samples, size_t frame_count) 
     wav->frame_count += fwrite(samples, FRAME_SIZE, frame_count, wav->file.stream);
 }
 
-bool wav_finish(struct wav_writer *wav, struct error *error) {
+bool wav_finish(struct wav_writer *wav, tw_error *error) {
     /* A pipe cannot be rewound, and keeps the header that it was first given. */
     if (fseek(wav->file.stream, 0, SEEK_SET) == 0)
         write_header(wav, (u32)MIN(wav->frame_count * FRAME_SIZE, LARGEST_DATA_SIZE));

@@ -89,7 +89,7 @@ static void connect_dma(struct ps1_board *board) {
         (struct dma_port){board->spu, NULL, write_to_spu, read_from_spu, SPU_DMA_CYCLES, SPU_FIFO_CYCLES};
 }
 
-static bool create_processor(struct ps1_board *board, struct error *error) {
+static bool create_processor(struct ps1_board *board, tw_error *error) {
     if (!host_add_ram(board->host, &board->ram, "ram", PS1_RAM_SIZE, error) ||
         !host_add_ram(board->host, &board->scratchpad, "scratchpad", RAM_PAGE_SIZE, error) ||
         !ram_init(&board->rom, "rom", PS1_ROM_SIZE, error))
@@ -104,7 +104,7 @@ static bool create_processor(struct ps1_board *board, struct error *error) {
 }
 
 bool ps1_board_init(struct ps1_board *board, struct host *host, const struct ps1_board_setup *setup,
-                    struct error *error) {
+                    tw_error *error) {
     struct scheduler *clock = &board->clock;
     board->host = host;
     scheduler_init(clock);

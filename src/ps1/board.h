@@ -50,7 +50,7 @@ struct ps1_board_setup {
 
 /* `board` is zeroed, and stays where it is. Free it even if this fails. The ROM is left empty. */
 bool ps1_board_init(struct ps1_board *board, struct host *host, const struct ps1_board_setup *setup,
-                    struct error *error);
+                    tw_error *error);
 void ps1_board_free(struct ps1_board *board);
 void ps1_board_state(struct ps1_board *board, struct state *state);
 

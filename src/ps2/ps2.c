@@ -54,7 +54,7 @@ static u32 drain_ipu(void *context, quadword *data, u32 count) {
     return (u32)ipu_drain(context, data, count);
 }
 
-static bool create_ipu(struct ps2 *ps2, struct error *error) {
+static bool create_ipu(struct ps2 *ps2, tw_error *error) {
     ps2->ipu =
         ipu_create(ps2->host, &ps2->clock, (struct ipu_ports){ps2, ipu_interrupts, ipu_is_ready}, error);
     dmac_attach(&ps2->dmac, DMA_TO_IPU, (struct dma_device){.context = ps2->ipu, .accept = feed_ipu});
@@ -69,7 +69,7 @@ void ps2_reset_ipu(struct ps2 *ps2) {
 /* The console lets the IOP catch up whenever the EE stops for an event, so this one need do nothing. */
 static void give_iop_its_turn(void *context, u64 due) {}
 
-static bool create_chips(struct ps2 *ps2, struct error *error) {
+static bool create_chips(struct ps2 *ps2, tw_error *error) {
     struct host *host = ps2->host;
     for (unsigned i = 0; i < COUNT_OF(ps2->vectors); i++) {
         ps2->vectors[i] = (struct vector_path){.ps2 = ps2, .index = i, .vu = vu_create(host, i, error)};
@@ -114,7 +114,7 @@ static void wire_controllers(struct ps2 *ps2) {
     ee_timers_init(&ps2->timers);
 }
 
-bool ps2_init(struct ps2 *ps2, struct host *host, struct error *error) {
+bool ps2_init(struct ps2 *ps2, struct host *host, tw_error *error) {
     ps2->host = host;
     scheduler_init(&ps2->clock);
     if (!host_add_ram(host, &ps2->ram, "EE RAM", PS2_RAM_SIZE, error) ||

@@ -42,7 +42,7 @@ struct ps2 {
 };
 
 /* `ps2` is zeroed, and must not move. Free it even after a failure. */
-bool ps2_init(struct ps2 *ps2, struct host *host, struct error *error);
+bool ps2_init(struct ps2 *ps2, struct host *host, tw_error *error);
 void ps2_free(struct ps2 *ps2);
 void ps2_reset_ipu(struct ps2 *ps2);
 void ps2_state(struct ps2 *ps2, struct state *state);

@@ -90,7 +90,7 @@ static void note_origin(void *context) {
     gs_set_origin(gif->gs, GIF_PATH2, pc);
 }
 
-bool vector_path_connect(struct vector_path *path, struct error *error) {
+bool vector_path_connect(struct vector_path *path, tw_error *error) {
     struct ps2 *ps2 = path->ps2;
     struct vif_ports ports = {path,   vif_interrupts, vu_interrupts, vif_is_ready, kick,
                               direct, mask_path3,     busy_paths,    download_size};

@@ -17,7 +17,7 @@ struct vector_path {
 };
 
 /* Creates the VIF. The caller has filled in the board, index and unit. */
-bool vector_path_connect(struct vector_path *path, struct error *error);
+bool vector_path_connect(struct vector_path *path, tw_error *error);
 void vector_path_free(struct vector_path *path);
 /* VU0 is left to the CPU's walk. */
 void vector_path_state(struct vector_path *path, struct state *state);

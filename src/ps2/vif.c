@@ -117,7 +117,7 @@ static void vu_interrupts(void *context) {
 }
 
 struct vif *vif_create(struct host *host, struct scheduler *clock, unsigned index, struct vu *vu,
-                       struct vif_ports ports, struct error *error) {
+                       struct vif_ports ports, tw_error *error) {
     struct vif *vif = malloc(sizeof *vif);
     if (!vif) {
         fail_memory(error);

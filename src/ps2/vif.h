@@ -33,7 +33,7 @@ struct vif;
 
 /* `index` is 0 or 1. The unit is borrowed, and its state is walked by its owner. */
 struct vif *vif_create(struct host *host, struct scheduler *clock, unsigned index, struct vu *vu,
-                       struct vif_ports ports, struct error *error);
+                       struct vif_ports ports, tw_error *error);
 void vif_destroy(struct vif *vif);
 void vif_state(struct vif *vif, struct state *state);
 

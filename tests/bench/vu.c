@@ -71,7 +71,7 @@ BENCHMARK(vu1) {
     if (!bench_wants(bench, "vu1")) return;
     static struct host host;
     static struct scene scene;
-    struct error error;
+    tw_error error;
     if (!(scene.vu = vu_create(&host, 1, &error))) bench_fail("%s", error.message);
     memcpy(vu_code(scene.vu), program, sizeof program);
 

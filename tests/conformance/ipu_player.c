@@ -257,7 +257,7 @@ int main(int argc, char **argv) {
     enum { PICTURE_EXTENSION = 8 };
     static const u8 ending[64] = {0, 0, 1, SEQUENCE_END};
     static struct player player = {.host.settings.timing = TIMING_FAST};
-    struct error error = {.message = "usage: ipu-player yuv|rgb STREAM"};
+    tw_error error = {.message = "usage: ipu-player yuv|rgb STREAM"};
     if (argc != 3 || !file_read(argv[2], 64 * MIB, &player.stream, &error) ||
         !bytes_append(&player.stream, ending, sizeof ending))
         stop(error.message);

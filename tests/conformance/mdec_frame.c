@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
     static struct host host = {.settings.timing = TIMING_FAST};
     static struct scheduler clock;
     static u32 stripes[WIDTH * HEIGHT / 2];
-    struct error error = {.message = "usage: mdec-frame FRAME.mdec VRAM.png"};
+    tw_error error = {.message = "usage: mdec-frame FRAME.mdec VRAM.png"};
     byte_array stream = {0};
     struct picture vram = {0};
     scheduler_init(&clock);

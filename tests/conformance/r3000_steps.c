@@ -135,7 +135,7 @@ static bool check(struct machine *machine, const struct step_case *test) {
     return !is_wrong;
 }
 
-static bool create_machine(struct machine *machine, struct error *error) {
+static bool create_machine(struct machine *machine, tw_error *error) {
     scheduler_init(&machine->clock);
     if (!ram_init(&machine->ram, "RAM", 2 * FLAT_PAGES * RAM_PAGE_SIZE, error)) return false;
     machine->cpu =
@@ -150,7 +150,7 @@ static bool create_machine(struct machine *machine, struct error *error) {
 int main(int argc, char **argv) {
     static struct machine machine;
     static byte_array file;
-    struct error error = {.message = "usage: r3000-steps FILE.json.bin"};
+    tw_error error = {.message = "usage: r3000-steps FILE.json.bin"};
     if (argc != 2 || !file_read(argv[1], FILE_LIMIT, &file, &error) || !create_machine(&machine, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return 2;

@@ -32,7 +32,11 @@ def hurt_with(fault=None):
             cpu.regs[fault] ^= 4
         if fault == "device write":
             cpu.store(0x1F801108 if cpu.iop is None else 0x10000020, 1)
-        calls = [("play_sound", wrong("wrong argument", 8, 7)), ("shake_camera", damage), ("log_event", wrong("wrong event", 4, 3))]
+        calls = [
+            ("play_sound", wrong("wrong argument", 8, 7)),
+            ("shake_camera", damage),
+            ("log_event", wrong("wrong event", 4, 3)),
+        ]
         calls = wrong("swapped calls", [calls[1], calls[0], calls[2]], calls)
         calls = wrong("skipped callee", calls[1:], wrong("skipped last callee", calls[::2], calls))
         calls = wrong("repeated callee", [*calls, calls[0]], calls)
@@ -44,11 +48,28 @@ def hurt_with(fault=None):
 
 
 FAULTS = {
-    "off by one": "memory", "wrong width": "memory", "wrong byte": "memory", "wrong field": "memory", "wrong sign": "memory",
-    "missing write": "memory", "boundary": "memory", "global left alone": "memory", "extra write": "memory",
-    "caller's stack": "memory", "wrong event": "memory", "s0": "register", "fp": "register", "gp": "register",
-    "device write": "calls", "wrong argument": "calls", "swapped calls": "calls", "skipped callee": "calls",
-    "skipped last callee": "calls", "repeated callee": "calls", "wrong result": "result", "no result": "result",
+    "off by one": "memory",
+    "wrong width": "memory",
+    "wrong byte": "memory",
+    "wrong field": "memory",
+    "wrong sign": "memory",
+    "missing write": "memory",
+    "boundary": "memory",
+    "global left alone": "memory",
+    "extra write": "memory",
+    "caller's stack": "memory",
+    "wrong event": "memory",
+    "s0": "register",
+    "fp": "register",
+    "gp": "register",
+    "device write": "calls",
+    "wrong argument": "calls",
+    "swapped calls": "calls",
+    "skipped callee": "calls",
+    "skipped last callee": "calls",
+    "repeated callee": "calls",
+    "wrong result": "result",
+    "no result": "result",
 }
 
 
@@ -97,7 +118,14 @@ def test_the_message_names_the_call_the_place_the_values_and_the_caller(machine)
     (mismatch,) = machine.mismatches
     address = machine.address(f"hero+{STUNNED}")
     assert (mismatch.call, mismatch.address, mismatch.original, mismatch.native) == (2, address, 1, 0)
-    for part in ["call 2", f"hero+0xe at {address:#010x}", "from fight+", "at hurt+", ": sb ", "replacement did not write"]:
+    for part in [
+        "call 2",
+        f"hero+0xe at {address:#010x}",
+        "from fight+",
+        "at hurt+",
+        ": sb ",
+        "replacement did not write",
+    ]:
         assert part in mismatch.message
 
 
@@ -110,7 +138,9 @@ def test_one_ulp_is_a_difference(ee, ulps):
 
     ee.replace("scale", scale, "compare")
     ee.call("scale", struct.pack("<3f", 1, 2, 3), 0.5)
-    assert [f"({ulps:+} ULP)" in m.message and "0x3fc00000  1.5" in m.message for m in ee.mismatches] == [True] * abs(ulps)
+    assert [f"({ulps:+} ULP)" in m.message and "0x3fc00000  1.5" in m.message for m in ee.mismatches] == [
+        True
+    ] * abs(ulps)
 
 
 def test_a_float_result_and_a_saved_float_register_are_compared(ee):
@@ -145,7 +175,9 @@ def test_device_writes_are_compared_and_device_reads_are_skipped(machine):
 
 
 def test_nested_replacements_are_each_compared_once(machine):
-    outer = machine.replace("fight", lambda cpu: sum(cpu.call("hurt", cpu.address("hero"), d) for d in (1, 6)), "compare")
+    outer = machine.replace(
+        "fight", lambda cpu: sum(cpu.call("hurt", cpu.address("hero"), d) for d in (1, 6)), "compare"
+    )
     inner = machine.replace("hurt", hurt_with("wrong result"), "compare")
     hooked = []
     machine.hook("log_event", hooked.append)
@@ -175,7 +207,11 @@ def test_blocking_is_skipped_but_syscalls_and_interrupts_in_mid_call_are_compare
     turn = ee.replace("take_turn", lambda cpu: cpu.defer(), "compare")
     polling = ee.replace("wait_by_polling", lambda _: None, "compare")
     busy = ee.replace("outlast_a_frame", outlast_a_frame, "compare")
-    signal = ee.replace("signal_spare", lambda c: c.call("enter_kernel", c.mem.u32["spare_semaphore"], 0, 0, 0, 0, 0x42), "compare")
+    signal = ee.replace(
+        "signal_spare",
+        lambda c: c.call("enter_kernel", c.mem.u32["spare_semaphore"], 0, 0, 0, 0, 0x42),
+        "compare",
+    )
     ee.run(frames=12)
     assert ee.state_hash == off
     assert ee.mem.u32["busy_total"] > 0
@@ -248,7 +284,16 @@ def test_a_description_builds_structures_and_sets_globals(machine):
     assert outcome.smallest == "0, 0, 0, 0, 0, 6, 0"
 
 
-@pytest.mark.parametrize("description, cause", [("int(3..1)", "empty"), ("{int", "expected ',' or '}'"), ("nothing", "unknown symbol"), ("{" * 99, "nested"), ("{u8*9999999}", "more than|larger")])
+@pytest.mark.parametrize(
+    "description, cause",
+    [
+        ("int(3..1)", "empty"),
+        ("{int", "expected ',' or '}'"),
+        ("nothing", "unknown symbol"),
+        ("{" * 99, "nested"),
+        ("{u8*9999999}", "more than|larger"),
+    ],
+)
 def test_a_bad_description_names_its_mistake(ee, tw, description, cause):
     with pytest.raises(tw.InputError, match=cause):
         ee.replace("clamp", lambda _: 0).compare_randomly(description)

@@ -39,8 +39,12 @@ def shine(game, point, inner, outer, intensity=1.0):
     """What a white direct light at (0, 0, 2500), pointing down, gives at a point: its red, or None."""
     light = game.alloc(0x160)
     for offset, height in ((0x00, 2500), (0xF0, -2500)):
-        game.mem.write(light + offset, struct.pack("<16f", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, height, 1))
-    game.mem.write(light + 0x130, struct.pack("<10f", 1, 1, 1, 1, intensity, 0, 0, inner, outer, outer * outer))
+        game.mem.write(
+            light + offset, struct.pack("<16f", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, height, 1)
+        )
+    game.mem.write(
+        light + 0x130, struct.pack("<10f", 1, 1, 1, 1, intensity, 0, 0, inner, outer, outer * outer)
+    )
     direction, colour = bytearray(16), bytearray(16)
     if not game.call("CheckRange", light, struct.pack("<4f", *point, 1), direction, colour):
         return None
@@ -51,8 +55,12 @@ def shine(game, point, inner, outer, intensity=1.0):
 @pytest.mark.parametrize(
     "radii, point, red",
     [
-        ((498, 500), (498, 0, 0), 1), ((498, 500), (0, 499, 0), 0.5), ((498, 500), (300, 400, 0), None),
-        ((498, 500), (501, 0, 0), None), ((498, 500), (0, 0, 2501), None), ((800, 850), (825, 0, 100), 0.5),
+        ((498, 500), (498, 0, 0), 1),
+        ((498, 500), (0, 499, 0), 0.5),
+        ((498, 500), (300, 400, 0), None),
+        ((498, 500), (501, 0, 0), None),
+        ((498, 500), (0, 0, 2501), None),
+        ((800, 850), (825, 0, 100), 0.5),
         ((1000, 2000), (0, 1750, 0), 0.25),
         # sqrtf(5) rounds up to 0x400f1bbd, and 3 less that is exact.
         ((2, 3), (1, 2, 0), 3 - struct.unpack("<f", struct.pack("<I", 0x400F1BBD))[0]),
@@ -94,13 +102,24 @@ def take_the_rare_branches(tw, machine):
     """What generators leave out: calls that are left to the original, bad data, and the later volumes' root."""
     machine.set_mode("all", "on")
     assert shine(machine, (0, 499, 0), 498, 500) == pytest.approx(0.5, abs=1e-4)
-    assert machine.functions["CheckRange"].compare_randomly("{@0x8d u8(1), 0*60}, {0*4}, {0*4}, {0*4}", cases=1).skipped == 1
+    assert (
+        machine.functions["CheckRange"]
+        .compare_randomly("{@0x8d u8(1), 0*60}, {0*4}, {0*4}, {0*4}", cases=1)
+        .skipped
+        == 1
+    )
     with pytest.raises(tw.GuestError, match="trap|break"):
         machine.call("fieldrand", 0)
     for light_type in (0, 5):
         light = machine.alloc(bytes(0x94) + bytes([light_type]) + bytes(0x100))
         with pytest.raises(tw.GuestError, match="no documented type"):
-            machine.call("SetLightMatrix", bytes(0x80) + struct.pack("<4I", light, 0, 0, 0), bytes(64), bytes(64), bytes(16))
+            machine.call(
+                "SetLightMatrix",
+                bytes(0x80) + struct.pack("<4I", light, 0, 0, 0),
+                bytes(64),
+                bytes(64),
+                bytes(16),
+            )
 
 
 def overfill_a_room_with_magma(machine):
@@ -120,8 +139,16 @@ def test_random_inputs_match_and_take_every_branch_of_the_native_code(tw, root):
     Path("plugin.c").write_text(
         '#include "hle/titles/hack/hack.h"\nTW_PLUGIN(.name = "counted", .replacements = hack_replacements);'
     )
-    includes = [f"-I{root / layer}" for layer in (".", "src/api/include", "hooks/include", "src/base/include")]
-    flags = ["--coverage", "-D_GNU_SOURCE", f'-DTITLES_FOLDER="{root}/hle/titles"', "-fvisibility=hidden", "-fPIC"]
+    includes = [
+        f"-I{root / layer}" for layer in (".", "src/api/include", "hooks/include", "src/base/include")
+    ]
+    flags = [
+        "--coverage",
+        "-D_GNU_SOURCE",
+        f'-DTITLES_FOLDER="{root}/hle/titles"',
+        "-fvisibility=hidden",
+        "-fPIC",
+    ]
     subprocess.run(["gcc", *flags, *includes, "-c", "plugin.c", *sources], check=True)
     subprocess.run(["gcc", "--coverage", "-shared", "-oplugin.so", *Path().glob("*.o")], check=True)
 
@@ -142,4 +169,4 @@ def test_random_inputs_match_and_take_every_branch_of_the_native_code(tw, root):
         if not line["function_name"].startswith("can_") and any(b["count"] == 0 for b in line["branches"])
     }
     assert len(reports) == len(counted)
-    assert not untaken, ' '.join(sorted(untaken))
+    assert not untaken, " ".join(sorted(untaken))

@@ -93,7 +93,11 @@ def test_a_watchpoint_says_who_wrote_what(machine):
 
 def test_a_watchpoint_sees_reads_and_native_code_but_not_tools(machine):
     seen = []
-    machine.watch("hero", lambda cpu, access: seen.append((access.actor, access.is_write, cpu.mem.u32["hero"])), on="both")
+    machine.watch(
+        "hero",
+        lambda cpu, access: seen.append((access.actor, access.is_write, cpu.mem.u32["hero"])),
+        on="both",
+    )
     machine.mem.u32["hero"] = 11
     machine.call("follow", machine.address("hero"))
     machine.replace("add", lambda cpu: cpu.mem.write("hero", b"\x0c"))
@@ -124,11 +128,18 @@ def test_a_trace_nests_calls_and_a_profile_accounts_for_every_cycle(machine):
         recorder.write_profile("profile.json")
         recorder.write_coverage("coverage.csv")
     calls = [(event.depth, machine.describe(event.function)) for event in events if not event.is_return]
-    assert calls == [(0, "fight")] + 2 * [(1, "hurt"), (2, "play_sound"), (2, "shake_camera"), (2, "log_event")]
+    assert calls == [(0, "fight")] + 2 * [
+        (1, "hurt"),
+        (2, "play_sound"),
+        (2, "shake_camera"),
+        (2, "log_event"),
+    ]
     assert (events[-1].is_return, events[-1].result) == (True, 192)
     assert rows["hurt"].calls == 2
     assert rows["fight"].total_cycles == sum(row.cycles for row in rows.values()) == machine.cycles - start
-    assert sum(json.loads(Path("profile.json").read_text())["profiles"][0]["weights"]) == machine.cycles - start
+    assert (
+        sum(json.loads(Path("profile.json").read_text())["profiles"][0]["weights"]) == machine.cycles - start
+    )
     coverage = {row["function"]: row for row in csv.DictReader(Path("coverage.csv").read_text().splitlines())}
     assert coverage["hurt"]["words_run"] == coverage["hurt"]["words"]
     assert (coverage["add"]["words_run"], coverage["add"]["offsets_not_run"]) == ("0", "0x0-0x8")
@@ -144,8 +155,12 @@ def test_a_profile_keeps_threads_and_interrupts_apart(ee):
 
 def test_overlays_at_one_address_are_told_apart(tw):
     machine, loads, rooms = tw.Machine.demo(), [], []
-    machine.hook_overlay(lambda cpu, name: loads.append((name, [o.name for o in cpu.overlays if o.is_loaded])))
-    start = min(symbol.address for symbol in machine.symbols if symbol.overlay == "demo" and symbol.is_function)
+    machine.hook_overlay(
+        lambda cpu, name: loads.append((name, [o.name for o in cpu.overlays if o.is_loaded]))
+    )
+    start = min(
+        symbol.address for symbol in machine.symbols if symbol.overlay == "demo" and symbol.is_function
+    )
     for offset in range(0, 256, 4):
         machine.hook(f"demo:{start + offset:#x}", lambda cpu: rooms.append(cpu.symbol(cpu.regs.pc).overlay))
     machine.run(frames=100)
@@ -159,7 +174,9 @@ def test_hooks_and_compare_work_in_an_iop_module_that_is_yet_to_load(tw):
     with scout.iop.record() as recorder:
         scout.run(frames=99)
         (module,) = (overlay for overlay in scout.iop.overlays if overlay.name == "sound")
-        row = next(row for row in recorder.profile() if row.calls and 0 <= row.address - module.address < module.size)
+        row = next(
+            row for row in recorder.profile() if row.calls and 0 <= row.address - module.address < module.size
+        )
     where, machine, seen = f"sound+{row.address - module.address:#x}", tw.Machine.demo(), []
     machine.iop.hook(where, lambda cpu: seen.append(cpu.regs.pc))
     function = machine.iop.replace(where, lambda _: None, "compare")

@@ -52,7 +52,11 @@ def test_guessed_signatures_can_only_be_compared(game, tw):
 @pytest.mark.parametrize("character, threshold", [(6, 19), (9, 9), (2, 16)])
 @pytest.mark.parametrize("over, stick", [(0, 4096), (1, 4096), (1, 0)])
 def test_running_starts_above_the_published_thresholds(game, character, threshold, over, stick):
-    for name, factor in [("run_factor", 17), ("run_factor_of_character_6", 20), ("run_factor_of_character_9", 10)]:
+    for name, factor in [
+        ("run_factor", 17),
+        ("run_factor_of_character_6", 20),
+        ("run_factor_of_character_9", 10),
+    ]:
         game.mem.u32[name] = factor
     game.mem.u32["character"] = character
     game.mem.s32[BODY + 0x184], game.mem.u16[BODY + 0x1B0] = threshold + over, stick
@@ -77,8 +81,14 @@ def signed(word):
 @pytest.mark.parametrize(
     "places, stacking, touched",
     [
-        ([(1324, 0)], 0, 0), ([(1000, 768)], 0, 0), ([(1000, 1024)], 0, None), ([(2377, 0)], 0, 0), ([(2378, 0)], 0, None),
-        ([(900, 0), (800, -100), (800, 100)], 0, 1), ([(800, 0), (900, 0)], 1, 1), ([(900, 0), (800, 0)], 2, 0),
+        ([(1324, 0)], 0, 0),
+        ([(1000, 768)], 0, 0),
+        ([(1000, 1024)], 0, None),
+        ([(2377, 0)], 0, 0),
+        ([(2378, 0)], 0, None),
+        ([(900, 0), (800, -100), (800, 100)], 0, 1),
+        ([(800, 0), (900, 0)], 1, 1),
+        ([(900, 0), (800, 0)], 2, 0),
     ],
 )
 def test_the_touched_object_is_the_nearest_in_reach_and_ahead(game, places, stacking, touched):
@@ -90,7 +100,10 @@ def test_the_touched_object_is_the_nearest_in_reach_and_ahead(game, places, stac
     link = BODY + 0x100
     for index, (distance, angle) in enumerate(places):
         entry, turn = OBJECTS + 0x200 * index, angle * math.pi / 2048
-        game.mem.write(entry + 0x18, struct.pack("<3i", round(distance * math.sin(turn)), 0, round(distance * math.cos(turn))))
+        game.mem.write(
+            entry + 0x18,
+            struct.pack("<3i", round(distance * math.sin(turn)), 0, round(distance * math.cos(turn))),
+        )
         game.mem.u32[link], game.mem.u32[entry + 0x108] = entry + 0x100, entry
         link = entry + 0x104
     expected = 0 if touched is None else OBJECTS + 0x200 * touched
@@ -101,5 +114,10 @@ def test_the_oracle_scenario_reads_and_waits_for_a_disc(twinstep, root, ps1):
     scenario = root / "hle/titles/rugrats/carry.ini"
     assert "1 skipped" in twinstep("test", scenario).stdout
     # Another program gets as far as running, and never reaches the game's code.
-    done = twinstep("test", scenario, status=1, env=twinstep.environment | {"RUGRATS_DISC": str(Path("workbench.exe").resolve())})
+    done = twinstep(
+        "test",
+        scenario,
+        status=1,
+        env=twinstep.environment | {"RUGRATS_DISC": str(Path("workbench.exe").resolve())},
+    )
     assert "never" in done.stdout

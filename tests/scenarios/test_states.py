@@ -15,7 +15,9 @@ def test_a_state_saved_at_any_frame_goes_on_as_the_unbroken_run(twinstep, tw):
     machine.run(frames=last - machine.frames)
     assert machine.state_hash == twinstep.report("demo", "--frames", last, "--hle", "all=off")["state_hash"]
     for frame, following in zip(stops, stops[1:], strict=False):
-        resumed = twinstep.report("demo", "--hle", "all=off", "--load-state", f"{frame}.state", "--frames", following - frame)
+        resumed = twinstep.report(
+            "demo", "--hle", "all=off", "--load-state", f"{frame}.state", "--frames", following - frame
+        )
         assert resumed["frame_hashes"] == machine.frame_hashes[frame:following]
         checker = tw.Machine.demo()
         checker.load_state(f"{following}.state")

@@ -18,9 +18,19 @@ FILES = {
 def test_every_format_gives_the_same_symbols(ee, kind, encoding, newline):
     Path("names é.txt").write_text(FILES[kind], encoding=encoding, newline=newline)
     ee.load_symbols("names é.txt")
-    for name in ["SetRoom", "DUNGEON::SetRoom", "DUNGEON::SetRoom(int, int)", "SetRoom__7DUNGEONFii", "lives-0x10"]:
+    for name in [
+        "SetRoom",
+        "DUNGEON::SetRoom",
+        "DUNGEON::SetRoom(int, int)",
+        "SetRoom__7DUNGEONFii",
+        "lives-0x10",
+    ]:
         assert ee.address(name) == 0x200000
-    assert [ee.describe(0x200000 + offset) for offset in (12, 16, 20)] == ["DUNGEON::SetRoom+0xc", "lives", "0x00200014"]
+    assert [ee.describe(0x200000 + offset) for offset in (12, 16, 20)] == [
+        "DUNGEON::SetRoom+0xc",
+        "lives",
+        "0x00200014",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +85,14 @@ def test_a_profile_adds_names_stubs_and_overlays(tw, guest):
     assert machine.describe(0x400044) == "Menu::Draw+0x4"
 
 
-@pytest.mark.parametrize("text, message", [("[title]\nversion = 2", ":2: .*version 1"), ("[stub]\na = 1", ":2: unknown section"), ("[stubs]\n\nad = 1", ":3: .*did you mean add")])
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("[title]\nversion = 2", ":2: .*version 1"),
+        ("[stub]\na = 1", ":2: unknown section"),
+        ("[stubs]\n\nad = 1", ":3: .*did you mean add"),
+    ],
+)
 def test_a_bad_profile_names_its_line(tw, guest, text, message):
     Path("bad.ini").write_text(text)
     with pytest.raises(tw.InputError, match="bad.ini" + message):

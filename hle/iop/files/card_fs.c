@@ -32,7 +32,7 @@ _Static_assert(sizeof(struct superblock) == CARD_PAGE_DATA && sizeof(struct card
 static const char magic[] = "Sony PS2 Memory Card Format ";
 
 static bool is_damaged(const struct card_fs *fs) {
-    return fs->damage.kind != ERROR_NONE;
+    return fs->damage.kind != TW_ERROR_NONE;
 }
 
 /* Notes the first damage, and is false. Once there is any, nothing more is written. */
@@ -345,7 +345,7 @@ static void check_node(struct card_fs *fs, const struct card_node *node, u8 *see
     if (is_damaged(fs) && depth) fail_within(&fs->damage, "in %.*s", CARD_NAME_SIZE, node->entry.name);
 }
 
-bool card_fs_check(struct card_fs *fs, struct error *error) {
+bool card_fs_check(struct card_fs *fs, tw_error *error) {
     struct card_node root;
     u8 *seen = calloc((size_t)fs->cluster_count + 1, 1);
     if (!seen) return fail_memory(error);

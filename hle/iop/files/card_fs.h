@@ -57,14 +57,14 @@ struct card_fs {
     u32 cached_part; /* of the table, counting from 1 */
     u32 cached_cluster;
     u32 cache[CARD_CLUSTER_SIZE / 4];
-    struct error damage; /* the first that was met */
+    tw_error damage; /* the first that was met */
 };
 
 /* Results are counts or `enum card_result`. Paths start at the root, and hold no "." or "..". */
 s32 card_fs_mount(struct card_fs *fs, struct card *card, struct file_date now);
 void card_fs_format(struct card *card, struct file_date now);
 /* Reads everything that is in use. */
-bool card_fs_check(struct card_fs *fs, struct error *error);
+bool card_fs_check(struct card_fs *fs, tw_error *error);
 s32 card_fs_free_clusters(struct card_fs *fs);
 
 s32 card_fs_find(struct card_fs *fs, const char *path, struct card_node *node);

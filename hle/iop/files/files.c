@@ -189,7 +189,7 @@ s32 iop_files_load(struct iop *iop, const char *path, byte_array *contents) {
     return result;
 }
 
-bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, struct error *error) {
+bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, tw_error *error) {
     struct drive_head head = iop->drive.head;
     s32 result = iop_files_load(iop, path, contents);
     iop->drive.head = head;

@@ -51,7 +51,7 @@ static void describe(const struct module *module, struct guest_module *descripti
     snprintf(description->name, sizeof description->name, "%s", module->name);
 }
 
-static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, struct error *error) {
+static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, tw_error *error) {
     u32 base = iop->modules.count < MODULE_CAPACITY
                    ? iop_memory_allocate(iop, ALLOCATE_LOW, irx->memory_size, 0)
                    : 0;
@@ -78,8 +78,7 @@ static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, 
 }
 
 /* A module without a name of its own takes its file's, up to the dot. */
-s32 iop_module_load_image(struct iop *iop, const char *path, const u8 *image, size_t size,
-                          struct error *error) {
+s32 iop_module_load_image(struct iop *iop, const char *path, const u8 *image, size_t size, tw_error *error) {
     struct irx irx;
     if (!irx_parse(&irx, image, size, error)) return KE_ILLEGAL_OBJECT;
     const struct standard_module *standard = iop_standard_module_named(irx.name);
@@ -217,7 +216,7 @@ u32 iop_continue_module_finished(struct iop *iop, const u32 *arg) {
     return 0;
 }
 
-bool iop_start_program(struct iop *iop, const char *path, const u8 *image, size_t size, struct error *error) {
+bool iop_start_program(struct iop *iop, const char *path, const u8 *image, size_t size, tw_error *error) {
     struct irx irx;
     if (!irx_parse(&irx, image, size, error)) return fail_within(error, "%s", path);
     s32 id = load_guest(iop, &irx, *irx.name ? irx.name : iop_files_base_name(path), error);

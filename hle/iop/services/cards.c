@@ -61,7 +61,7 @@ struct listed_entry {
     char name[CARD_NAME_SIZE];
 };
 
-bool iop_cards_insert(struct iop *iop, struct error *error) {
+bool iop_cards_insert(struct iop *iop, tw_error *error) {
     for (unsigned port = 0; port < CARD_SLOTS; port++) {
         struct card *card = iop->media.cards[port];
         struct card_fs fs;

@@ -26,5 +26,5 @@ struct iop_cards {
 };
 
 /* Formats new cards, and refuses a damaged one. */
-bool iop_cards_insert(struct iop *iop, struct error *error);
+bool iop_cards_insert(struct iop *iop, tw_error *error);
 void iop_cards_state(struct iop *iop, struct state *state);

@@ -141,7 +141,7 @@ static bool is_pal(const struct host *host, const struct boot_media *media) {
     return host->settings.pal || (media->disc && system_cnf_read(media->disc, &cnf, NULL) && cnf.is_pal);
 }
 
-static bool assemble(struct ps2_console *ps2, const struct boot_media *media, struct error *error) {
+static bool assemble(struct ps2_console *ps2, const struct boot_media *media, tw_error *error) {
     struct console *console = &ps2->console;
     struct ps2 *board = &ps2->board;
     if (!ps2_init(board, console->host, error)) return false;
@@ -167,7 +167,7 @@ static void offer_spare_memory(struct console *console, u32 image_end) {
     console->spare_size[CPU_MAIN] = fits ? SPARE_SIZE : USER_MEMORY - LOW_SPARE_MEMORY;
 }
 
-static bool start_program(struct ps2_console *ps2, const struct boot_media *media, struct error *error) {
+static bool start_program(struct ps2_console *ps2, const struct boot_media *media, tw_error *error) {
     const char *path = media->program_path;
     struct elf_file elf = {0};
     u32 image_end = 0;
@@ -183,7 +183,7 @@ static bool start_program(struct ps2_console *ps2, const struct boot_media *medi
     return started;
 }
 
-struct console *ps2_console_create(struct host *host, const struct boot_media *media, struct error *error) {
+struct console *ps2_console_create(struct host *host, const struct boot_media *media, tw_error *error) {
     struct ps2_console *ps2 = calloc(1, sizeof *ps2);
     if (!ps2) {
         fail_memory(error);

@@ -117,7 +117,7 @@ struct ee_kernel {
 void ee_kernel_init(struct ee_kernel *kernel, bool is_pal);
 /* Loads an ELF and makes it the main thread. `image_end` is the physical address past its last segment. */
 bool ee_kernel_start(struct ee_kernel *kernel, const char *path, const u8 *image, size_t size, u32 *image_end,
-                     struct error *error);
+                     tw_error *error);
 void ee_kernel_state(struct ee_kernel *kernel, struct state *state);
 
 bool ee_describe_thread(struct ee_kernel *kernel, unsigned index, struct guest_thread *thread);

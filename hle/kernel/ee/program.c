@@ -99,7 +99,7 @@ static void start_main_thread(struct ee_kernel *kernel, u32 entry, u32 gp,
 }
 
 static bool load_segment(struct ee_kernel *kernel, const struct elf_segment *segment, u32 *image_end,
-                         struct error *error) {
+                         tw_error *error) {
     struct ps2 *ps2 = kernel->ps2;
     struct ram_location at = kernel->core->ops->locate(kernel->core, segment->address);
     if (!at.ram || at.ram == &ps2->rom || !range_fits(at.offset, segment->file_size, at.ram->size)) {
@@ -117,7 +117,7 @@ static bool load_segment(struct ee_kernel *kernel, const struct elf_segment *seg
 
 /* RAM is clear already, so what a segment leaves out needs no clearing. */
 static bool load_and_start(struct ee_kernel *kernel, const char *path, const u8 *image, size_t size,
-                           const struct arguments *arguments, u32 *image_end, struct error *error) {
+                           const struct arguments *arguments, u32 *image_end, tw_error *error) {
     struct elf_file elf = {0};
     bool loaded = elf_parse(&elf, path, image, size, error);
     *image_end = 0;
@@ -131,7 +131,7 @@ static bool load_and_start(struct ee_kernel *kernel, const char *path, const u8 
 }
 
 bool ee_kernel_start(struct ee_kernel *kernel, const char *path, const u8 *image, size_t size, u32 *image_end,
-                     struct error *error) {
+                     tw_error *error) {
     /* Where a file lies on the host must not change the run. */
     const char *slash = strrchr(path, '/');
     bool is_on_disc = strncmp(path, "cdrom", 5) == 0 && strchr(path, ':');
@@ -171,7 +171,7 @@ s32 ee_sys_load_exec_ps2(struct ee_kernel *kernel, const u32 *args) {
     add_argument(&arguments, path);
     add_guest_arguments(kernel, &arguments, (s32)args[1], args[2]);
     byte_array image = {0};
-    struct error error = {0};
+    tw_error error = {0};
     u32 image_end;
     bool found = iop_read_file(kernel->iop, path, &image, &error);
     if (found) replace_program(kernel);

@@ -91,7 +91,7 @@ static void choose_spare_memory(struct console *console, const struct psx_exe *e
     console->spare_size[CPU_MAIN] = is_free ? SIZE : PS1_GAME_PATCHES - PS1_UNUSED;
 }
 
-static bool boot(struct ps1_console *ps1, const struct boot_media *media, struct error *error) {
+static bool boot(struct ps1_console *ps1, const struct boot_media *media, tw_error *error) {
     struct psx_exe exe;
     struct system_cnf cnf = {.thread_count = USUAL_THREADS, .event_count = USUAL_EVENTS};
     if (!psx_exe_parse(&exe, media->program_path, media->program, media->program_size, error)) return false;
@@ -114,7 +114,7 @@ static bool boot(struct ps1_console *ps1, const struct boot_media *media, struct
     return ps1_start_program(kernel, &exe, stack, error) || fail_within(error, "%s", media->program_path);
 }
 
-struct console *ps1_console_create(struct host *host, const struct boot_media *media, struct error *error) {
+struct console *ps1_console_create(struct host *host, const struct boot_media *media, tw_error *error) {
     struct ps1_console *ps1 = calloc(1, sizeof *ps1);
     if (!ps1) {
         fail_memory(error);

@@ -215,4 +215,4 @@ u32 ps1_long_jump(struct ps1_kernel *kernel, u32 buffer, u32 result);
 enum irq_line ps1_counter_line(u32 counter);
 
 /* program.c */
-bool ps1_start_program(struct ps1_kernel *kernel, const struct psx_exe *exe, u32 stack, struct error *error);
+bool ps1_start_program(struct ps1_kernel *kernel, const struct psx_exe *exe, u32 stack, tw_error *error);

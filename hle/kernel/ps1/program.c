@@ -24,7 +24,7 @@ static void set_stack(struct ps1_kernel *kernel, u32 stack) {
     ps1_set(kernel, REG_FP, stack);
 }
 
-bool ps1_start_program(struct ps1_kernel *kernel, const struct psx_exe *exe, u32 stack, struct error *error) {
+bool ps1_start_program(struct ps1_kernel *kernel, const struct psx_exe *exe, u32 stack, tw_error *error) {
     if (!fits(exe->address, exe->size) || !fits(exe->bss_address, exe->bss_size)) {
         bool is_image = !fits(exe->address, exe->size);
         return fail(error, "its %u bytes at 0x%08x do not fit in the 2 MiB of RAM, above the kernel",

@@ -9,7 +9,7 @@ static bool is_goal(void *goal, u32 address, u32 word) {
     return address == *(u32 *)goal;
 }
 
-static bool run_to(struct ps1_board *board, u32 goal, struct error *error) {
+static bool run_to(struct ps1_board *board, u32 goal, tw_error *error) {
     struct core *core = board->core;
     u64 limit = board->clock.now + (u64)PATIENCE_SECONDS * PS1_CLOCK_HZ;
     core->probe = (struct core_probe){.context = &goal, .is_breakpoint = is_goal};
@@ -36,7 +36,7 @@ static void connect_terminal(struct ps1_kernel *kernel) {
 }
 
 bool ps1_boot_user_bios(struct ps1_kernel *kernel, const struct boot_media *media, const struct psx_exe *exe,
-                        u32 stack, struct error *error) {
+                        u32 stack, tw_error *error) {
     struct ps1_board *board = kernel->board;
     if (media->bios_size != PS1_ROM_SIZE)
         return fail(error, "the BIOS is %zu bytes long, but a PS1's is %u", media->bios_size, PS1_ROM_SIZE);

@@ -5,4 +5,4 @@
 
 /* Runs the BIOS, without its introduction, up to the program's first instruction. */
 bool ps1_boot_user_bios(struct ps1_kernel *kernel, const struct boot_media *media, const struct psx_exe *exe,
-                        u32 stack, struct error *error);
+                        u32 stack, tw_error *error);

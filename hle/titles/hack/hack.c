@@ -5,23 +5,12 @@
 #include "hle/titles/titles.h"
 
 const tw_replacement *const hack_replacements[] = {
-    &direct_check_range,
-    &distant_check_range,
-    &spot_check_range,
-    &omni_check_range,
-    &set_light_matrix,
-    &set_room,
-    &set_water,
-    &set_light,
-    &set_object,
-    &set_door,
-    &set_anm_object,
-    &fieldrand, &library_sqrt,
-    &entry_gimmick,
-    &check_scene_replace,
-    &room_is_clear,
-    &field_is_clear,
-    NULL,
+    &direct_check_range, &distant_check_range, &spot_check_range,
+    &omni_check_range,   &set_light_matrix,    &set_room,
+    &set_water,          &set_light,           &set_object,
+    &set_door,           &set_anm_object,      &fieldrand,
+    &library_sqrt,       &entry_gimmick,       &check_scene_replace,
+    &room_is_clear,      &field_is_clear,      NULL,
 };
 
 EMBED(infection_profile, TITLES_FOLDER "/hack/profile.ini");

@@ -12,7 +12,7 @@
 
 enum { BREAK_BYTE = 3, TRAILER_SIZE = 3 /* "#" and the checksum */ };
 
-bool connection_listen(struct connection *connection, unsigned port, struct error *error) {
+bool connection_listen(struct connection *connection, unsigned port, tw_error *error) {
     struct sockaddr_in address = {AF_INET, htons((u16)port), {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     connection->peer = -1;

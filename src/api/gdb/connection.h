@@ -25,7 +25,7 @@ struct connection {
 };
 
 /* Close it even after a failure. */
-bool connection_listen(struct connection *connection, unsigned port, struct error *error);
+bool connection_listen(struct connection *connection, unsigned port, tw_error *error);
 void connection_close(struct connection *connection);
 /* Accepts the peer if there is none yet. A packet is left in `packet`. */
 enum arrival connection_receive(struct connection *connection, int wait_ms);

@@ -61,7 +61,7 @@ static size_t lines_needed(const struct patch *code, size_t count) {
     }
 }
 
-size_t extended_length(const struct patch *code, size_t count, struct error *error) {
+size_t extended_length(const struct patch *code, size_t count, tw_error *error) {
     size_t length = lines_needed(code, count);
     if (length == 0)
         return fail(error, "%08X %08X is not a code that PCSX2 knows", code->address, code->data);

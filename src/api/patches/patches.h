@@ -21,6 +21,6 @@ void patch_write(tw_cpu *cpu, tw_address address, const void *bytes, size_t size
 /* extended.c: the RAW cheat codes. `count` lines start at `code`, and belong to the same place. */
 
 /* How many lines the code takes. 0, with an error, if it is unknown or they are not all there. */
-size_t extended_length(const struct patch *code, size_t count, struct error *error);
+size_t extended_length(const struct patch *code, size_t count, tw_error *error);
 /* Gives how many lines after its own to pass over. */
 size_t extended_apply(const struct patch *code);

@@ -67,7 +67,7 @@ const struct section *document_section(const struct document *document, enum sec
 }
 
 /* Whatever follows the first word is the writer's own label. */
-static bool add_section(void *context, const char *heading, struct error *error) {
+static bool add_section(void *context, const char *heading, tw_error *error) {
     const struct reading *reading = context;
     struct document *document = reading->document;
     size_t length = strcspn(heading, " \t");
@@ -83,7 +83,7 @@ static bool add_section(void *context, const char *heading, struct error *error)
     return fail(error, "[%s] is not [run], [poke], [trace] or [expect]", heading);
 }
 
-static bool check_key(const struct section *section, const char *key, struct error *error) {
+static bool check_key(const struct section *section, const char *key, tw_error *error) {
     const struct grammar *grammar = &grammars[section->kind];
     if (section->entries.count == ENTRY_LIMIT)
         return fail(error, "a section has at most %d lines", ENTRY_LIMIT);
@@ -103,13 +103,13 @@ static char *copy_unquoted(const char *value) {
     return quoted ? strndup(value + 1, length - 2) : strdup(value);
 }
 
-static bool check_version(const char *text, struct error *error) {
+static bool check_version(const char *text, tw_error *error) {
     s64 version;
     return (parse_integer(text, &version) && version == VERSION) ||
            fail(error, "this is a version %s scenario, and twinstep reads version %d", text, VERSION);
 }
 
-static bool add_entry(void *context, const char *heading, char *key, char *value, struct error *error) {
+static bool add_entry(void *context, const char *heading, char *key, char *value, tw_error *error) {
     const struct reading *reading = context;
     struct document *document = reading->document;
     if (document->sections.count == 0)
@@ -124,7 +124,7 @@ static bool add_entry(void *context, const char *heading, char *key, char *value
     return section->kind != SECTION_RUN || !entry_is(entry, "version") || check_version(entry->value, error);
 }
 
-bool document_read(struct document *document, const char *path, struct error *error) {
+bool document_read(struct document *document, const char *path, tw_error *error) {
     struct reading reading = {document};
     *document = (struct document){path};
     bool read = text_open(&reading.text, path, error) &&
@@ -145,11 +145,11 @@ void document_free(struct document *document) {
     array_free(&document->sections);
 }
 
-bool fail_at(const struct document *document, unsigned line, struct error *error) {
+bool fail_at(const struct document *document, unsigned line, tw_error *error) {
     return fail_within(error, "%s:%u", document->path, line);
 }
 
-static bool expand_variables(const char *text, byte_array *expanded, struct error *error) {
+static bool expand_variables(const char *text, byte_array *expanded, tw_error *error) {
     for (const char *start; (start = strstr(text, "${"));) {
         char name[128];
         size_t length = strcspn(start + 2, "}");
@@ -164,7 +164,7 @@ static bool expand_variables(const char *text, byte_array *expanded, struct erro
 }
 
 bool entry_path(const struct document *document, const struct entry *entry, struct file_name *path,
-                struct error *error) {
+                tw_error *error) {
     byte_array expanded = {0};
     bool valid = expand_variables(entry->value, &expanded, error);
     if (valid) {
@@ -181,7 +181,7 @@ bool entry_path(const struct document *document, const struct entry *entry, stru
 }
 
 bool section_number(const struct document *document, const struct section *section, const char *key,
-                    u64 least, u64 *value, struct error *error) {
+                    u64 least, u64 *value, tw_error *error) {
     const struct entry *entry = section_entry(section, key);
     s64 number;
     if (!entry) return true;
@@ -196,7 +196,7 @@ bool section_number(const struct document *document, const struct section *secti
 
 static bool read_choice(const struct document *document, const struct entry *entry,
                         const char *const *if_false, const char *const *if_true, bool *value,
-                        struct error *error) {
+                        tw_error *error) {
     if (!entry) return true;
     *value = is_among(if_true, entry->value);
     if (*value || is_among(if_false, entry->value)) return true;
@@ -205,12 +205,12 @@ static bool read_choice(const struct document *document, const struct entry *ent
 }
 
 bool section_choice(const struct document *document, const struct section *section, const char *key,
-                    const char *if_false, const char *if_true, bool *value, struct error *error) {
+                    const char *if_false, const char *if_true, bool *value, tw_error *error) {
     return read_choice(document, section_entry(section, key), KEYS(if_false), KEYS(if_true), value, error);
 }
 
 bool section_flag(const struct document *document, const struct section *section, const char *key,
-                  bool *value, struct error *error) {
+                  bool *value, tw_error *error) {
     return read_choice(document, section_entry(section, key), KEYS("no", "false", "off", "0"),
                        KEYS("yes", "true", "on", "1"), value, error);
 }

@@ -25,7 +25,7 @@ struct document {
 };
 
 /* It then has one [run], and at most one [expect]. Free it even after a failure. */
-bool document_read(struct document *document, const char *path, struct error *error);
+bool document_read(struct document *document, const char *path, tw_error *error);
 void document_free(struct document *document);
 
 /* An empty section where there is none of that kind. */
@@ -37,7 +37,7 @@ bool entry_is(const struct entry *entry, const char *key);
 bool entry_is_column(const struct entry *entry);
 
 /* Puts the file and line before the error's message. */
-bool fail_at(const struct document *document, unsigned line, struct error *error);
+bool fail_at(const struct document *document, unsigned line, tw_error *error);
 
 struct file_name {
     char text[PATH_MAX];
@@ -45,11 +45,11 @@ struct file_name {
 
 /* A file that an entry names: relative to the scenario, with ${NAME} from the environment. */
 bool entry_path(const struct document *document, const struct entry *entry, struct file_name *path,
-                struct error *error);
+                tw_error *error);
 /* These leave `value` alone when the key is absent, and fail with the file and line. */
 bool section_number(const struct document *document, const struct section *section, const char *key,
-                    u64 least, u64 *value, struct error *error);
+                    u64 least, u64 *value, tw_error *error);
 bool section_choice(const struct document *document, const struct section *section, const char *key,
-                    const char *if_false, const char *if_true, bool *value, struct error *error);
+                    const char *if_false, const char *if_true, bool *value, tw_error *error);
 bool section_flag(const struct document *document, const struct section *section, const char *key,
-                  bool *value, struct error *error);
+                  bool *value, tw_error *error);

@@ -22,7 +22,7 @@ static char *split_relation(char *text, enum relation *relation) {
     return NULL;
 }
 
-static bool parse_claim(struct scenario *scenario, struct claim *claim, char *text, struct error *error) {
+static bool parse_claim(struct scenario *scenario, struct claim *claim, char *text, tw_error *error) {
     if (!take_tolerance(text, &claim->operand.tolerance, error)) return false;
     double tolerance = claim->operand.tolerance;
     const char *bound = split_relation(text, &claim->relation);
@@ -37,13 +37,13 @@ static bool parse_claim(struct scenario *scenario, struct claim *claim, char *te
     return sample_parse_or_resolve(&claim->operand, scenario->cpu, bound, &claim->bound, error);
 }
 
-static bool check_stop_name(const char *name, struct error *error) {
+static bool check_stop_name(const char *name, tw_error *error) {
     for (tw_stop stop = TW_STOP_FRAMES; stop <= TW_STOP_DEADLOCK; stop++)
         if (strcasecmp(name, tw_stop_name(stop)) == 0) return true;
     return fail(error, "stop takes frames, output, exited, crashed, missing or deadlock, not '%s'", name);
 }
 
-static bool read_entry(struct scenario *scenario, const struct entry *entry, struct error *error) {
+static bool read_entry(struct scenario *scenario, const struct entry *entry, tw_error *error) {
     s64 code;
     if (entry_is(entry, "stop")) return check_stop_name(entry->value, error);
     if (entry_is(entry, "exit-code")) {
@@ -66,7 +66,7 @@ static const struct section *expectations(const struct scenario *scenario) {
     return document_section(&scenario->document, SECTION_EXPECT);
 }
 
-bool expectations_read(struct scenario *scenario, struct error *error) {
+bool expectations_read(struct scenario *scenario, tw_error *error) {
     ARRAY_EACH(entry, &expectations(scenario)->entries)
         if (!read_entry(scenario, entry, error)) return fail_at(&scenario->document, entry->line, error);
     return true;
@@ -89,7 +89,7 @@ static bool holds(const struct claim *claim, struct sample actual) {
 static void check_claim(struct scenario *scenario, const struct claim *claim) {
     const char *path = scenario->document.path;
     struct sample actual = {SAMPLE_VALUE, claim->function ? tw_status_of(claim->function)->calls : 0};
-    struct error error;
+    tw_error error;
     if (!claim->function && !operand_read(&claim->operand, scenario->cpu, &actual, &error))
         scenario_fail(scenario, "%s:%u: %s", path, claim->entry->line, error.message);
     else if (!holds(claim, actual))

@@ -26,7 +26,7 @@ static char *take_type(struct operand *operand, char *text) {
     return text;
 }
 
-bool take_tolerance(char *text, double *tolerance, struct error *error) {
+bool take_tolerance(char *text, double *tolerance, tw_error *error) {
     static const char word[] = " within ";
     for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
     char *start = strcasestr(text, word), *end;
@@ -38,7 +38,7 @@ bool take_tolerance(char *text, double *tolerance, struct error *error) {
 }
 
 /* The arguments are in the last parentheses, so that "SetRoom(int, int)(1, 2)" picks an overload. */
-static bool parse_call(struct operand *operand, tw_cpu *cpu, char *text, struct error *error) {
+static bool parse_call(struct operand *operand, tw_cpu *cpu, char *text, tw_error *error) {
     char *open = strchr(text, '\0') - 1;
     *open = '\0';
     for (int depth = 1; depth && open > text;) {
@@ -59,7 +59,7 @@ static bool parse_call(struct operand *operand, tw_cpu *cpu, char *text, struct 
 }
 
 /* This and the next set `size` where the program says what it is. */
-static bool parse_base(struct operand *operand, tw_cpu *cpu, char *text, u32 *size, struct error *error) {
+static bool parse_base(struct operand *operand, tw_cpu *cpu, char *text, u32 *size, tw_error *error) {
     if (!*text) return fail(error, "a place is missing");
     if (text[strlen(text) - 1] == ')') return parse_call(operand, cpu, text, error);
     if (*text == '$') {
@@ -75,8 +75,7 @@ static bool parse_base(struct operand *operand, tw_cpu *cpu, char *text, u32 *si
     return true;
 }
 
-static bool parse_offset(struct operand *operand, tw_cpu *cpu, const char *text, u32 *size,
-                         struct error *error) {
+static bool parse_offset(struct operand *operand, tw_cpu *cpu, const char *text, u32 *size, tw_error *error) {
     if (operand->offset_count == POINTER_LIMIT)
         return fail(error, "a place follows at most %d pointers", POINTER_LIMIT);
     u32 *offset = &operand->offsets[operand->offset_count++];
@@ -94,7 +93,7 @@ static char *next_step(char **text) {
     return step ? trim(step) : NULL;
 }
 
-bool operand_parse(struct operand *operand, tw_cpu *cpu, char *text, struct error *error) {
+bool operand_parse(struct operand *operand, tw_cpu *cpu, char *text, tw_error *error) {
     *operand = (struct operand){0};
     text = take_type(operand, trim(text));
     if (strcasecmp(text, "frame-hash") == 0) {
@@ -111,7 +110,7 @@ bool operand_parse(struct operand *operand, tw_cpu *cpu, char *text, struct erro
     return true;
 }
 
-static bool read_base(const struct operand *operand, tw_cpu *cpu, u64 *value, struct error *error) {
+static bool read_base(const struct operand *operand, tw_cpu *cpu, u64 *value, tw_error *error) {
     tw_result result = {0};
     size_t count;
     const u64 *hashes = tw_frame_hashes(tw_cpu_machine(cpu), &count);
@@ -145,7 +144,7 @@ static bool follow_pointers(const struct operand *operand, tw_cpu *cpu, u64 base
     return true;
 }
 
-bool operand_read(const struct operand *operand, tw_cpu *cpu, struct sample *sample, struct error *error) {
+bool operand_read(const struct operand *operand, tw_cpu *cpu, struct sample *sample, tw_error *error) {
     u64 base;
     tw_address address;
     *sample = (struct sample){SAMPLE_VALUE};
@@ -161,7 +160,7 @@ bool operand_is_writable(const struct operand *operand) {
     return is_in_memory(operand) || operand->source == SOURCE_REGISTER;
 }
 
-bool operand_write(const struct operand *operand, tw_cpu *cpu, u64 bits, struct error *error) {
+bool operand_write(const struct operand *operand, tw_cpu *cpu, u64 bits, tw_error *error) {
     u64 base;
     tw_address address;
     if (!is_in_memory(operand)) {

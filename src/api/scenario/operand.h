@@ -39,20 +39,19 @@ struct sample_text {
 };
 
 /* Cuts " within N" off the end, if it is there. */
-bool take_tolerance(char *text, double *tolerance, struct error *error);
+bool take_tolerance(char *text, double *tolerance, tw_error *error);
 /* Cuts up `text`. */
-bool operand_parse(struct operand *operand, tw_cpu *cpu, char *text, struct error *error);
+bool operand_parse(struct operand *operand, tw_cpu *cpu, char *text, tw_error *error);
 /* Fails only when a call does. */
-bool operand_read(const struct operand *operand, tw_cpu *cpu, struct sample *sample, struct error *error);
+bool operand_read(const struct operand *operand, tw_cpu *cpu, struct sample *sample, tw_error *error);
 bool operand_is_writable(const struct operand *operand);
-bool operand_write(const struct operand *operand, tw_cpu *cpu, u64 bits, struct error *error);
+bool operand_write(const struct operand *operand, tw_cpu *cpu, u64 bits, tw_error *error);
 
 /* A number that fits the operand's type, "-" or "*". */
-bool sample_parse(const struct operand *operand, const char *text, struct sample *sample,
-                  struct error *error);
+bool sample_parse(const struct operand *operand, const char *text, struct sample *sample, tw_error *error);
 /* The same, or a name for its address. */
 bool sample_parse_or_resolve(const struct operand *operand, tw_cpu *cpu, const char *text,
-                             struct sample *sample, struct error *error);
+                             struct sample *sample, tw_error *error);
 struct sample_text sample_format(const struct operand *operand, struct sample sample);
 /* Equal, or within the operand's tolerance. */
 bool samples_agree(const struct operand *operand, struct sample actual, struct sample expected);

@@ -3,7 +3,7 @@
 #include "src/api/scenario/scenario.h"
 #include "src/api/values.h"
 
-static bool perform(struct scenario *scenario, const struct action *action, struct error *error) {
+static bool perform(struct scenario *scenario, const struct action *action, tw_error *error) {
     struct sample ignored;
     switch (action->kind) {
     case ACTION_SET: return operand_write(&action->operand, scenario->cpu, action->bits, error);
@@ -13,7 +13,7 @@ static bool perform(struct scenario *scenario, const struct action *action, stru
     }
 }
 
-static void abandon(struct probe *probe, unsigned line, u64 frame, const struct error *error) {
+static void abandon(struct probe *probe, unsigned line, u64 frame, const tw_error *error) {
     struct scenario *scenario = probe->scenario;
     scenario_fail(scenario, "%s:%u: frame %llu: %s", scenario->document.path, line, (unsigned long long)frame,
                   error->message);
@@ -24,7 +24,7 @@ static void offer_occasion(struct probe *probe, u64 frame) {
     if (frame < probe->first_frame || frame > probe->last_frame || probe->firings >= probe->times ||
         probe->is_acting || probe->occasions++ % probe->every)
         return;
-    struct error error;
+    tw_error error;
     probe->firings++;
     probe->is_acting = true;
     if (probe->trace && !trace_sample(probe->trace, probe->scenario->cpu, frame, &error))
@@ -59,7 +59,7 @@ void probes_end(struct scenario *scenario) {
 }
 
 /* "N", "FIRST-LAST", "FIRST-" or "-LAST". */
-static bool parse_range(struct probe *probe, char *text, struct error *error) {
+static bool parse_range(struct probe *probe, char *text, tw_error *error) {
     const char *first = trim(strsep(&text, "-")), *last = text ? trim(text) : first;
     s64 from = 1, to = INT64_MAX;
     if ((*first && !parse_integer(first, &from)) || (*last && !parse_integer(last, &to)) || from < 1 ||
@@ -70,7 +70,7 @@ static bool parse_range(struct probe *probe, char *text, struct error *error) {
     return true;
 }
 
-static bool parse_set(struct action *action, tw_cpu *cpu, char *text, struct error *error) {
+static bool parse_set(struct action *action, tw_cpu *cpu, char *text, tw_error *error) {
     char *equals = strrchr(text, '=');
     if (!equals) return fail(error, "expected 'set = [TYPE] PLACE = VALUE'");
     *equals = '\0';
@@ -84,14 +84,14 @@ static bool parse_set(struct action *action, tw_cpu *cpu, char *text, struct err
 }
 
 /* So that a mistake is found before the run, and not in the middle of it. */
-static bool check_mode(tw_machine *machine, const char *text, struct error *error) {
+static bool check_mode(tw_machine *machine, const char *text, tw_error *error) {
     struct assignment assignment = {0};
     tw_mode mode;
     return split_mode(&assignment, text, &mode, error) &&
            (strcmp(assignment.name, "all") == 0 || tw_find_function(machine, assignment.name, error));
 }
 
-static bool add_action(struct probe *probe, const struct entry *entry, char *text, struct error *error) {
+static bool add_action(struct probe *probe, const struct entry *entry, char *text, tw_error *error) {
     struct scenario *scenario = probe->scenario;
     struct action action = {ACTION_OVERLAY, entry};
     if (entry_is(entry, "set")) {
@@ -109,7 +109,7 @@ static bool add_action(struct probe *probe, const struct entry *entry, char *tex
     return array_push(&probe->actions, action) || fail_memory(error);
 }
 
-static bool add_hook(struct probe *probe, const struct entry *entry, struct error *error) {
+static bool add_hook(struct probe *probe, const struct entry *entry, tw_error *error) {
     if (probe->is_hooked) return fail(error, "a section takes 'at' or 'after', and not both");
     probe->is_hooked = true;
     return (entry_is(entry, "at") ? tw_hook_at : tw_hook_return)(probe->scenario->cpu, entry->value, on_hook,
@@ -117,7 +117,7 @@ static bool add_hook(struct probe *probe, const struct entry *entry, struct erro
 }
 
 /* `text` is a copy of the entry's value, to cut up. */
-static bool read_entry(struct probe *probe, const struct entry *entry, char *text, struct error *error) {
+static bool read_entry(struct probe *probe, const struct entry *entry, char *text, tw_error *error) {
     struct scenario *scenario = probe->scenario;
     if (entry_is(entry, "at") || entry_is(entry, "after")) return add_hook(probe, entry, error);
     if (entry_is(entry, "frames")) return parse_range(probe, text, error);
@@ -127,7 +127,7 @@ static bool read_entry(struct probe *probe, const struct entry *entry, char *tex
                         : add_action(probe, entry, text, error);
 }
 
-static struct probe *add_probe(struct scenario *scenario, unsigned line, bool is_trace, struct error *error) {
+static struct probe *add_probe(struct scenario *scenario, unsigned line, bool is_trace, tw_error *error) {
     struct probe *probe = malloc(sizeof *probe);
     if (!probe || !array_push(&scenario->probes, probe)) {
         free(probe);
@@ -140,7 +140,7 @@ static struct probe *add_probe(struct scenario *scenario, unsigned line, bool is
     return (probe->trace ? trace_init(probe->trace, error) : fail_memory(error)) ? probe : NULL;
 }
 
-static bool load_trace(struct probe *probe, struct error *error) {
+static bool load_trace(struct probe *probe, tw_error *error) {
     const struct scenario *scenario = probe->scenario;
     const char *path = probe->trace->path.text;
     bool valid = (*path && probe->trace->names.count > 1) ||
@@ -152,7 +152,7 @@ static bool load_trace(struct probe *probe, struct error *error) {
                  : fail_at(&scenario->document, probe->line, error);
 }
 
-static bool read_section(struct scenario *scenario, const struct section *section, struct error *error) {
+static bool read_section(struct scenario *scenario, const struct section *section, tw_error *error) {
     const struct document *document = &scenario->document;
     struct probe *probe = add_probe(scenario, section->line, section->kind == SECTION_TRACE, error);
     if (!probe) return false;
@@ -170,7 +170,7 @@ static bool read_section(struct scenario *scenario, const struct section *sectio
            (!probe->trace || load_trace(probe, error));
 }
 
-static bool add_frame_hashes(struct scenario *scenario, const struct entry *entry, struct error *error) {
+static bool add_frame_hashes(struct scenario *scenario, const struct entry *entry, tw_error *error) {
     struct probe *probe = add_probe(scenario, entry->line, true, error);
     if (!probe || !trace_add_column(probe->trace, scenario->cpu, "hash", (char[]){"frame-hash"}, error))
         return false;
@@ -179,7 +179,7 @@ static bool add_frame_hashes(struct scenario *scenario, const struct entry *entr
     return load_trace(probe, error);
 }
 
-bool probes_create(struct scenario *scenario, struct error *error) {
+bool probes_create(struct scenario *scenario, tw_error *error) {
     ARRAY_EACH(section, &scenario->document.sections)
         if ((section->kind == SECTION_POKE || section->kind == SECTION_TRACE) &&
             !read_section(scenario, section, error))

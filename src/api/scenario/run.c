@@ -100,7 +100,7 @@ static u64 run_frames(struct scenario *scenario) {
     return done;
 }
 
-static bool check_screenshot(const struct scenario *scenario, struct error *difference) {
+static bool check_screenshot(const struct scenario *scenario, tw_error *difference) {
     tw_picture actual = tw_frame(scenario->machine);
     const char *path = scenario->screenshot.text;
     struct picture expected = {0};
@@ -122,7 +122,7 @@ static bool note_update(struct scenario *scenario, const char *path) {
     return true;
 }
 
-static bool update_files(struct scenario *scenario, bool picture_differs, struct error *error) {
+static bool update_files(struct scenario *scenario, bool picture_differs, tw_error *error) {
     ARRAY_EACH(probe, &scenario->probes) {
         const struct trace *trace = (*probe)->trace;
         if (!trace || !trace->differs) continue;
@@ -145,8 +145,8 @@ static void leave_evidence(struct scenario *scenario) {
         scenario_fail(scenario, "what the run gave is in %s", scenario->failure_folder);
 }
 
-static tw_verdict judge(struct scenario *scenario, struct error *error) {
-    struct error difference;
+static tw_verdict judge(struct scenario *scenario, tw_error *error) {
+    tw_error difference;
     bool picture_differs = *scenario->screenshot.text && !check_screenshot(scenario, &difference);
     probes_end(scenario);
     note_differences(scenario);
@@ -174,7 +174,7 @@ static void scenario_free(struct scenario *scenario) {
 tw_verdict tw_run_scenario(const char *path, const char *failure_folder, bool update,
                            tw_scenario_outcome *outcome) {
     struct scenario scenario = {.failure_folder = failure_folder, .updating = update, .stop = TW_STOP_FRAMES};
-    struct error error;
+    tw_error error;
     bool is_skipped = false;
     *outcome = (tw_scenario_outcome){0};
     if (document_read(&scenario.document, path, &error) && scenario_set_up(&scenario, &is_skipped, &error) &&

@@ -31,8 +31,7 @@ static bool parse_whole_number(const char *text, s64 *value) {
            parse_integer(digits, value);
 }
 
-bool sample_parse(const struct operand *operand, const char *text, struct sample *sample,
-                  struct error *error) {
+bool sample_parse(const struct operand *operand, const char *text, struct sample *sample, tw_error *error) {
     *sample = (struct sample){strcmp(text, "*") == 0   ? SAMPLE_ANY
                               : strcmp(text, "-") == 0 ? SAMPLE_ABSENT
                                                        : SAMPLE_VALUE};
@@ -51,7 +50,7 @@ bool sample_parse(const struct operand *operand, const char *text, struct sample
 }
 
 bool sample_parse_or_resolve(const struct operand *operand, tw_cpu *cpu, const char *text,
-                             struct sample *sample, struct error *error) {
+                             struct sample *sample, tw_error *error) {
     if (!isalpha((u8)*text) && *text != '_') return sample_parse(operand, text, sample, error);
     tw_address address = 0;
     bool found = tw_resolve(cpu, text, &address, error);

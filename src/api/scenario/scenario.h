@@ -68,10 +68,10 @@ struct scenario {
 void scenario_fail(struct scenario *scenario, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* setup.c. Sets `is_skipped`, and fails with the reason, if an optional program is not there. */
-bool scenario_set_up(struct scenario *scenario, bool *is_skipped, struct error *error);
+bool scenario_set_up(struct scenario *scenario, bool *is_skipped, tw_error *error);
 
 /* probes.c */
-bool probes_create(struct scenario *scenario, struct error *error);
+bool probes_create(struct scenario *scenario, tw_error *error);
 void probes_free(struct scenario *scenario);
 /* Pokes act before a frame, and traces after one. */
 void probes_before_frame(struct scenario *scenario, u64 frame);
@@ -80,6 +80,6 @@ void probes_after_frame(struct scenario *scenario, u64 frame);
 void probes_end(struct scenario *scenario);
 
 /* expect.c */
-bool expectations_read(struct scenario *scenario, struct error *error);
+bool expectations_read(struct scenario *scenario, tw_error *error);
 /* All of [expect] but its files. */
 void expectations_check(struct scenario *scenario);

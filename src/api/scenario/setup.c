@@ -18,7 +18,7 @@ struct setup {
 
 /* Leaves `result` alone when the key is absent. */
 static bool read_path(const struct setup *setup, const char *key, struct file_name *path, const char **result,
-                      struct error *error) {
+                      tw_error *error) {
     const struct entry *entry = section_entry(setup->run, key);
     if (!entry) return true;
     *result = path->text;
@@ -27,7 +27,7 @@ static bool read_path(const struct setup *setup, const char *key, struct file_na
     return found || fail_at(setup->document, entry->line, error);
 }
 
-static bool read_options(struct setup *setup, struct error *error) {
+static bool read_options(struct setup *setup, tw_error *error) {
     const struct document *document = setup->document;
     tw_options *options = &setup->options;
     bool is_fast = false, truncates = false;
@@ -45,7 +45,7 @@ static bool read_options(struct setup *setup, struct error *error) {
     return valid;
 }
 
-static bool open_program(struct setup *setup, bool *is_skipped, struct error *error) {
+static bool open_program(struct setup *setup, bool *is_skipped, tw_error *error) {
     const struct entry *program = section_entry(setup->run, "program");
     struct file_name name;
     const char *path = NULL;
@@ -64,7 +64,7 @@ static bool open_program(struct setup *setup, bool *is_skipped, struct error *er
     return true;
 }
 
-static bool choose_cpu(const struct setup *setup, struct error *error) {
+static bool choose_cpu(const struct setup *setup, tw_error *error) {
     struct scenario *scenario = setup->scenario;
     bool is_iop = scenario->machine->program.is_irx;
     if (!section_choice(setup->document, setup->run, "cpu", "main", "iop", &is_iop, error)) return false;
@@ -74,11 +74,11 @@ static bool choose_cpu(const struct setup *setup, struct error *error) {
     return fail_at(setup->document, section_entry(setup->run, "cpu")->line, error);
 }
 
-static bool set_mode(struct scenario *scenario, const char *text, struct error *error) {
+static bool set_mode(struct scenario *scenario, const char *text, tw_error *error) {
     return assign_mode(scenario->machine, text, error);
 }
 
-static bool add_stub(struct scenario *scenario, const char *text, struct error *error) {
+static bool add_stub(struct scenario *scenario, const char *text, tw_error *error) {
     struct assignment assignment = {0};
     tw_value result;
     return split_assignment(&assignment, text, "NAME=RESULT", error) &&
@@ -86,34 +86,34 @@ static bool add_stub(struct scenario *scenario, const char *text, struct error *
            tw_stub(scenario->cpu, assignment.name, result.bits.u32[0], error);
 }
 
-static bool add_input(struct scenario *scenario, const char *text, struct error *error) {
+static bool add_input(struct scenario *scenario, const char *text, tw_error *error) {
     char *line = strdup(text);
     bool added = line ? pad_script_add_line(&scenario->pad, line, error) : fail_memory(error);
     free(line);
     return added;
 }
 
-static bool load_symbols(struct scenario *scenario, const char *path, struct error *error) {
+static bool load_symbols(struct scenario *scenario, const char *path, tw_error *error) {
     return tw_load_symbols(scenario->cpu, path, error);
 }
 
-static bool load_plugin(struct scenario *scenario, const char *path, struct error *error) {
+static bool load_plugin(struct scenario *scenario, const char *path, tw_error *error) {
     return tw_load_plugin(scenario->machine, path, error);
 }
 
-static bool load_state(struct scenario *scenario, const char *path, struct error *error) {
+static bool load_state(struct scenario *scenario, const char *path, tw_error *error) {
     return tw_load_state(scenario->machine, path, error);
 }
 
-static bool load_patches(struct scenario *scenario, const char *path, struct error *error) {
+static bool load_patches(struct scenario *scenario, const char *path, tw_error *error) {
     return tw_load_patches(scenario->machine, path, error);
 }
 
-static bool load_pad(struct scenario *scenario, const char *path, struct error *error) {
+static bool load_pad(struct scenario *scenario, const char *path, tw_error *error) {
     return pad_script_load(&scenario->pad, path, error);
 }
 
-static bool wait_for_output(struct scenario *scenario, const char *text, struct error *error) {
+static bool wait_for_output(struct scenario *scenario, const char *text, tw_error *error) {
     scenario->frames = DEFAULT_FRAMES_FOR_OUTPUT;
     return tw_stop_at_output(scenario->machine, text, error);
 }
@@ -122,14 +122,14 @@ static bool wait_for_output(struct scenario *scenario, const char *text, struct 
 static const struct step {
     const char *key;
     bool takes_path;
-    bool (*apply)(struct scenario *scenario, const char *value, struct error *error);
+    bool (*apply)(struct scenario *scenario, const char *value, tw_error *error);
 } steps[] = {
     {"symbols", true, load_symbols}, {"plugin", true, load_plugin}, {"state", true, load_state},
     {"patch", true, load_patches},   {"stub", false, add_stub},     {"hle", false, set_mode},
     {"pad", true, load_pad},         {"input", false, add_input},   {"until-output", false, wait_for_output},
 };
 
-static bool take_step(const struct setup *setup, const struct step *step, struct error *error) {
+static bool take_step(const struct setup *setup, const struct step *step, tw_error *error) {
     ARRAY_EACH(entry, &setup->run->entries) {
         struct file_name path;
         if (!entry_is(entry, step->key)) continue;
@@ -140,7 +140,7 @@ static bool take_step(const struct setup *setup, const struct step *step, struct
     return true;
 }
 
-bool scenario_set_up(struct scenario *scenario, bool *is_skipped, struct error *error) {
+bool scenario_set_up(struct scenario *scenario, bool *is_skipped, tw_error *error) {
     const struct document *document = &scenario->document;
     struct setup setup = {scenario, document, document_section(document, SECTION_RUN), TW_OPTIONS};
     if (!open_program(&setup, is_skipped, error) || !choose_cpu(&setup, error)) return false;

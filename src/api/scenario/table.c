@@ -77,7 +77,7 @@ static char *next_line(struct text *text) {
     return strsep(&text->unread, "\n");
 }
 
-static bool find_header(struct reader *reader, struct text *text, struct error *error) {
+static bool find_header(struct reader *reader, struct text *text, tw_error *error) {
     const char *nearest_lacks = reader->names[0];
     size_t most_found = 0, found;
     unsigned nearest_line = 1;
@@ -105,7 +105,7 @@ static size_t used_width(const struct reader *reader) {
 }
 
 static bool read_rows(struct reader *reader, struct text *text, table_visitor *visit, void *context,
-                      struct error *error) {
+                      tw_error *error) {
     for (const char *line; (line = next_line(text));) {
         split(reader, line, reader->delimiter);
         size_t width = used_width(reader);
@@ -125,7 +125,7 @@ static bool read_rows(struct reader *reader, struct text *text, table_visitor *v
 }
 
 bool table_read(struct text *text, const char *const *names, size_t count, table_visitor *visit,
-                void *context, struct error *error) {
+                void *context, tw_error *error) {
     struct reader reader = {names, count, calloc(count, sizeof(size_t)), calloc(count, sizeof(char *))};
     bool read = ((reader.positions && reader.cells) || fail_memory(error)) &&
                 find_header(&reader, text, error) && read_rows(&reader, text, visit, context, error);

@@ -11,9 +11,9 @@ struct table_row {
 };
 
 /* A failure gains the file and line. */
-typedef bool table_visitor(void *context, const struct table_row *row, struct error *error);
+typedef bool table_visitor(void *context, const struct table_row *row, tw_error *error);
 
 /* Visits each row that is not blank below the header, which is the first line that has all of `names`, in any
  * order and letter case. Commas, semicolons, tabs or bars part the cells. Other columns are passed over. */
 bool table_read(struct text *text, const char *const *names, size_t count, table_visitor *visit,
-                void *context, struct error *error);
+                void *context, tw_error *error);

@@ -7,11 +7,11 @@
 #include "src/base/cells.h"
 
 static bool push_column(struct trace *trace, const char *name, const struct operand *operand,
-                        struct error *error) {
+                        tw_error *error) {
     return (array_push(&trace->names, name) && array_push(&trace->operands, *operand)) || fail_memory(error);
 }
 
-static bool write_header(struct trace *trace, struct error *error) {
+static bool write_header(struct trace *trace, tw_error *error) {
     char *header = NULL;
     size_t size;
     FILE *stream = open_memstream(&header, &size);
@@ -24,7 +24,7 @@ static bool write_header(struct trace *trace, struct error *error) {
     return written || fail_memory(error);
 }
 
-bool trace_init(struct trace *trace, struct error *error) {
+bool trace_init(struct trace *trace, tw_error *error) {
     *trace = (struct trace){0};
     return push_column(trace, "frame", &(struct operand){NUMBER_UNSIGNED, sizeof(u64)}, error);
 }
@@ -37,7 +37,7 @@ void trace_free(struct trace *trace) {
     array_free(&trace->actual);
 }
 
-bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *text, struct error *error) {
+bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *text, tw_error *error) {
     struct operand operand;
     if (strcasecmp(name, trace->names.items[0]) == 0)
         return fail(error, "every trace already has a column 'frame'; a range is 'frames'");
@@ -47,7 +47,7 @@ bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *
 }
 
 static bool read_cell(const struct operand *operand, const char *cell, bool has_decimal_comma,
-                      struct sample *sample, struct error *error) {
+                      struct sample *sample, tw_error *error) {
     char text[128];
     if (!*cell) return fail(error, "the cell is empty; * stands for any value");
     if (snprintf(text, sizeof text, "%s", cell) >= (int)sizeof text)
@@ -57,7 +57,7 @@ static bool read_cell(const struct operand *operand, const char *cell, bool has_
     return sample_parse(operand, text, sample, error);
 }
 
-static bool add_expected_row(void *context, const struct table_row *row, struct error *error) {
+static bool add_expected_row(void *context, const struct table_row *row, tw_error *error) {
     struct trace *trace = context;
     for (size_t i = 0; i < trace->names.count; i++) {
         struct sample sample;
@@ -68,7 +68,7 @@ static bool add_expected_row(void *context, const struct table_row *row, struct 
     return array_push(&trace->expected_lines, row->line) || fail_memory(error);
 }
 
-bool trace_load(struct trace *trace, bool updating, struct error *error) {
+bool trace_load(struct trace *trace, bool updating, tw_error *error) {
     const char *path = trace->path.text;
     if (!write_header(trace, error)) return false;
     if (access(path, F_OK) != 0) {
@@ -102,7 +102,7 @@ static void check_cell(struct trace *trace, u64 frame, size_t column, struct sam
              sample_format(operand, expected).text, sample_format(operand, actual).text);
 }
 
-bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, struct error *error) {
+bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, tw_error *error) {
     for (size_t column = 0; column < trace->names.count; column++) {
         const struct operand *operand = &trace->operands.items[column];
         struct sample sample = {SAMPLE_VALUE, frame};

@@ -17,18 +17,18 @@ struct trace {
     byte_array actual;              /* as CSV */
     size_t row_count;
     bool differs;
-    struct error difference; /* the first */
+    tw_error difference; /* the first */
 };
 
 /* Free it even after a failure. */
-bool trace_init(struct trace *trace, struct error *error);
+bool trace_init(struct trace *trace, tw_error *error);
 void trace_free(struct trace *trace);
 /* Borrows `name`, and cuts up `text`. */
-bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *text, struct error *error);
+bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *text, tw_error *error);
 /* When `updating`, a file that is absent or has other columns is only a difference. */
-bool trace_load(struct trace *trace, bool updating, struct error *error);
+bool trace_load(struct trace *trace, bool updating, tw_error *error);
 
 /* Fails only when a call does, or memory runs out. */
-bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, struct error *error);
+bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, tw_error *error);
 /* Notes, as a difference, expected rows that never came. */
 void trace_end(struct trace *trace);

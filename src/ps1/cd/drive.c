@@ -58,7 +58,7 @@ void cd_subchannel(const struct cd *cd, s32 sector, u8 q[8]) {
 /* The two seconds before sector 0 are empty data sectors, which images leave out. */
 const u8 *cd_raw_sector(struct cd *cd, s32 sector) {
     if (cd->has_cached_sector && cd->cached_sector == sector) return cd->cache;
-    struct error error;
+    tw_error error;
     if (sector < 0 || !track_at(cd, sector)) {
         memset(cd->cache, 0, sizeof cd->cache);
         cd_put_time(cd->cache + CD_HEADER, (u32)sector + DISC_LEAD_IN);

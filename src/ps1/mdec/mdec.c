@@ -239,7 +239,7 @@ static void announce(void *context, u64 due) {
 }
 
 struct mdec *mdec_create(struct host *host, struct scheduler *clock, struct mdec_ports ports,
-                         struct error *error) {
+                         tw_error *error) {
     struct mdec *mdec = calloc(1, sizeof *mdec);
     if (!mdec) {
         fail_memory(error);

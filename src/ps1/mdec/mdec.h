@@ -13,7 +13,7 @@ struct mdec_ports {
 struct mdec;
 
 struct mdec *mdec_create(struct host *host, struct scheduler *clock, struct mdec_ports ports,
-                         struct error *error);
+                         tw_error *error);
 void mdec_destroy(struct mdec *mdec);
 void mdec_state(struct mdec *mdec, struct state *state);
 

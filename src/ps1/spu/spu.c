@@ -35,7 +35,7 @@ static void rouse(struct spu *spu) {
 }
 
 struct spu *spu_create(struct host *host, struct scheduler *clock, enum spu_kind kind, struct spu_ports ports,
-                       struct error *error) {
+                       tw_error *error) {
     struct spu *spu = calloc(1, sizeof *spu);
     u32 size = kind == SPU_PS1 ? PS1_RAM_SIZE : PS2_RAM_SIZE;
     if (!(spu || fail_memory(error)) || !host_add_ram(host, &spu->ram, "sound RAM", size, error)) {

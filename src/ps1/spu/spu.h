@@ -22,7 +22,7 @@ struct spu;
 
 /* `clock` counts R3000 cycles. Sound RAM is added to the host's RAMs. */
 struct spu *spu_create(struct host *host, struct scheduler *clock, enum spu_kind kind, struct spu_ports ports,
-                       struct error *error);
+                       tw_error *error);
 void spu_destroy(struct spu *spu);
 void spu_state(struct spu *spu, struct state *state);
 struct ram *spu_ram(struct spu *spu);

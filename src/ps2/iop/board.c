@@ -159,7 +159,7 @@ static u32 sound_read(void *context, u8 *data, u32 words) {
     return (u32)spu_dma_read(port->board->spu, port->core, data, (size_t)words * 4) / 4;
 }
 
-static bool create_sound(struct iop_board *board, struct error *error) {
+static bool create_sound(struct iop_board *board, tw_error *error) {
     for (unsigned core = 0; core < COUNT_OF(board->sound_ports); core++) {
         board->sound_ports[core] = (struct iop_sound_port){board, core};
         board->dma.channels[core ? DMA_SPU_CORE1 : DMA_SPU].port =
@@ -173,7 +173,7 @@ static bool create_sound(struct iop_board *board, struct error *error) {
     return board->spu;
 }
 
-static bool create_cpu(struct iop_board *board, struct error *error) {
+static bool create_cpu(struct iop_board *board, tw_error *error) {
     if (!host_add_ram(board->host, &board->ram, "iop", IOP_RAM_SIZE, error) ||
         !host_add_ram(board->host, &board->scratchpad, "iop-scratchpad", RAM_PAGE_SIZE, error))
         return false;
@@ -187,7 +187,7 @@ static bool create_cpu(struct iop_board *board, struct error *error) {
     return true;
 }
 
-struct iop_board *iop_board_create(struct host *host, struct sif *sif, struct error *error) {
+struct iop_board *iop_board_create(struct host *host, struct sif *sif, tw_error *error) {
     struct iop_board *board = calloc(1, sizeof *board);
     if (!board) return fail_memory(error), NULL;
     board->host = host;

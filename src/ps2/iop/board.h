@@ -35,7 +35,7 @@ struct iop_board {
 };
 
 /* The caller fills in the gate of the core's bus. */
-struct iop_board *iop_board_create(struct host *host, struct sif *sif, struct error *error);
+struct iop_board *iop_board_create(struct host *host, struct sif *sif, tw_error *error);
 void iop_board_destroy(struct iop_board *board);
 void iop_board_state(struct iop_board *board, struct state *state);
 /* Stops transfers and timers, and masks every interrupt. */

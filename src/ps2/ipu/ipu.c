@@ -42,8 +42,7 @@ static void resume(void *context, u64 due) {
     if (ready) ipu->ports.ready(ipu->ports.context);
 }
 
-struct ipu *ipu_create(struct host *host, struct scheduler *clock, struct ipu_ports ports,
-                       struct error *error) {
+struct ipu *ipu_create(struct host *host, struct scheduler *clock, struct ipu_ports ports, tw_error *error) {
     struct ipu *ipu = calloc(1, sizeof *ipu);
     if (!ipu) {
         fail_memory(error);

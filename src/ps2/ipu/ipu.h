@@ -14,8 +14,7 @@ struct ipu_ports {
 
 struct ipu;
 
-struct ipu *ipu_create(struct host *host, struct scheduler *clock, struct ipu_ports ports,
-                       struct error *error);
+struct ipu *ipu_create(struct host *host, struct scheduler *clock, struct ipu_ports ports, tw_error *error);
 void ipu_destroy(struct ipu *ipu);
 void ipu_state(struct ipu *ipu, struct state *state);
 

@@ -29,7 +29,7 @@ TEST_LOOP(every_encoding_gives_the_same_lines, COUNT_OF(same_text)) {
 
 TEST(binary_data_is_refused) {
     struct text text;
-    struct error error;
+    tw_error error;
     EXPECT(!text_from_bytes(&text, "game.elf", "\177ELF\1\1\0\0", 8, &error));
     EXPECT_CONTAINS(error.message, "game.elf is not a text file");
 }

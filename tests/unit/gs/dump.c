@@ -23,7 +23,7 @@ static void expect_same_picture(struct rig *actual, struct rig *expected) {
 TEST_LOOP(a_recording_replays_to_the_same_memory, COUNT_OF(names)) {
     const char *path = unit_temporary_path(names[_i]);
     struct rig *original = rig_create(RIG_TUNED), *replay = rig_bare((struct settings){0});
-    struct error error = {0};
+    tw_error error = {0};
     rig_scribble(original, 11, 40);
     rig_write(original, GS_PRIM, GS_TRIANGLE);
     rig_write(original, GS_TEST, 0);
@@ -73,7 +73,7 @@ static void reload(struct rig *rig) {
 TEST_LOOP(loading_a_state_ends_a_recording_with_the_frames_that_it_has, COUNT_OF(names)) {
     const char *path = unit_temporary_path(names[_i]);
     struct rig *original = rig_create(RIG_PLAIN), *replay = rig_bare((struct settings){0});
-    struct error error = {0};
+    tw_error error = {0};
     struct gs_recorder *recorder = gs_recorder_start(original->gs, path, "", &error);
     original->host.rehearsing = true; /* what is undone was never recorded */
     reload(original);

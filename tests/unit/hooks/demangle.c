@@ -9,7 +9,8 @@ static const struct {
     {"fieldrand__FUi", "fieldrand(unsigned int)", "i"},
     {"ClearRoom__7DUNGEONFv", "DUNGEON::ClearRoom()", "i"},
     {"SetFog__9ccDrawEnvFffffUi", "ccDrawEnv::SetFog(float, float, float, float, unsigned int)", "iffffi"},
-    {"SetLightMatrix__9ccDrawEnvFPA4_fPA4_fPf", "ccDrawEnv::SetLightMatrix(float (*)[4], float (*)[4], float *)", "iiii"},
+    {"SetLightMatrix__9ccDrawEnvFPA4_fPA4_fPf",
+     "ccDrawEnv::SetLightMatrix(float (*)[4], float (*)[4], float *)", "iiii"},
     {"GetSubstAdrsF__5ccAnmFPCcb", "ccAnm::GetSubstAdrsF(const char *, bool)", "isi"},
     {"_SetLWMatrix__7ccCoordFv", "ccCoord::_SetLWMatrix()", "i"},
     {"__ct__7ccLightFsSc", "ccLight::ccLight(short, signed char)", "iii"},
@@ -39,7 +40,8 @@ TEST_LOOP(names_read_as_their_declarations, COUNT_OF(names)) {
 }
 
 TEST(other_names_are_left_alone) {
-    static const char *const plain[] = {"main", "__bss_start", "a__b", "f__F", "f__99x", "@123", "f__FPPPPPPPPPPPPPPPPi", "_", ""};
+    static const char *const plain[] = {"main", "__bss_start",           "a__b", "f__F", "f__99x",
+                                        "@123", "f__FPPPPPPPPPPPPPPPPi", "_",    ""};
     struct demangled result;
     for (size_t i = 0; i < COUNT_OF(plain); i++) ck_assert_msg(!demangle(plain[i], &result), "%s", plain[i]);
 }

@@ -38,7 +38,7 @@ static void save(struct rig *rig, const char *name, u32 size) {
     EXPECT_EQ(move(rig, CLOSE, handle, 0, 0), 0);
 }
 
-static const char *damage_of(struct card *card, struct error *error) {
+static const char *damage_of(struct card *card, tw_error *error) {
     struct card_fs fs;
     card_fs_mount(&fs, card, (struct file_date){0});
     return card_fs_check(&fs, error) ? "" : error->message;
@@ -117,7 +117,7 @@ TEST(listings_match_patterns_and_go_on) {
 
 TEST(a_full_card_loses_nothing) {
     struct rig *rig = start();
-    struct error error;
+    tw_error error;
     save(rig, "SMALL", 100);
     s32 handle = by_name(rig, OPEN, "LARGE", OPEN_CREATE | OPEN_WRITE);
     u32 before = free_clusters(rig);
@@ -129,7 +129,7 @@ TEST(a_full_card_loses_nothing) {
 
 TEST(random_use_keeps_the_card_sound) {
     struct rig *rig = start();
-    struct error error;
+    tw_error error;
     u64 seed = 2;
     u32 sizes[8] = {0}, used = 0;
     for (int step = 0; step < 100; step++) {
@@ -170,7 +170,7 @@ TEST_LOOP(damage_is_named, 4) {
     const u32 table_page = 18;
     struct rig *rig = start();
     struct card *card = rig->media.cards[0];
-    struct error error;
+    tw_error error;
     u32 page[CARD_PAGE_DATA / 4];
     save(rig, "SAVE", 3000);
     if (_i == 0) card->ram.bytes[(FIRST_DATA_PAGE + 4) * CARD_PS2_PAGE_SIZE] ^= 3;
@@ -188,7 +188,7 @@ TEST(nonsense_never_hangs) {
         0, 16, 18, FIRST_DATA_PAGE, FIRST_DATA_PAGE + 2, FIRST_DATA_PAGE + 3, FIRST_DATA_PAGE + 6};
     struct rig *rig = start();
     struct card *card = rig->media.cards[0];
-    struct error error;
+    tw_error error;
     u64 seed = 4;
     unsigned noticed = 0;
     for (int round = 0; round < 150; round++) {

@@ -34,7 +34,7 @@ static void greet(struct rig *rig) {
 }
 
 void iop_rig_boot(struct rig *rig) {
-    struct error error;
+    tw_error error;
     rig->iop = iop_create(&rig->console, rig->sif, &rig->media, &error);
     if (!rig->iop) ck_abort_msg("%s", error.message);
     greet(rig);

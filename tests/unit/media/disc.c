@@ -33,7 +33,7 @@ static void build_iso(const char *cnf) {
     for (u32 i = 0; i < BLOB_SIZE; i++) iso[BLOB + i / DISC_DATA_SIZE][i % DISC_DATA_SIZE] = (u8)(i % 251);
 }
 
-static struct disc *open_iso(u32 sectors, struct error *error) {
+static struct disc *open_iso(u32 sectors, tw_error *error) {
     return disc_from_memory("sample.iso", (const u8 *)iso, (size_t)sectors * DISC_DATA_SIZE, error);
 }
 
@@ -50,7 +50,7 @@ static void write_bin(const char *name, u32 data, u32 audio) {
     fclose(stream);
 }
 
-static struct disc *open_sheet(const char *sheet, struct error *error) {
+static struct disc *open_sheet(const char *sheet, tw_error *error) {
     build_iso("BOOT = cdrom:\\slus_006.50;1\r\nTCB = 4\r\nEVENT = 10\r\nSTACK = 801FFFF0\r\n");
     const char *folder = unit_temporary_path("disc");
     EXPECT(folder_make(folder, NULL) && chdir(folder) == 0);
@@ -106,7 +106,7 @@ TEST(an_iso_sector_gains_its_header) {
 }
 
 TEST(an_image_may_lose_its_padding_but_not_a_file) {
-    struct error error;
+    tw_error error;
     build_iso("");
     EXPECT(!open_iso(SECTORS - 1, &error));
     EXPECT_CONTAINS(error.message, "truncated, with 23 of its 24 sectors: DATA/BLOB lies past its end");
@@ -116,12 +116,12 @@ TEST(an_image_may_lose_its_padding_but_not_a_file) {
     disc_close(disc);
 }
 
-static bool keep_going(void *context, const char *path, const struct iso_entry *entry, struct error *error) {
+static bool keep_going(void *context, const char *path, const struct iso_entry *entry, tw_error *error) {
     return true;
 }
 
 TEST(a_folder_that_holds_itself_ends_the_walk) {
-    struct error error;
+    tw_error error;
     build_iso("");
     put_record(iso[FOLDER], "LOOP", ROOT, DISC_DATA_SIZE, true);
     struct disc *disc = open_iso(SECTORS, NULL);
@@ -141,7 +141,7 @@ static const char *const same_disc[] = {
 };
 
 TEST_LOOP(cue_sheets_lay_out_their_tracks, COUNT_OF(same_disc)) {
-    struct error error;
+    tw_error error;
     struct disc *disc = open_sheet(same_disc[_i], &error);
     ck_assert_msg(disc, "%s", error.message);
     EXPECT_EQ(disc->track_count, 2);
@@ -179,7 +179,7 @@ static const char *const bad_sheets[][2] = {
 };
 
 TEST_LOOP(a_bad_cue_sheet_names_the_cause, COUNT_OF(bad_sheets)) {
-    struct error error;
+    tw_error error;
     EXPECT(!open_sheet(bad_sheets[_i][0], &error));
     EXPECT_CONTAINS(error.message, bad_sheets[_i][1]);
 }

@@ -23,7 +23,7 @@ TEST(a_card_is_created_saved_and_read_back) {
 
 TEST(a_file_of_another_size_is_not_taken_for_a_card) {
     struct host host = {0};
-    struct error error;
+    tw_error error;
     const char *path = unit_temporary_path("short.ps2");
     EXPECT(file_write(path, "Sony", 4, NULL));
     EXPECT(!card_open(&host, path, CARD_PS2, 0, &error));
@@ -37,7 +37,7 @@ TEST(a_picture_survives_png_and_loses_only_its_alpha) {
     EXPECT(image_save(path, 1, 2, IMAGE_RGBA, rgba, NULL) && picture_load(&picture, path, NULL));
     EXPECT(picture.width == 1 && picture.height == 2);
     EXPECT(memcmp(picture.rgb.items, "\1\2\3\xfa\xfb\xfc", 6) == 0);
-    struct error error;
+    tw_error error;
     EXPECT(!picture_save(&picture, "/dev/full", &error));
     EXPECT_CONTAINS(error.message, "No space left");
     EXPECT(truncate(path, 45) == 0 && !picture_load(&picture, path, &error));

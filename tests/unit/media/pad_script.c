@@ -3,7 +3,7 @@
 #include "src/base/random.h"
 #include "tests/unit/unit.h"
 
-static bool load(struct pad_script *script, const char *text, struct error *error) {
+static bool load(struct pad_script *script, const char *text, tw_error *error) {
     const char *path = unit_temporary_path("walk.pad");
     return file_write(path, text, strlen(text), error) && pad_script_load(script, path, error);
 }
@@ -36,7 +36,7 @@ static const char *const mistakes[][2] = {
 
 TEST_LOOP(a_mistake_is_placed_and_named, COUNT_OF(mistakes)) {
     struct pad_script script;
-    struct error error;
+    tw_error error;
     EXPECT(!load(&script, mistakes[_i][0], &error));
     EXPECT_CONTAINS(error.message, mistakes[_i][1]);
 }

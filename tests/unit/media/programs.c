@@ -63,7 +63,7 @@ TEST(an_elf_gives_segments_symbols_and_gp) {
 TEST(an_elf_loads_exactly_when_its_segments_are_whole) {
     for (size_t size = 0; size <= sizeof sample; size++) {
         struct elf_file elf;
-        struct error error;
+        tw_error error;
         bool parsed = elf_parse(&elf, "a.elf", (const u8 *)&sample, size, &error);
         EXPECT_EQ(parsed, size >= offsetof(struct sample, reginfo));
         if (!parsed) EXPECT_CONTAINS(error.message, size ? "a.elf is truncated" : "a.elf is empty");
@@ -74,7 +74,7 @@ TEST(an_elf_loads_exactly_when_its_segments_are_whole) {
 TEST(another_processor_is_named) {
     struct sample other = sample;
     struct elf_file elf;
-    struct error error;
+    tw_error error;
     other.header.e_machine = EM_X86_64;
     EXPECT(!elf_parse(&elf, "ls", (const u8 *)&other, sizeof other, &error));
     ck_assert_str_eq(error.message, "ls is an ELF for x86-64, not a MIPS program");
@@ -83,7 +83,7 @@ TEST(another_processor_is_named) {
 TEST(an_exe_may_lack_its_padding_but_no_more) {
     static u8 file[PSX_EXE_HEADER_SIZE + 100] = "PS-X EXE";
     struct psx_exe exe;
-    struct error error;
+    tw_error error;
     store_u32(file + 0x1c, 0x800);
     store_u32(file + 0x30, 0x801ffff0);
     EXPECT(psx_exe_parse(&exe, "a.exe", file, sizeof file, NULL));

@@ -65,7 +65,7 @@ static struct ps1_rig *open_rig(struct settings settings) {
     array_free(&cue);
     free(image);
     disc_close(disc);
-    struct error error;
+    tw_error error;
     disc = disc_open(unit_temporary_path("cd.cue"), &error);
     ck_assert_msg(disc, "%s", error.message);
     struct ps1_rig *rig = ps1_rig_open(settings, disc);

@@ -15,7 +15,7 @@ typedef enum tw_error_kind {
     TW_ERROR_GUEST,  /* the guest crashed, never returned or needed something missing */
 } tw_error_kind;
 
-typedef struct error {
+typedef struct tw_error {
     tw_error_kind kind;
     char message[1024];
 } tw_error;
