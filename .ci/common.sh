@@ -31,6 +31,6 @@ enter_scratch_folder() {
 # Runs the main job with the program given: boot, compare a replaced function, dump frames.
 check_main_job() {
     rm -rf frames
-    "$@" demo --headless --frames 120 --hle CheckRange=compare --dump-frames frames --report report.json
+    "$@" demo --quiet --headless --frames 120 --hle CheckRange=compare --dump-frames frames --report report.json
     $python "$root/.ci/check_main_job.py" report.json frames
 }

@@ -15,7 +15,7 @@ python/twinstep/_ffi.py: src/python/make_ffi.py $(include_HEADERS) $(public_HEAD
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 		$(PYTHON) -B $< $(srcdir)/$(include_HEADERS) $@ $(PUBLIC_CPPFLAGS:-I%=%) >/dev/null && touch $@
 
-python/twinstep/libtwinstep.so: libtwinstep.la
+python/twinstep/libtwinstep.so: | libtwinstep.la
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && ln -sf ../../.libs/libtwinstep.so $@
 
 python/twinstep/twinstep: twinstep$(EXEEXT)
