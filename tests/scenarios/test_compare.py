@@ -234,7 +234,8 @@ static void take_turn(tw_cpu *cpu, void *user) {
 static void wild(tw_cpu *cpu, void *user) {
     for (;;) tw_load32(cpu, tw_argument(cpu, 0));
 }
-static const tw_replacement turn = {.where = "take_turn", .native = take_turn}, add = {.where = "add", .native = wild};
+static const tw_replacement turn = {.where = "take_turn", .native = take_turn};
+static const tw_replacement add = {.where = "add", .native = wild};
 TW_PLUGIN(.name = "sleeper", .replacements = (const tw_replacement *const[]){&turn, &add, NULL});
 """
 

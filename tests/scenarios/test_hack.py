@@ -99,7 +99,7 @@ def compare_everything(machine):
 
 
 def take_the_rare_branches(tw, machine):
-    """What generators leave out: calls that are left to the original, bad data, and the later volumes' root."""
+    """What generators leave out: calls left to the original, bad data, and the later volumes' root."""
     machine.set_mode("all", "on")
     assert shine(machine, (0, 499, 0), 498, 500) == pytest.approx(0.5, abs=1e-4)
     assert (

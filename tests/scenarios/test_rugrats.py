@@ -1,4 +1,4 @@
-"""The Rugrats replacements, against the published values. No disc is needed: the originals are models here."""
+"""The Rugrats replacements, against the published values. With no disc, the originals are models."""
 
 import math
 import struct

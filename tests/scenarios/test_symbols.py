@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 FILES = {
-    "splat": "// made by hand\nSetRoom__7DUNGEONFii = 0x00200000; // type:func size:0x10\nlives = 0x200010; // type:s32 size:4\n",
+    "splat": "// made by hand\nSetRoom__7DUNGEONFii = 0x00200000; // type:func size:0x10\n"
+    "lives = 0x200010; // type:s32 size:4\n",
     "sym": "00000000 0\n00200000 SetRoom__7DUNGEONFii,0010\n00200010 lives\n00200010 .dbl:0004\n",
-    "ghidra": "Name,Start,End,Size\nSetRoom__7DUNGEONFii,0x00200000,0x00200010,16\nlives,00200010,00200014,4\n",
+    "ghidra": "Name,Start,End,Size\nSetRoom__7DUNGEONFii,0x00200000,0x00200010,16\n"
+    "lives,00200010,00200014,4\n",
     "spreadsheet": ';;\nSIZE;name;Start\n16;"SetRoom__7DUNGEONFii";200000\n;;\n4;lives;0X200010\n',
-    "syms": "# names\nmain\t00200000\t16\tFUNC\tSetRoom__7DUNGEONFii\texact\nmain\t00200010\t4\tOBJECT\tlives\tguess\n",
+    "syms": "# names\nmain\t00200000\t16\tFUNC\tSetRoom__7DUNGEONFii\texact\n"
+    "main\t00200010\t4\tOBJECT\tlives\tguess\n",
 }
 
 
