@@ -11,8 +11,9 @@ libraries=$(pkg-config --cflags capstone libpng python3-embed sdl2 | sed 's/-I/-
 files '*.c' ':!*/guest/*' ':!tests/guests' |
     tidy '' -D_GNU_SOURCE -DTITLES_FOLDER='""' -DPACKAGE_VERSION='""' -I"$root"/{src/api,hooks,src/base}/include $libraries
 
-# Clang has no R5900, so guests are read as 64-bit MIPS. They divide whole numbers on purpose to lay out
-# grids, and clang-tidy 14 takes their nested includes for repeated ones.
+# Clang has no R5900, so guests are read as 64-bit MIPS, less its missing built-ins. They divide whole numbers
+# on purpose to lay out grids, and clang-tidy 14 takes their nested includes for repeated ones.
 files '*/guest/*.c' 'tests/guests/*.c' |
     tidy -bugprone-integer-division,-readability-duplicate-include --target=mips64el-elf -mabi=n32 \
+        -D'__builtin_setjmp(buffer)=0' -D'__builtin_longjmp(buffer, value)=' \
         -ffreestanding -fms-extensions -w -I"$root/hle/titles/standin/guest" -I"$root/build"

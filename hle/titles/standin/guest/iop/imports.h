@@ -8,4 +8,4 @@
 /* `stubs` is a run of IMPORTs. */
 #define IMPORTS(library, version, stubs) \
     __asm__(".pushsection .text\n.balign 4\n.word 0x41e00000, 0, " #version "\n" \
-            "1: .ascii \"" #library "\"\n.space 8 - (. - 1b)\n" stubs ".word 0, 0\n.popsection")
+            "1: .ascii \"" #library "\"\n.org 1b + 8\n" stubs ".word 0, 0\n.popsection")
