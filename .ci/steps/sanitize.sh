@@ -1,5 +1,5 @@
 # The tests under ASan and UBSan. This is also the build with Clang, and the one without SDL.
-install_packages $build_packages $test_packages clang libclang-rt-dev libpython3-dev llvm
+install_packages $build_packages $test_packages clang libclang-rt-dev libpython3-dev llvm python3-pytest-xdist
 
 # As part of CC, the flags also reach the plugins and programs that the tests compile.
 compiler='clang -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -13,4 +13,5 @@ make -s -j"$jobs"
 
 # A finding must not pass for an exit status that a test expects.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export PYTEST_ADDOPTS="-n $jobs --dist loadfile"
 make -s -j"$jobs" check VERBOSE=1 PYTHON="$PWD/sanitized-python"
