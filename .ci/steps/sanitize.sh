@@ -13,5 +13,7 @@ make -s -j"$jobs"
 
 # A finding must not pass for an exit status that a test expects.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-export PYTEST_ADDOPTS="-n $jobs --dist loadfile"
+# The longest tests are left to the `test` step, to keep CI short.
+long_tests='every_branch or the_tutorial or at_any_frame or out_and_back or the_c_examples or the_python_example'
+export PYTEST_ADDOPTS="-n $jobs --dist loadfile -k 'not ($long_tests)'"
 make -s -j"$jobs" check VERBOSE=1 PYTHON="$PWD/sanitized-python"
