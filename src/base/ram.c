@@ -3,10 +3,26 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+/* Nothing may be touched this close to a memory, so that an overrun, which a sanitizer cannot see in a
+ * mapping, faults at once. It is a huge page long, to keep their alignment. */
+enum { FENCE_SIZE = 2 * MIB };
+
+static void unmap(u8 *bytes, u32 size) {
+    munmap(bytes - FENCE_SIZE, (size_t)size + 2 * FENCE_SIZE);
+}
+
+/* Mapped, so that pages the guest never touches cost neither memory nor start-up time. */
+static u8 *map(u32 size) {
+    u8 *fence = mmap(NULL, (size_t)size + 2 * FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fence == MAP_FAILED) return NULL;
+    u8 *bytes = fence + FENCE_SIZE;
+    if (mprotect(bytes, size, PROT_READ | PROT_WRITE) == 0) return bytes;
+    unmap(bytes, size);
+    return NULL;
+}
+
 bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error) {
-    /* Mapped, so that pages the guest never touches cost neither memory nor start-up time. */
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *ram = (struct ram){.name = name, .bytes = bytes == MAP_FAILED ? NULL : bytes, .size = size};
+    *ram = (struct ram){.name = name, .bytes = map(size), .size = size};
     ram->guards = calloc(ram_page_count(ram), 1);
     if (ram->bytes && ram->guards) return true;
     ram_free(ram);
@@ -14,7 +30,7 @@ bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error) {
 }
 
 void ram_free(struct ram *ram) {
-    if (ram->bytes) munmap(ram->bytes, ram->size);
+    if (ram->bytes) unmap(ram->bytes, ram->size);
     free(ram->guards);
     *ram = (struct ram){0};
 }

@@ -1,6 +1,8 @@
 /* The binary formats. Their seeds come from the stand-in title. */
 #include <glob.h>
+#include <zip.h>
 
+#include "gs/memory.h"
 #include "src/api/container.h"
 #include "src/api/machine.h"
 #include "src/base/file.h"
@@ -86,6 +88,63 @@ FUZZ_TARGET(ps1_state, seed_ps1_state) {
     load_devices_and_run(open_guest(GUEST_PS1, NULL, 0, NULL, 0), data, size);
 }
 
+static void add_seed_body(corpus *seeds, const struct container_format *format, const char *path) {
+    byte_array file = {0}, body = {0};
+    must(file_read(path, SIZE_MAX, &file, NULL) &&
+             container_unpack(format, path, file.items, file.count, &body, NULL) && array_push(seeds, body),
+         NULL);
+    array_free(&file);
+}
+
+static const char *scratch_container(const struct container_format *format, const u8 *body, size_t size) {
+    const char *path = scratch_path(format->noun);
+    remove(path);
+    must(container_write(format, path, &(byte_array){(u8 *)body, size}, NULL), NULL);
+    return path;
+}
+
+static const struct container_format state_format = {"twinstep state", "state", 1, SIZE_MAX};
+
+static void seed_state_file(corpus *seeds) {
+    tw_machine *machine = open_guest(GUEST_PS1, NULL, 0, NULL, 0);
+    const char *path = scratch_path("seed.state");
+    must(tw_save_state(machine, path, NULL), NULL);
+    add_seed_body(seeds, &state_format, path);
+    tw_close(machine);
+}
+
+/* Whether it loads or not, the machine must be fit to run. */
+FUZZ_TARGET(state_file, seed_state_file) {
+    tw_machine *machine = open_guest(GUEST_PS1, NULL, 0, NULL, 0);
+    tw_load_state(machine, scratch_container(&state_format, data, size), NULL);
+    tw_run(machine, 1);
+    tw_close(machine);
+}
+
+static void seed_pcsx2_state(corpus *seeds) {
+    static const struct {
+        const char *name;
+        size_t size;
+    } members[] = {{"eeMemory.bin", 32 * MIB}, {"Scratchpad.bin", 16 * KIB}, {"vu0Memory.bin", 4 * KIB}};
+    const char *path = scratch_path("seed.p2s");
+    void *zeros = calloc(members[0].size, 1);
+    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    must(zeros && archive, NULL);
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        must(zip_file_add(archive, members[i].name, zip_source_buffer(archive, zeros, members[i].size, 0),
+                          0) >= 0,
+             NULL);
+    must(zip_close(archive) == 0, NULL);
+    free(zeros);
+    add_seed_file(seeds, path);
+}
+
+FUZZ_TARGET(pcsx2_state, seed_pcsx2_state) {
+    tw_machine *machine = open_guest(GUEST_PS2, NULL, 0, NULL, 0);
+    tw_load_state(machine, scratch_file("a.p2s", data, size), NULL);
+    tw_close(machine);
+}
+
 static const struct container_format capture_format = {"twinstep call", "capture", 1, SIZE_MAX};
 
 static void seed_captures(corpus *seeds) {
@@ -98,40 +157,53 @@ static void seed_captures(corpus *seeds) {
              tw_compare_randomly(function, &(tw_random_test){.cases = 1}, &outcome, &error),
          &error);
     glob_t found;
-    byte_array file = {0}, body = {0};
-    must(glob(scratch_path("calls/*"), 0, NULL, &found) == 0 &&
-             file_read(found.gl_pathv[0], SIZE_MAX, &file, NULL) &&
-             container_unpack(&capture_format, "", file.items, file.count, &body, NULL) &&
-             array_push(seeds, body),
-         NULL);
+    must(glob(scratch_path("calls/*"), 0, NULL, &found) == 0, NULL);
+    add_seed_body(seeds, &capture_format, found.gl_pathv[0]);
     globfree(&found);
-    array_free(&file);
     tw_close(demo);
 }
 
 FUZZ_TARGET(capture, seed_captures) {
-    const char *path = scratch_path("a.twcall");
-    remove(path);
-    must(container_write(&capture_format, path, &(byte_array){(u8 *)data, size}, NULL), NULL);
-    tw_machine *machine = tw_open(path, NULL, NULL);
+    tw_machine *machine = tw_open(scratch_container(&capture_format, data, size), NULL, NULL);
     bool matched;
     if (machine) tw_replay(machine, &matched, NULL);
     tw_close(machine);
 }
 
+/* Most of a dump is local memory, which would swallow the mutations. An input leaves it out, and starts with
+ * the offset at which it goes back in. */
+enum { MARGIN = 2 * KIB, LEFT_OUT = GS_MEMORY_SIZE - 2 * MARGIN };
+
 static void seed_gs_dump(corpus *seeds) {
+    enum { HEADER_START = 8 };
     tw_machine *demo = open_demo(BOOT_FRAMES);
     tw_error error;
     tw_graphics *graphics = tw_machine_graphics(demo, &error);
+    byte_array file = {0}, seed = {0};
     must(graphics && tw_record_gs_dump(graphics, scratch_path("seed.gs"), &error) &&
-             tw_run(demo, 1) == TW_STOP_FRAMES && tw_finish_recording(graphics, &error),
+             tw_run(demo, 1) == TW_STOP_FRAMES && tw_finish_recording(graphics, &error) &&
+             file_read(scratch_path("seed.gs"), SIZE_MAX, &file, &error),
          &error);
-    add_seed_file(seeds, scratch_path("seed.gs"));
+    u32 gap = HEADER_START + load_u32(file.items + 4) + MARGIN;
+    must(bytes_append(&seed, &gap, sizeof gap) && bytes_append(&seed, file.items, gap) &&
+             bytes_append(&seed, file.items + gap + LEFT_OUT, file.count - gap - LEFT_OUT) &&
+             array_push(seeds, seed),
+         NULL);
+    array_free(&file);
     tw_close(demo);
 }
 
 FUZZ_TARGET(gs_dump, seed_gs_dump) {
-    tw_gs_dump *dump = tw_gs_dump_open(scratch_file("a.gs", data, size), NULL, NULL);
+    if (size < sizeof(u32)) return;
+    const u8 *kept = data + sizeof(u32);
+    size_t kept_size = size - sizeof(u32), gap = MIN(load_u32(data), kept_size);
+    const char *path = scratch_file("a.gs", kept, gap);
+    FILE *file = fopen(path, "r+");
+    must(file && fseek(file, (long)gap + LEFT_OUT, SEEK_SET) == 0, NULL);
+    fwrite(kept + gap, 1, kept_size - gap, file);
+    fclose(file);
+
+    tw_gs_dump *dump = tw_gs_dump_open(path, &(tw_options){sizeof(tw_options), .threads = 1}, NULL);
     bool ended;
     if (!dump) return;
     tw_gs_dump_run(dump, &ended, NULL);

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "src/base/file.h"
+#include "src/media/elf.h"
 #include "src/media/exe.h"
 
 enum { CODE_ADDRESS = 0x100000, CODE_LIMIT = DATA_ADDRESS - CODE_ADDRESS - 8, BRANCH_TO_SELF = 0x1000ffff };
@@ -47,8 +48,12 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+void remove_tree(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch_folder(void) {
-    nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(scratch_folder);
 }
 
 const char *scratch_path(const char *name) {
@@ -71,35 +76,32 @@ const char *scratch_file(const char *name, const void *data, size_t size) {
     return path;
 }
 
-static const tw_options one_thread = {.size = sizeof(tw_options), .threads = 1};
-
 tw_machine *open_demo(unsigned frames) {
     tw_error error;
-    tw_machine *machine = tw_open_demo(&one_thread, &error);
+    tw_machine *machine = tw_open_demo(&(tw_options){sizeof(tw_options), .threads = 1}, &error);
     must(machine, &error);
     must(tw_run(machine, frames) == TW_STOP_FRAMES, NULL);
     return machine;
 }
 
-static bool add_elf_header(byte_array *file, u32 size) {
-    const struct {
+/* An IRX has a second segment, all zeros here, that gives its entry point and name. */
+static bool add_elf_header(byte_array *file, bool is_irx, u32 size) {
+    const struct header {
         Elf32_Ehdr file;
-        Elf32_Phdr segment;
+        Elf32_Phdr segments[2];
+        u8 module[28];
     } header = {
         {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
-         .e_type = ET_EXEC,
+         .e_type = is_irx ? ELF_TYPE_IRX : ET_EXEC,
          .e_machine = EM_MIPS,
          .e_version = EV_CURRENT,
          .e_entry = CODE_ADDRESS,
          .e_phoff = sizeof header.file,
          .e_ehsize = sizeof header.file,
-         .e_phentsize = sizeof header.segment,
-         .e_phnum = 1},
-        {.p_type = PT_LOAD,
-         .p_offset = sizeof header,
-         .p_vaddr = CODE_ADDRESS,
-         .p_filesz = size,
-         .p_memsz = size},
+         .e_phentsize = sizeof *header.segments,
+         .e_phnum = 1 + is_irx},
+        {{PT_LOAD, sizeof header, CODE_ADDRESS, .p_filesz = size, .p_memsz = size},
+         {ELF_SEGMENT_IOPMOD, offsetof(struct header, module), .p_filesz = sizeof header.module}},
     };
     return bytes_append(file, &header, sizeof header);
 }
@@ -117,19 +119,31 @@ byte_array make_program(enum guest_kind kind, const void *code, size_t code_size
     static const u32 idle[] = {BRANCH_TO_SELF, 0};
     u32 size = (u32)MIN(code_size, CODE_LIMIT) / 4 * 4;
     byte_array file = {0};
-    must((kind == GUEST_PS2 ? add_elf_header : add_exe_header)(&file, size + sizeof idle) &&
+    must((kind == GUEST_PS1 ? add_exe_header(&file, size + sizeof idle)
+                            : add_elf_header(&file, kind == GUEST_IOP, size + sizeof idle)) &&
              (!size || bytes_append(&file, code, size)) && bytes_append(&file, idle, sizeof idle),
          NULL);
     return file;
 }
 
-tw_machine *open_guest(enum guest_kind kind, const void *code, size_t code_size, const void *data,
-                       size_t data_size) {
+tw_machine *open_guest_with(tw_options options, enum guest_kind kind, const void *code, size_t code_size) {
     byte_array file = make_program(kind, code, code_size);
     tw_error error;
-    tw_machine *machine = tw_open_memory("guest", file.items, file.count, &one_thread, &error);
-    must(machine && tw_write(tw_main_cpu(machine), DATA_ADDRESS, data, MIN(data_size, DATA_LIMIT), &error),
-         &error);
+    options.size = sizeof options;
+    options.threads = 1;
+    tw_machine *machine = tw_open_memory("guest", file.items, file.count, &options, &error);
+    must(machine, &error);
     array_free(&file);
+    return machine;
+}
+
+void place_data(tw_cpu *cpu, const void *data, size_t size) {
+    must(tw_write(cpu, DATA_ADDRESS, data, MIN(size, DATA_LIMIT), NULL), NULL);
+}
+
+tw_machine *open_guest(enum guest_kind kind, const void *code, size_t code_size, const void *data,
+                       size_t data_size) {
+    tw_machine *machine = open_guest_with((tw_options){0}, kind, code, code_size);
+    place_data(tw_program_cpu(machine), data, data_size);
     return machine;
 }

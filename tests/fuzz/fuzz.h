@@ -45,13 +45,17 @@ void corpus_free(corpus *seeds);
 const char *scratch_path(const char *name);
 /* Writes the file, and gives its path. */
 const char *scratch_file(const char *name, const void *data, size_t size);
+void remove_tree(const char *path);
 
 /* The stand-in title, a few frames in, with one drawing thread. */
 tw_machine *open_demo(unsigned frames);
 
-/* A PS2 or a PS1 whose program is `code` and then an endless loop, with `data` at DATA_ADDRESS. */
-enum guest_kind { GUEST_PS2, GUEST_PS1 };
+/* A machine whose program is `code` and then an endless loop, with `data` at DATA_ADDRESS. */
+enum guest_kind { GUEST_PS2, GUEST_PS1, GUEST_IOP };
 enum { DATA_ADDRESS = 0x180000, DATA_LIMIT = 0x40000 };
 byte_array make_program(enum guest_kind kind, const void *code, size_t code_size);
 tw_machine *open_guest(enum guest_kind kind, const void *code, size_t code_size, const void *data,
                        size_t data_size);
+/* The same with no data, and with `options` in place of the defaults. */
+tw_machine *open_guest_with(tw_options options, enum guest_kind kind, const void *code, size_t code_size);
+void place_data(tw_cpu *cpu, const void *data, size_t size);

@@ -3,9 +3,15 @@
 # and run: make fuzz [FUZZ_SECONDS=N] [FUZZ_TARGETS='NAME...']. Findings are left in fuzz/.
 fuzz_sources = \
 	tests/fuzz/binaries.c \
+	tests/fuzz/code.c \
+	tests/fuzz/code.h \
+	tests/fuzz/debugger.c \
 	tests/fuzz/fuzz.c \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/guests.c \
+	tests/fuzz/iop.c \
+	tests/fuzz/kernels.c \
+	tests/fuzz/streams.c \
 	tests/fuzz/texts.c
 
 check_PROGRAMS += fuzzer
