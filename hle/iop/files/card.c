@@ -2,11 +2,15 @@
 #include "hle/iop/files/card_fs.h"
 #include "hle/iop/machine.h"
 
-/* Estimates: about 250 KB a second over the serial port, and a few pages to find anything. */
-enum { CYCLES_PER_BYTE = 144, LOOK_UP_BYTES = 1024 };
+enum { LOOK_UP_BYTES = 1024 }; /* an estimate: a few pages to find anything */
 
-s32 card_fs_enter(struct iop *iop, u32 port, u32 size, struct card_fs *fs) {
-    if (!iop->host->settings.instant_loads) iop_take(iop, ((u64)size + LOOK_UP_BYTES) * CYCLES_PER_BYTE);
+s32 card_take_time(struct iop *iop, s32 moved) {
+    if (moved > 0 && !iop->host->settings.instant_loads) iop_take(iop, (u64)moved * CARD_BYTE_CYCLES);
+    return moved;
+}
+
+s32 card_fs_enter(struct iop *iop, u32 port, struct card_fs *fs) {
+    card_take_time(iop, LOOK_UP_BYTES);
     return card_fs_mount(fs, port < CARD_SLOTS ? iop->media.cards[port] : NULL,
                          iop_drive_date_at(iop_now(iop)));
 }
@@ -45,13 +49,13 @@ struct place {
     struct card_node node;
 };
 
-static s32 enter(struct iop *iop, const struct file *file, u32 size, struct place *place) {
+static s32 enter(struct iop *iop, const struct file *file, struct place *place) {
     if (!card_join_path(place->path, "", file->path)) return CARD_NO_ENTRY;
-    return card_fs_enter(iop, file->unit, size, &place->fs);
+    return card_fs_enter(iop, file->unit, &place->fs);
 }
 
-static s32 find(struct iop *iop, const struct file *file, u32 size, struct place *place) {
-    s32 result = enter(iop, file, size, place);
+static s32 find(struct iop *iop, const struct file *file, struct place *place) {
+    s32 result = enter(iop, file, place);
     return result < 0 ? result : card_fs_find(&place->fs, place->path, &place->node);
 }
 
@@ -64,28 +68,30 @@ static void describe(const struct card_entry *entry, struct file_status *status)
 
 static s32 get_status(struct iop *iop, const struct file *file, struct file_status *status) {
     struct place place;
-    s32 result = find(iop, file, 0, &place);
+    s32 result = find(iop, file, &place);
     if (result == CARD_OK) describe(&place.node.entry, status);
     return io_result(result);
 }
 
 static s32 read_file(struct iop *iop, const struct file *file, u8 *data, u32 size) {
     struct place place;
-    s32 result = find(iop, file, size, &place);
-    return io_result(result < 0 ? result : card_fs_read(&place.fs, &place.node, file->position, data, size));
+    s32 result = find(iop, file, &place);
+    if (result == CARD_OK) result = card_fs_read(&place.fs, &place.node, file->position, data, size);
+    return io_result(card_take_time(iop, result));
 }
 
 static s32 write_file(struct iop *iop, const struct file *file, const u8 *data, u32 size) {
     struct place place;
-    s32 result = find(iop, file, size, &place);
+    s32 result = find(iop, file, &place);
     if (result == CARD_OK && !(place.node.entry.mode & CARD_MODE_FILE)) return IO_IS_A_FOLDER;
-    return io_result(result < 0 ? result : card_fs_write(&place.fs, &place.node, file->position, data, size));
+    if (result == CARD_OK) result = card_fs_write(&place.fs, &place.node, file->position, data, size);
+    return io_result(card_take_time(iop, result));
 }
 
 static s32 list_folder(struct iop *iop, const struct file *folder, struct file_status *status) {
     struct place place;
     struct card_node child;
-    s32 result = find(iop, folder, 0, &place);
+    s32 result = find(iop, folder, &place);
     if (result < 0) return io_result(result);
     for (u32 index = 0, passed = 0; card_fs_child(&place.fs, &place.node, index, &child) == CARD_OK;
          index++) {
@@ -98,13 +104,13 @@ static s32 list_folder(struct iop *iop, const struct file *folder, struct file_s
 
 static s32 create_file(struct iop *iop, const struct file *file) {
     struct place place;
-    s32 result = enter(iop, file, 0, &place);
+    s32 result = enter(iop, file, &place);
     return io_result(result < 0 ? result : card_fs_create(&place.fs, place.path, file->is_folder));
 }
 
 static s32 remove_file(struct iop *iop, const struct file *file) {
     struct place place;
-    s32 result = enter(iop, file, 0, &place);
+    s32 result = enter(iop, file, &place);
     return io_result(result < 0 ? result : card_fs_remove(&place.fs, place.path));
 }
 

@@ -6,13 +6,12 @@
 
 enum {
     PAGES_PER_CLUSTER = CARD_CLUSTER_SIZE / CARD_PAGE_DATA,
-    PAGES_PER_BLOCK = 16,
-    CLUSTERS_PER_BLOCK = PAGES_PER_BLOCK / PAGES_PER_CLUSTER,
+    CLUSTERS_PER_BLOCK = CARD_BLOCK_PAGES / PAGES_PER_CLUSTER,
     LINKS_PER_CLUSTER = CARD_CLUSTER_SIZE / 4,
     ENTRY_SIZE = sizeof(struct card_entry),
-    DOT_ENTRIES = 2,
+    ENTRIES_PER_CLUSTER = CARD_CLUSTER_SIZE / ENTRY_SIZE,
     ROOT_PARENT_MODE = 0xa426,
-    DEPTH_LIMIT = 32,
+    DEPTH_LIMIT = FILE_PATH_SIZE / 2, /* as deep as a path can reach */
 };
 
 struct superblock {
@@ -154,9 +153,17 @@ static s32 transfer(struct card_fs *fs, u32 cluster, u64 offset, u32 size, void 
     return outcome(fs, (s32)size);
 }
 
+static u32 cluster_along(struct card_fs *fs, u32 first, u32 steps) {
+    struct card_cursor *at = &fs->cursor;
+    if (at->first != first || at->steps > steps) *at = (struct card_cursor){first, 0, first};
+    for (; at->steps < steps && !is_damaged(fs); at->steps++) at->cluster = next_cluster(fs, at->cluster);
+    return at->cluster;
+}
+
 static s32 read_node(struct card_fs *fs, u32 folder_cluster, u32 index, struct card_node *node) {
     *node = (struct card_node){.folder_cluster = folder_cluster, .index = index};
-    transfer(fs, folder_cluster, (u64)index * ENTRY_SIZE, ENTRY_SIZE, &node->entry, NULL);
+    transfer(fs, cluster_along(fs, folder_cluster, index / ENTRIES_PER_CLUSTER),
+             index % ENTRIES_PER_CLUSTER * (u64)ENTRY_SIZE, ENTRY_SIZE, &node->entry, NULL);
     return outcome(fs, CARD_OK);
 }
 
@@ -172,7 +179,7 @@ s32 card_fs_child(struct card_fs *fs, const struct card_node *folder, u32 index,
 
 static s32 find_child(struct card_fs *fs, const struct card_node *folder, const char *name, size_t length,
                       struct card_node *child) {
-    for (u32 index = DOT_ENTRIES;; index++) {
+    for (u32 index = CARD_DOT_ENTRIES;; index++) {
         s32 result = card_fs_child(fs, folder, index, child);
         if (result < 0) return result;
         if (child->entry.mode & CARD_MODE_EXISTS && strnlen(child->entry.name, CARD_NAME_SIZE) == length &&
@@ -181,11 +188,15 @@ static s32 find_child(struct card_fs *fs, const struct card_node *folder, const 
     }
 }
 
-/* The root's own entry is its ".". */
+/* The root's own entry is its ".". What a path passes through shares no cluster, so it all fits on the card:
+ * checking that bounds every search, however the chains loop. */
 static s32 find_prefix(struct card_fs *fs, const char *path, const char *end, struct card_node *node) {
     s32 result = read_node(fs, fs->root, 0, node);
     node->entry.cluster = fs->root;
-    while (result == CARD_OK && (path += strspn(path, "/")) < end) {
+    for (u64 passed = 0; result == CARD_OK;) {
+        if ((passed += clusters_for(size_of(&node->entry))) > fs->cluster_count)
+            return (void)DAMAGE(fs, "a path leads through more than the card can hold"), CARD_DAMAGED;
+        if ((path += strspn(path, "/")) >= end) break;
         struct card_node folder = *node;
         size_t length = strcspn(path, "/");
         result = find_child(fs, &folder, path, length, node);
@@ -206,7 +217,7 @@ static struct card_entry new_entry(const struct card_fs *fs, const char *name, u
 
 /* Takes the slot of a removed entry, or lengthens the folder. */
 static s32 claim_slot(struct card_fs *fs, struct card_node *folder, struct card_node *node) {
-    u32 index = DOT_ENTRIES;
+    u32 index = CARD_DOT_ENTRIES;
     while (card_fs_child(fs, folder, index, node) == CARD_OK && node->entry.mode & CARD_MODE_EXISTS) index++;
     s32 result = reserve(fs, &folder->entry, ((u64)index + 1) * ENTRY_SIZE);
     if (result < 0) return result;
@@ -218,10 +229,11 @@ static s32 claim_slot(struct card_fs *fs, struct card_node *folder, struct card_
 }
 
 static s32 add_dots(struct card_fs *fs, struct card_node *folder) {
-    struct card_entry dots[DOT_ENTRIES] = {new_entry(fs, ".", CARD_MODE_NEW_FOLDER, folder->folder_cluster),
-                                           new_entry(fs, "..", CARD_MODE_NEW_FOLDER, 0)};
+    struct card_entry dots[CARD_DOT_ENTRIES] = {
+        new_entry(fs, ".", CARD_MODE_NEW_FOLDER, folder->folder_cluster),
+        new_entry(fs, "..", CARD_MODE_NEW_FOLDER, 0)};
     dots[0].index_in_parent = folder->index;
-    folder->entry.length = DOT_ENTRIES;
+    folder->entry.length = CARD_DOT_ENTRIES;
     s32 result = reserve(fs, &folder->entry, sizeof dots);
     return result < 0 ? result : transfer(fs, folder->entry.cluster, 0, sizeof dots, NULL, dots);
 }
@@ -249,8 +261,8 @@ s32 card_fs_remove(struct card_fs *fs, const char *path) {
     struct card_node node, child;
     s32 result = card_fs_find(fs, path, &node);
     if (result < 0) return result;
-    if (node.index < DOT_ENTRIES) return CARD_DENIED;
-    for (u32 index = DOT_ENTRIES; card_fs_child(fs, &node, index, &child) == CARD_OK; index++)
+    if (node.index < CARD_DOT_ENTRIES) return CARD_DENIED;
+    for (u32 index = CARD_DOT_ENTRIES; card_fs_child(fs, &node, index, &child) == CARD_OK; index++)
         if (child.entry.mode & CARD_MODE_EXISTS) return CARD_NOT_EMPTY;
     free_chain(fs, node.entry.cluster);
     node.entry.mode &= (u16)~CARD_MODE_EXISTS;
@@ -301,7 +313,7 @@ void card_fs_format(struct card *card, struct file_date now) {
     struct superblock block = {.version = "1.2.0.0",
                                .page_size = CARD_PAGE_DATA,
                                .pages_per_cluster = PAGES_PER_CLUSTER,
-                               .pages_per_block = PAGES_PER_BLOCK,
+                               .pages_per_block = CARD_BLOCK_PAGES,
                                .unused = 0xff00,
                                .total_clusters = total,
                                .first_cluster = first,
@@ -323,9 +335,9 @@ void card_fs_format(struct card *card, struct file_date now) {
             links[i] = cluster && cluster < block.cluster_count ? TABLE_FREE : CHAIN_END;
         write_cluster(&fs, list + 1 + part, links);
     }
-    struct card_entry dots[DOT_ENTRIES] = {new_entry(&fs, ".", CARD_MODE_NEW_FOLDER, 0),
-                                           new_entry(&fs, "..", ROOT_PARENT_MODE, 0)};
-    dots[0].length = DOT_ENTRIES;
+    struct card_entry dots[CARD_DOT_ENTRIES] = {new_entry(&fs, ".", CARD_MODE_NEW_FOLDER, 0),
+                                                new_entry(&fs, "..", ROOT_PARENT_MODE, 0)};
+    dots[0].length = CARD_DOT_ENTRIES;
     write_cluster(&fs, first, dots);
 }
 
@@ -340,8 +352,11 @@ static void check_node(struct card_fs *fs, const struct card_node *node, u8 *see
         cluster = next_cluster(fs, cluster);
     }
     struct card_node child;
-    for (u32 index = DOT_ENTRIES; card_fs_child(fs, node, index, &child) == CARD_OK; index++)
+    for (u32 index = CARD_DOT_ENTRIES; card_fs_child(fs, node, index, &child) == CARD_OK; index++) {
+        struct card_cursor cursor = fs->cursor;
         if (child.entry.mode & CARD_MODE_EXISTS) check_node(fs, &child, seen, depth + 1);
+        fs->cursor = cursor;
+    }
     if (is_damaged(fs) && depth) fail_within(&fs->damage, "in %.*s", CARD_NAME_SIZE, node->entry.name);
 }
 

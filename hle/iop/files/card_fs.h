@@ -5,6 +5,7 @@
 #include "hle/iop/files/card_pages.h"
 #include "hle/iop/files/files.h"
 
+enum { CARD_DOT_ENTRIES = 2 }; /* every folder begins with "." and ".." */
 enum { CARD_CLUSTER_SIZE = 1024, CARD_NAME_SIZE = 32, CARD_TABLE_LIST_SIZE = 32 };
 
 /* As the card library numbers them. */
@@ -49,6 +50,11 @@ struct card_node {
     u32 folder_cluster, index;
 };
 
+/* How far along a folder's chain the last entry was, so that reading them in order walks it once. */
+struct card_cursor {
+    u32 first, steps, cluster;
+};
+
 struct card_fs {
     struct card *card;
     struct file_date now;
@@ -57,6 +63,7 @@ struct card_fs {
     u32 cached_part; /* of the table, counting from 1 */
     u32 cached_cluster;
     u32 cache[CARD_CLUSTER_SIZE / 4];
+    struct card_cursor cursor;
     tw_error damage; /* the first that was met */
 };
 
@@ -78,7 +85,9 @@ s32 card_fs_read(struct card_fs *fs, const struct card_node *file, u32 offset, u
 /* Writes all of it, or on a full card nothing. */
 s32 card_fs_write(struct card_fs *fs, struct card_node *file, u32 offset, const u8 *data, u32 size);
 
-/* Mounts the card in a port, and adds the time that `size` bytes of traffic take to the call in hand. */
-s32 card_fs_enter(struct iop *iop, u32 port, u32 size, struct card_fs *fs);
+/* Mounts the card in a port, and adds the time of a look-up to the call in hand. */
+s32 card_fs_enter(struct iop *iop, u32 port, struct card_fs *fs);
+/* Adds the time of a read or a write, given its result, and passes that on. */
+s32 card_take_time(struct iop *iop, s32 moved);
 /* Applies `path` to the folder `base`, resolving "." and "..". False if it is too long. */
 bool card_join_path(char joined[FILE_PATH_SIZE], const char *base, const char *path);

@@ -1,4 +1,3 @@
-#include <fnmatch.h>
 #include <stdio.h>
 
 #include "hle/iop/files/card_fs.h"
@@ -34,6 +33,7 @@ enum {
     MANAGER_VERSION = 0x20e,
     TYPE_PS2 = 2,
     OPEN_MAKES_FOLDER = 0x40,
+    HANDLE_IS_OPEN = 0x8000, /* a file may be opened for neither reading nor writing */
     FOLDER_TEXT_SIZE = 1024,
     FORMATTED_OFFSET = 144,
     /* A console keeps the clusters past a round number in reserve. */
@@ -74,7 +74,7 @@ bool iop_cards_insert(struct iop *iop, tw_error *error) {
 }
 
 static s32 enter(struct iop *iop, u32 port, u32 slot, struct card_fs *fs) {
-    return card_fs_enter(iop, slot ? CARD_SLOTS : port, 0, fs);
+    return card_fs_enter(iop, slot ? CARD_SLOTS : port, fs);
 }
 
 static s32 get_info(struct iop *iop, const struct handle_request *request, bool is_old) {
@@ -124,7 +124,7 @@ static s32 open_file(struct iop *iop, struct card_fs *fs, const struct named_req
     if (access & ~node.entry.mode) return CARD_DENIED;
     /* A file that is created may be written, whatever else was asked for. */
     handles[index] = (struct card_handle){
-        access | (request->flags & OPEN_CREATE ? OPEN_WRITE : 0) | CARD_MODE_EXISTS, request->port};
+        access | (request->flags & OPEN_CREATE ? OPEN_WRITE : 0) | HANDLE_IS_OPEN, request->port};
     iop_files_copy_path(handles[index].path, path);
     return index;
 }
@@ -156,8 +156,7 @@ static s32 serve_handle(struct iop *iop, enum card_function function, const stru
     if (function == CLOSE) *handle = (struct card_handle){0};
     if (function == CLOSE || function == FLUSH) return CARD_OK;
 
-    s32 result =
-        card_fs_enter(iop, handle->port, function == SEEK ? 0 : MIN(request->size, CARD_PS2_SIZE), &fs);
+    s32 result = card_fs_enter(iop, handle->port, &fs);
     if (result < 0 || (result = card_fs_find(&fs, handle->path, &node)) < 0) return result;
     if (function == SEEK) {
         u32 from = request->origin == SEEK_CUR   ? handle->position
@@ -171,7 +170,7 @@ static s32 serve_handle(struct iop *iop, enum card_function function, const stru
     result = function == READ ? read_file(iop, &fs, &node, handle->position, request)
                               : write_file(iop, &fs, &node, handle->position, request);
     if (result > 0) handle->position += (u32)result;
-    return result;
+    return card_take_time(iop, result);
 }
 
 static s32 change_folder(struct iop *iop, struct card_fs *fs, const struct named_request *request,
@@ -185,13 +184,16 @@ static s32 change_folder(struct iop *iop, struct card_fs *fs, const struct named
     return CARD_OK;
 }
 
-/* Only "*" and "?" are special. */
+/* Byte by byte, which fnmatch would not be in every locale. On a mismatch the last "*" takes one more. */
 static bool matches(const char *pattern, const struct card_entry *entry) {
-    char escaped[2 * FILE_PATH_SIZE], name[CARD_NAME_SIZE + 1] = {0}, *out = escaped;
-    for (; *pattern; *out++ = *pattern++)
-        if (*pattern == '[' || *pattern == '\\') *out++ = '\\';
-    *out = 0;
-    return fnmatch(escaped, memcpy(name, entry->name, CARD_NAME_SIZE), 0) == 0;
+    const char *after_star = NULL;
+    for (size_t at = 0, star_end = 0, length = strnlen(entry->name, CARD_NAME_SIZE); at < length;) {
+        if (*pattern == '*') after_star = ++pattern, star_end = at;
+        else if (*pattern == '?' || *pattern == entry->name[at]) pattern++, at++;
+        else if (after_star) pattern = after_star, at = ++star_end;
+        else return false;
+    }
+    return !pattern[strspn(pattern, "*")];
 }
 
 static bool begin_listing(struct iop_cards *cards, const struct named_request *request) {
@@ -210,7 +212,7 @@ static s32 list(struct iop *iop, struct card_fs *fs, const struct named_request 
     if (!(u16)request->flags && !begin_listing(cards, request)) return CARD_NO_ENTRY;
     s32 result = card_fs_find(fs, cards->listed_folder, &folder), count = 0;
     if (result < 0) return result;
-    if (!folder.index) cards->next_listed = MAX(cards->next_listed, 2);
+    if (!folder.index) cards->next_listed = MAX(cards->next_listed, CARD_DOT_ENTRIES);
     for (; (u32)count < request->limit && card_fs_child(fs, &folder, cards->next_listed, &child) == CARD_OK;
          cards->next_listed++) {
         const struct card_entry *entry = &child.entry;

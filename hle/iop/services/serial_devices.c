@@ -63,7 +63,7 @@ enum card_command {
     RESET_AUTHENTICATION = 0xf3,
 };
 
-enum { CARD_ACKNOWLEDGE = 0x2b, FIRST_TERMINATOR = 0x55, BLOCK_PAGES = 16, CARD_HEADER_SIZE = 3 };
+enum { CARD_ACKNOWLEDGE = 0x2b, FIRST_TERMINATOR = 0x55, CARD_HEADER_SIZE = 3 };
 
 /* Data comes after the acknowledgement, and is followed by its bytes' exclusive or. */
 static void reply_with(struct serial_packet *packet, u32 position, const u8 *data, u32 size) {
@@ -76,7 +76,7 @@ static void reply_with(struct serial_packet *packet, u32 position, const u8 *dat
 static void describe_card(const struct card *card, struct serial_packet *packet) {
     u8 geometry[8];
     store_u16(geometry, CARD_PAGE_DATA);
-    store_u16(geometry + 2, BLOCK_PAGES);
+    store_u16(geometry + 2, CARD_BLOCK_PAGES);
     store_u32(geometry + 4, card_page_count(card));
     reply_with(packet, 2, geometry, sizeof geometry);
 }
@@ -107,7 +107,8 @@ bool iop_serial_card_exchange(struct iop *iop, unsigned port, struct serial_pack
         state->offset += size;
         break;
     case ERASE:
-        for (u32 i = 0; i < BLOCK_PAGES; i++) card_erase_page(card, state->offset / CARD_PS2_PAGE_SIZE + i);
+        for (u32 i = 0; i < CARD_BLOCK_PAGES; i++)
+            card_erase_page(card, state->offset / CARD_PS2_PAGE_SIZE + i);
         break;
     case PROBE:
     case CHECK_WRITE:

@@ -1,10 +1,10 @@
 /* A transfer is made in one step, so the calls that take and release the port have nothing to do. */
+#include "hle/iop/files/card_pages.h"
 #include "hle/iop/machine.h"
 
 enum { ADDRESS_CARD = 0x81, PACKETS = 16, PORTS = 4 };
 enum { ANSWERED = 0x1100, UNANSWERED = 0x1d100, LINES_IDLE = 0xf };
-/* At 250 kHz and, as an estimate, at 2 MHz. */
-enum { PAD_BYTE_CYCLES = 1180, CARD_BYTE_CYCLES = 144 };
+enum { PAD_BYTE_CYCLES = 1180 }; /* at 250 kHz */
 enum { SENDS_BY_DMA = 4, RECEIVES_BY_DMA = 5 };
 
 struct transfer_dma {

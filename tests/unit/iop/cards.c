@@ -1,4 +1,5 @@
 /* The card server and the file system under it. tests/scenarios/test_iop.py reads a card independently. */
+#include <locale.h>
 #include <stdio.h>
 
 #include "hle/iop/files/card_fs.h"
@@ -112,6 +113,85 @@ TEST(listings_match_patterns_and_go_on) {
     EXPECT_EQ(by_name(rig, DELETE, "D", 0), CARD_NOT_EMPTY);
     EXPECT_EQ(by_name(rig, DELETE, "D/C", 0), CARD_OK);
     EXPECT_EQ(by_name(rig, DELETE, "D/A1", 0), CARD_NO_ENTRY);
+    iop_rig_destroy(rig);
+}
+
+TEST(patterns_match_bytes_in_any_locale) {
+    struct rig *rig = start();
+    setlocale(LC_CTYPE, "C.UTF-8");
+    save(rig, "\xc3\xa9", 1);
+    save(rig, "ABABAC", 1);
+    EXPECT_EQ(by_name(rig, LIST, "?", 0), 0);
+    EXPECT_EQ(by_name(rig, LIST, "??", 0), 1);
+    EXPECT_EQ(by_name(rig, LIST, "*ABAC", 0), 1);
+    EXPECT_EQ(by_name(rig, LIST, "A*B?C**", 0), 1);
+    EXPECT_EQ(by_name(rig, LIST, "*AB", 0), 0);
+    EXPECT_EQ(by_name(rig, LIST, "ABABAC?", 0), 0);
+    setlocale(LC_CTYPE, "C");
+    iop_rig_destroy(rig);
+}
+
+TEST(a_read_takes_the_time_of_what_there_is) {
+    struct rig *rig = start();
+    save(rig, "SAVE", 1000);
+    s32 handle = by_name(rig, OPEN, "SAVE", OPEN_READ);
+    rig->host.settings.instant_loads = false;
+    EXPECT_EQ(move(rig, READ, handle, RIG_DATA, 1 * MIB), 1000);
+    EXPECT_NEAR(rig->elapsed, 4 * MILLISECOND + 1000 * 144, 3000);
+    iop_rig_destroy(rig);
+}
+
+TEST(the_deepest_folders_that_a_guest_can_make_are_sound) {
+    struct rig *rig = start();
+    tw_error error;
+    int depth = 0;
+    for (; by_name(rig, OPEN, "D", MAKE_FOLDER) == CARD_OK; depth++) by_name(rig, CHDIR, "D", 0);
+    EXPECT_EQ(depth, 255 / strlen("/D"));
+    ck_assert_str_eq(damage_of(rig->media.cards[0], &error), "");
+    iop_rig_destroy(rig);
+}
+
+static void count_access(void *context, const struct ram_access *access) {
+    ++*(unsigned *)context;
+}
+
+/* Its chain goes to and fro between two parts of the table, so that no step is cached. */
+TEST(a_long_folder_is_walked_once) {
+    enum { TABLE_PAGE = 18, LINKS = CARD_PAGE_DATA / 4, ENTRIES = 4 * LINKS, PAGES_AN_ENTRY = 8 };
+    struct rig *rig = start();
+    struct card *card = rig->media.cards[0];
+    struct card_entry root;
+    u32 near[LINKS], far[LINKS];
+    unsigned reads = 0;
+    for (u32 i = 0; i < LINKS; i++) {
+        near[i] = 0x80000000 | (2 * LINKS + i);
+        far[i] = i + 1 < LINKS ? 0x80000000 | (i + 1) : UINT32_MAX;
+    }
+    card_write_page(card, TABLE_PAGE, (u8 *)near);
+    card_write_page(card, TABLE_PAGE + 2, (u8 *)far);
+    card_read_page(card, FIRST_DATA_PAGE, (u8 *)&root);
+    root.length = ENTRIES;
+    card_write_page(card, FIRST_DATA_PAGE, (u8 *)&root);
+    card->ram.observer = (struct ram_observer){&reads, count_access};
+    card->ram.observe_all = true;
+    EXPECT_EQ(by_name(rig, OPEN, "ABSENT", OPEN_READ), CARD_NO_ENTRY);
+    EXPECT(reads > ENTRIES && reads < ENTRIES * PAGES_AN_ENTRY);
+    iop_rig_destroy(rig);
+}
+
+TEST(a_folder_that_holds_itself_is_damage) {
+    struct rig *rig = start();
+    struct card_fs fs;
+    struct card_node node;
+    by_name(rig, OPEN, "D", MAKE_FOLDER);
+    card_fs_mount(&fs, rig->media.cards[0], (struct file_date){0});
+    card_fs_find(&fs, "/D", &node);
+    /* It becomes the root again, and claims 3,000 of the card's 8,135 clusters. */
+    node.entry.cluster = 0;
+    node.entry.length = 6000;
+    card_fs_update(&fs, &node);
+    EXPECT_EQ(by_name(rig, CHDIR, "/D/D", 0), CARD_OK);
+    EXPECT_EQ(by_name(rig, CHDIR, "/D/D/D", 0), CARD_DAMAGED);
     iop_rig_destroy(rig);
 }
 
