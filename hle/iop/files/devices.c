@@ -17,7 +17,11 @@ static s32 tty_write(struct iop *iop, const struct file *file, const u8 *data, u
     return (s32)size;
 }
 
-const struct file_device iop_tty_device = {"tty", tty_status, tty_read, .write = tty_write};
+static s32 tty_create(struct iop *iop, const struct file *file) {
+    return 0;
+}
+
+const struct file_device iop_tty_device = {"tty", tty_status, tty_read, .write = tty_write, tty_create};
 
 static void describe_entry(const struct iso_entry *entry, struct file_status *status) {
     const u8 *date = entry->date;

@@ -47,7 +47,7 @@ static u32 call_by_path(struct iop *iop, enum driver_call call, const u32 *arg) 
     const struct guest_driver *driver = find_for_path(iop, path, &file.unit);
     if (!driver) return IO_NO_DEVICE;
     u32 rest = arg[0] + (u32)strcspn(path, ":") + 1;
-    file.sector = (u32)(driver - iop->files.drivers);
+    file.driver = (u32)(driver - iop->files.drivers);
     s32 descriptor = iop_files_add(iop, &file);
     if (descriptor < 0) return (u32)descriptor;
     IOP_STORE_WORDS(iop, record_of((u32)descriptor), call == DRIVER_OPEN ? arg[1] : 0, file.unit,
@@ -60,7 +60,7 @@ static u32 call_by_path(struct iop *iop, enum driver_call call, const u32 *arg) 
 u32 iop_drivers_call(struct iop *iop, enum driver_call call, const u32 *arg) {
     if (!iop_drivers_take_descriptor(call)) return call_by_path(iop, call, arg);
     if (!iop_drivers_claim(iop, call, arg[0])) return IO_BAD_DESCRIPTOR;
-    const struct guest_driver *driver = &iop->files.drivers[iop->files.open[arg[0]].sector % DRIVER_CAPACITY];
+    const struct guest_driver *driver = &iop->files.drivers[iop->files.open[arg[0]].driver % DRIVER_CAPACITY];
     if (!driver->record) return IO_NO_DEVICE;
     iop_push_frame(iop, CONTINUE_driver_returned, (struct frame){{call, arg[0]}});
     enter(iop, driver, call, (u32[]){record_of(arg[0]), arg[1], arg[2], 0});

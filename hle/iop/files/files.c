@@ -4,6 +4,8 @@
 #include "hle/iop/machine.h"
 
 enum { LOAD_LIMIT = 64 * MIB };
+/* A kind, and every permission. */
+enum { MODE_FOLDER = 0x11ff, MODE_FILE = 0x21ff, ROM_MODE_FOLDER = 0x27, ROM_MODE_FILE = 0x17 };
 
 static const struct file_device *const devices[DEVICE_GUEST] = {
     [DEVICE_TTY] = &iop_tty_device, [DEVICE_HOST] = &iop_host_device, [DEVICE_DISC] = &iop_disc_device,
@@ -38,7 +40,10 @@ static s32 parse_path(struct iop *iop, const char *path, struct file *file) {
     size_t length;
     *file = (struct file){0};
     if (!(path = iop_files_device_name(path, &length, &file->unit))) return IO_NO_DEVICE;
-    iop_files_copy_path(file->path, strchr(path, ':') + 1);
+    const char *rest = strchr(path, ':') + 1;
+    /* Cut short, it could name another file. */
+    if (strlen(rest) >= FILE_PATH_SIZE) return IO_INVALID;
+    iop_files_copy_path(file->path, rest);
     for (file->device = DEVICE_TTY; file->device < DEVICE_GUEST; file->device++) {
         const char *name = devices[file->device]->name;
         if (strlen(name) == length && memcmp(name, path, length) == 0) return 0;
@@ -71,17 +76,22 @@ static s32 prepare(struct iop *iop, const char *path, u32 flags, struct file *fi
     return 0;
 }
 
-s32 iop_files_add(struct iop *iop, const struct file *file) {
-    for (s32 descriptor = 0; descriptor < FILE_CAPACITY; descriptor++) {
-        if (iop->files.open[descriptor].device) continue;
-        iop->files.open[descriptor] = *file;
-        return descriptor;
-    }
+static s32 free_descriptor(const struct iop *iop) {
+    for (s32 descriptor = 0; descriptor < FILE_CAPACITY; descriptor++)
+        if (!iop->files.open[descriptor].device) return descriptor;
     return IO_TOO_MANY;
+}
+
+s32 iop_files_add(struct iop *iop, const struct file *file) {
+    s32 descriptor = free_descriptor(iop);
+    if (descriptor >= 0) iop->files.open[descriptor] = *file;
+    return descriptor;
 }
 
 s32 iop_files_open(struct iop *iop, const char *path, u32 flags) {
     struct file file;
+    /* First, so that an open that fails has truncated nothing. */
+    if (free_descriptor(iop) < 0) return IO_TOO_MANY;
     s32 result = prepare(iop, path, flags, &file);
     return result < 0 ? result : iop_files_add(iop, &file);
 }
@@ -138,13 +148,13 @@ s32 iop_files_write(struct iop *iop, u32 descriptor, const u8 *data, u32 size) {
     return count;
 }
 
-s32 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence) {
+s64 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence) {
     struct file *file = find(iop, descriptor, 0);
     if (!file) return IO_BAD_DESCRIPTOR;
     u64 position = (u64)offset + (whence == SEEK_CUR ? file->position : whence == SEEK_END ? file->size : 0);
     if (whence > SEEK_END || position > UINT32_MAX) return IO_INVALID;
     file->position = (u32)position;
-    return (s32)position;
+    return file->position;
 }
 
 static s32 list(struct iop *iop, u32 descriptor, struct file_status *status) {
@@ -197,8 +207,8 @@ bool iop_read_file(struct iop *iop, const char *path, byte_array *contents, tw_e
 }
 
 static struct guest_status guest_status(const struct iop *iop, const struct file_status *status) {
-    u32 mode = iop->release >= RELEASE_QUEUED_FILES ? (status->is_folder ? 0x11ff : 0x21ff)
-                                                    : (status->is_folder ? 0x27 : 0x17);
+    u32 mode = iop->release >= RELEASE_QUEUED_FILES ? (status->is_folder ? MODE_FOLDER : MODE_FILE)
+                                                    : (status->is_folder ? ROM_MODE_FOLDER : ROM_MODE_FILE);
     return (struct guest_status){mode, 0, status->size, status->date, status->date, status->date};
 }
 

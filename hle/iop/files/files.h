@@ -70,7 +70,10 @@ struct file {
     bool is_folder;
     u32 position; /* in a folder, a count of entries */
     u32 size;
-    u32 sector; /* on a disc; for a guest's device, the index of its driver */
+    union {
+        u32 sector; /* on a disc */
+        u32 driver; /* on a guest's device: an index */
+    };
 };
 
 /* Those that change anything may be NULL. Reads and writes are at the file's position. */
@@ -111,7 +114,7 @@ s32 iop_files_readable(struct iop *iop, u32 descriptor, u32 size);
 /* NULL data is a bad guest address, which has already halted the machine. */
 s32 iop_files_read(struct iop *iop, u32 descriptor, u8 *data, u32 size);
 s32 iop_files_write(struct iop *iop, u32 descriptor, const u8 *data, u32 size);
-s32 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence);
+s64 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence);
 s32 iop_files_status(struct iop *iop, const char *path, struct file_status *status);
 s32 iop_files_make_folder(struct iop *iop, const char *path);
 s32 iop_files_remove(struct iop *iop, const char *path, bool is_folder);

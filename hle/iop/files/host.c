@@ -55,31 +55,38 @@ static bool is_inside(const char *root, const char *path) {
     return strncmp(root, path, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-/* Moves `path` on by one name, following any link. A name that is not there is only appended. */
-static s32 descend(const char *root, char path[PATH_MAX], const char *name) {
-    char next[PATH_MAX + FILE_PATH_SIZE], spelling[FILE_PATH_SIZE];
+struct location {
+    char root[PATH_MAX];
+    char path[PATH_MAX];                   /* with every link followed */
+    char entry[PATH_MAX + FILE_PATH_SIZE]; /* the same, but that the last name may be a link */
+};
+
+/* Moves on by one name. A name that is not there is only appended. */
+static s32 descend(struct location *at, const char *name) {
+    char spelling[FILE_PATH_SIZE];
     struct stat info;
-    snprintf(next, sizeof next, "%s/%s", path, name);
-    if (lstat(next, &info) != 0) {
+    snprintf(at->entry, sizeof at->entry, "%s/%s", at->path, name);
+    if (lstat(at->entry, &info) != 0) {
         if (errno != ENOENT) return last_error();
-        if (!find_entry(path, name, 0, spelling)) {
-            if (strlen(next) >= PATH_MAX) return IO_INVALID;
-            strcpy(path, next);
+        if (!find_entry(at->path, name, 0, spelling)) {
+            size_t size = strlen(at->entry) + 1;
+            if (size > sizeof at->path) return IO_INVALID;
+            memcpy(at->path, at->entry, size);
             return IO_NO_ENTRY;
         }
-        snprintf(next, sizeof next, "%s/%s", path, spelling);
+        snprintf(at->entry, sizeof at->entry, "%s/%s", at->path, spelling);
     }
-    return realpath(next, path) && is_inside(root, path) ? 0 : IO_DENIED;
+    return realpath(at->entry, at->path) && is_inside(at->root, at->path) ? 0 : IO_DENIED;
 }
 
 /* With `may_be_new`, the last name need not exist. */
-static s32 resolve(struct iop *iop, const struct file *file, bool may_be_new, char path[PATH_MAX]) {
-    char root[PATH_MAX], names[FILE_PATH_SIZE], *rest;
-    if (!iop->media.host_folder || !realpath(iop->media.host_folder, root)) return IO_NO_DEVICE;
-    strcpy(path, root);
+static s32 resolve(struct iop *iop, const struct file *file, bool may_be_new, struct location *at) {
+    char names[FILE_PATH_SIZE], *rest;
+    if (!iop->media.host_folder || !realpath(iop->media.host_folder, at->root)) return IO_NO_DEVICE;
+    memcpy(at->path, at->root, strlen(at->root) + 1);
     iop_files_copy_path(names, file->path);
     for (char *name = strtok_r(names, "/\\", &rest), *next; name; name = next) {
-        s32 result = descend(root, path, name);
+        s32 result = descend(at, name);
         next = strtok_r(NULL, "/\\", &rest);
         if (result < 0 && !(result == IO_NO_ENTRY && may_be_new && !next)) return result;
     }
@@ -87,11 +94,11 @@ static s32 resolve(struct iop *iop, const struct file *file, bool may_be_new, ch
 }
 
 static s32 host_status(struct iop *iop, const struct file *file, struct file_status *status) {
-    char path[PATH_MAX];
+    struct location at;
     struct stat info;
-    s32 result = resolve(iop, file, false, path);
+    s32 result = resolve(iop, file, false, &at);
     if (result < 0) return result;
-    if (stat(path, &info) != 0) return last_error();
+    if (stat(at.path, &info) != 0) return last_error();
     status->is_folder = S_ISDIR(info.st_mode);
     /* A pipe or a device could block the machine for ever. */
     if (!status->is_folder && !S_ISREG(info.st_mode)) return IO_DENIED;
@@ -100,11 +107,14 @@ static s32 host_status(struct iop *iop, const struct file *file, struct file_sta
     return 0;
 }
 
+/* The kind is checked on every access, since a loaded state may say that anything is open. */
 static s32 open_on_host(struct iop *iop, const struct file *file, int flags) {
-    char path[PATH_MAX];
-    s32 result = resolve(iop, file, flags & O_CREAT, path);
+    struct location at;
+    struct stat info;
+    s32 result = resolve(iop, file, flags & O_CREAT, &at);
     if (result < 0) return result;
-    int descriptor = open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (stat(at.path, &info) == 0 && !S_ISREG(info.st_mode)) return IO_DENIED;
+    int descriptor = open(at.path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
     return descriptor < 0 ? last_error() : descriptor;
 }
 
@@ -129,30 +139,31 @@ static s32 host_write(struct iop *iop, const struct file *file, const u8 *data, 
 
 /* An entry that may not be reached is listed as an empty file. */
 static s32 host_list(struct iop *iop, const struct file *folder, struct file_status *status) {
-    char path[PATH_MAX];
+    struct location at;
     struct file entry = {DEVICE_HOST};
-    s32 result = resolve(iop, folder, false, path);
-    if (result < 0 || !find_entry(path, NULL, folder->position, status->name)) return result;
+    s32 result = resolve(iop, folder, false, &at);
+    if (result < 0 || !find_entry(at.path, NULL, folder->position, status->name)) return result;
     if (snprintf(entry.path, sizeof entry.path, "%s/%s", folder->path, status->name) < FILE_PATH_SIZE)
         host_status(iop, &entry, status);
     return 1;
 }
 
 static s32 host_create(struct iop *iop, const struct file *file) {
-    char path[PATH_MAX];
-    s32 result = resolve(iop, file, true, path);
+    struct location at;
+    s32 result = resolve(iop, file, true, &at);
     if (result < 0 || iop->host->rehearsing) return result;
-    if (file->is_folder) return mkdir(path, 0777) == 0 ? 0 : last_error();
+    if (file->is_folder) return mkdir(at.path, 0777) == 0 ? 0 : last_error();
     s32 descriptor = open_on_host(iop, file, O_WRONLY | O_CREAT | O_TRUNC);
     return descriptor < 0 ? descriptor : close_on_host(descriptor, 0);
 }
 
+/* A link is removed itself, and not what it leads to. */
 static s32 host_remove(struct iop *iop, const struct file *file) {
-    char path[PATH_MAX], root[PATH_MAX];
-    s32 result = resolve(iop, file, false, path);
+    struct location at;
+    s32 result = resolve(iop, file, false, &at);
     if (result < 0) return result;
-    if (!realpath(iop->media.host_folder, root) || strcmp(root, path) == 0) return IO_DENIED;
-    return iop->host->rehearsing || remove(path) == 0 ? 0 : last_error();
+    if (strcmp(at.root, at.path) == 0) return IO_DENIED;
+    return iop->host->rehearsing || remove(at.entry) == 0 ? 0 : last_error();
 }
 
 const struct file_device iop_host_device = {"host",     host_status, host_read,  host_list,

@@ -32,7 +32,7 @@ static s32 read_to_ee(struct iop *iop, const u32 *arg) {
 }
 
 static s32 write_from_ee(struct iop *iop, const u32 *arg) {
-    u32 fringe = MIN(MIN(arg[3], arg[2]), WRITE_FRINGE_LIMIT), rest = arg[2] - fringe;
+    u32 fringe = iop_fileio_fringe_size(arg), rest = arg[2] - fringe;
     s32 first = iop_files_write(iop, arg[0], (const u8 *)(arg + WRITE_FRINGE_WORD), fringe);
     if (first != (s32)fringe || !rest) return first;
     s32 second = iop_files_write(iop, arg[0], iop_view_ee(iop, arg[1] + fringe, rest), rest);
@@ -59,7 +59,7 @@ static s32 control_device(struct iop *iop, const u32 *arg) {
     return 0;
 }
 
-static s32 perform(struct iop *iop, struct request *request, struct file_operation *operation) {
+static s64 perform(struct iop *iop, struct request *request, struct file_operation *operation) {
     const u32 *arg = operation->arg;
     const char *path = (const char *)(arg + iop_fileio_path_word(request->function, operation));
     switch (request->function) {
@@ -94,21 +94,21 @@ void iop_fileio_complete(struct iop *iop) {
 }
 
 static void queue_completion(struct iop *iop, const struct request *request,
-                             const struct file_operation *operation, s32 result) {
+                             const struct file_operation *operation, s64 result) {
     struct iop_services *services = &iop->services;
     if (services->completion_count == COMPLETION_CAPACITY) iop_fileio_complete(iop);
     struct file_completion *completion = &services->completions[services->completion_count++];
     u64 earliest = completion == services->completions ? iop_now(iop) : completion[-1].due;
-    u32 high = request->function == FILE_SEEK_64 && result < 0 ? UINT32_MAX : operation->record_address;
+    u32 last = request->function == FILE_SEEK_64 ? bits((u64)result, 32, 32) : operation->record_address;
     const u32 header[] = {request->words[0], request->function, request->words[1],
-                          request->words[2], (u32)result,       high};
+                          request->words[2], (u32)result,       last};
     *completion = (struct file_completion){.due = MAX(iop->busy_until, earliest + COMPLETION_GAP)};
     memcpy(completion->bytes, header, sizeof header);
     memcpy(completion->bytes + sizeof header, operation->record, operation->record_size);
 }
 
 void iop_fileio_answer(struct iop *iop, struct request *request, const struct file_operation *operation,
-                       s32 result) {
+                       s64 result) {
     request->reply[0] = operation->is_queued ? 1 : (u32)result;
     if (operation->is_queued) {
         queue_completion(iop, request, operation, result);

@@ -26,6 +26,10 @@ enum file_function {
 /* A write's bytes before the first aligned address come inside the request, from this word on. */
 enum { WRITE_FRINGE_WORD = 4, WRITE_FRINGE_LIMIT = 64 };
 
+static inline u32 iop_fileio_fringe_size(const u32 *arg) {
+    return MIN(MIN(arg[3], arg[2]), WRITE_FRINGE_LIMIT);
+}
+
 struct file_operation {
     const u32 *arg; /* the request, past any header */
     bool is_queued;
@@ -39,6 +43,6 @@ struct file_operation iop_fileio_operation(const struct iop *iop, const struct r
 unsigned iop_fileio_path_word(enum file_function function, const struct file_operation *operation);
 /* Fills in the reply, and delivers the record or queues the completion. */
 void iop_fileio_answer(struct iop *iop, struct request *request, const struct file_operation *operation,
-                       s32 result);
+                       s64 result);
 /* Starts a thread on the request, if it is for a guest's driver. */
 bool iop_fileio_forward(struct iop *iop, struct request *request);

@@ -51,7 +51,7 @@ static void recall(struct iop *iop, u32 function, struct request *request) {
 }
 
 static u32 stage_write(struct iop *iop, const u32 *arg, u32 buffer, u32 done) {
-    u32 fringe = MIN(MIN(arg[3], arg[2]), WRITE_FRINGE_LIMIT),
+    u32 fringe = iop_fileio_fringe_size(arg),
         size = done < fringe ? fringe - done : MIN(arg[2] - done, CHUNK_SIZE);
     iop_copy_in(iop, buffer,
                 done < fringe ? (const u8 *)(arg + WRITE_FRINGE_WORD) + done

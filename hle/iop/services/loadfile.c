@@ -1,6 +1,7 @@
 /* LOADFILE and the heap server: how the EE gets modules, programs and memory. */
 #include "hle/iop/machine.h"
 #include "src/media/elf.h"
+#include "src/ps2/sif.h"
 
 enum loadfile_function {
     LOAD_MODULE,
@@ -31,17 +32,25 @@ static s32 enter_module(struct iop *iop, struct request *request, s32 id, const 
     return result;
 }
 
+/* Segments that add up to more than memory overlap, and copying thousands of them would stall the host. */
+static bool copy_segments(struct iop *iop, const struct elf_file *elf) {
+    u64 total = 0;
+    ARRAY_EACH(segment, &elf->segments) {
+        if (segment->type != ELF_SEGMENT_LOAD) continue;
+        if ((total += segment->file_size) > iop->sif->ee_ram->size) return false;
+        iop_copy_to_ee(iop, segment->address, segment->bytes, segment->file_size);
+    }
+    return true;
+}
+
 static s32 load_program(struct iop *iop, struct request *request, const char *path) {
     byte_array image = {0};
     struct elf_file elf = {0};
     s32 result = KE_NOFILE;
     if (iop_files_load(iop, path, &image) >= 0) {
-        bool parsed = elf_parse_layout(&elf, path, image.items, image.count, NULL);
-        ARRAY_EACH(segment, &elf.segments) {
-            if (segment->type == ELF_SEGMENT_LOAD)
-                iop_copy_to_ee(iop, segment->address, segment->bytes, segment->file_size);
-        }
-        result = parsed ? (s32)elf.entry : KE_ILLEGAL_OBJECT;
+        bool loaded =
+            elf_parse_layout(&elf, path, image.items, image.count, NULL) && copy_segments(iop, &elf);
+        result = loaded ? (s32)elf.entry : KE_ILLEGAL_OBJECT;
         request->reply[1] = elf.gp;
     }
     elf_free(&elf);

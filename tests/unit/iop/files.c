@@ -1,4 +1,5 @@
 /* FILEIO in both protocols, and the confinement of host:. Requests are laid out as the open SDK's are. */
+#include <elf.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -6,7 +7,8 @@
 #include "src/base/file.h"
 #include "tests/unit/iop/rig.h"
 
-enum { OPEN, CLOSE, READ, WRITE, SEEK, REMOVE = 6, MKDIR, RMDIR, DOPEN, DCLOSE, DREAD, GETSTAT, INIT = 255 };
+enum { OPEN, CLOSE, READ, WRITE, SEEK, REMOVE = 6, MKDIR, RMDIR, DOPEN, DCLOSE, DREAD, GETSTAT };
+enum { SEEK_64 = 22, INIT = 255 };
 
 static const char *path_in(const char *folder, const char *name) {
     char path[256];
@@ -108,6 +110,70 @@ TEST(host_cannot_be_left) {
     iop_rig_destroy(rig);
 }
 
+TEST(removing_a_link_leaves_what_it_leads_to) {
+    struct rig *rig = start_in("unlink");
+    struct stat info;
+    EXPECT(symlink("Sub/Text.txt", path_in("unlink", "inside/link")) == 0);
+    EXPECT_EQ(by_path(rig, REMOVE, "host:LINK"), 0);
+    EXPECT(lstat(path_in("unlink", "inside/link"), &info) != 0);
+    EXPECT(access(path_in("unlink", "inside/Sub/Text.txt"), F_OK) == 0);
+    iop_rig_destroy(rig);
+}
+
+TEST(a_state_cannot_hold_open_what_a_guest_could_not_open) {
+    static const char *const paths[] = {"pipe", "Sub", "../inside2/secret"};
+    struct rig *rig = start_in("forged");
+    EXPECT(mkfifo(path_in("forged", "inside/pipe"), 0600) == 0);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        rig->iop->files.open[2] = (struct file){DEVICE_HOST, .flags = OPEN_READ | OPEN_WRITE, .size = 6};
+        strcpy(rig->iop->files.open[2].path, paths[i]);
+        iop_rig_reload(rig);
+        EXPECT_EQ(CALL(rig, FILEIO, READ, 2, RIG_DATA, 6, 0), IO_DENIED);
+        EXPECT_EQ(CALL_TEXT(rig, FILEIO, WRITE, "x", 2, 0, 1, 1), IO_DENIED);
+    }
+    iop_rig_destroy(rig);
+}
+
+TEST(an_open_that_fails_destroys_nothing) {
+    struct rig *rig = start_in("keep");
+    struct stat info;
+    /* Its first 255 characters after the colon name the file that must stay. */
+    char path[300] = "host:";
+    memset(path + 5, '/', 255 - strlen("Sub/Text.txt"));
+    strcat(path, "Sub/Text.txt.bak");
+    EXPECT_EQ(open_file(rig, path, OPEN_WRITE | OPEN_CREATE | OPEN_TRUNCATE), IO_INVALID);
+    for (int i = 2; i < FILE_CAPACITY; i++) EXPECT_EQ(open_file(rig, "host:Sub/Text.txt", OPEN_READ), i);
+    EXPECT_EQ(open_file(rig, "host:Sub/Text.txt", OPEN_WRITE | OPEN_TRUNCATE), IO_TOO_MANY);
+    EXPECT(stat(path_in("keep", "inside/Sub/Text.txt"), &info) == 0 && info.st_size == 10);
+    iop_rig_destroy(rig);
+}
+
+TEST(the_terminal_opens_as_fopen_asks) {
+    struct rig *rig = iop_rig_start();
+    u32 file = (u32)open_file(rig, "tty0:", OPEN_WRITE | OPEN_CREATE | OPEN_TRUNCATE);
+    EXPECT_EQ(CALL_TEXT(rig, FILEIO, WRITE, "abc", file, 0, 3, 3), 3);
+    ck_assert_str_eq(iop_rig_text(&rig->printed), "abc");
+    iop_rig_destroy(rig);
+}
+
+TEST(a_program_whose_segments_outweigh_memory_is_refused) {
+    enum { LOAD_PROGRAM = 1, SEGMENTS = 33, ENTRY = RIG_DATA + 8 };
+    struct rig *rig = start_in("segments");
+    Elf32_Ehdr *header = calloc(1, MIB);
+    Elf32_Phdr *segments = (Elf32_Phdr *)(header + 1);
+    *header = (Elf32_Ehdr){
+        "\177ELF\1\1\1", ET_EXEC, EM_MIPS, EV_CURRENT, ENTRY, sizeof *header, .e_ehsize = sizeof *header,
+        sizeof *segments};
+    for (int i = 0; i < SEGMENTS; i++) segments[i] = (Elf32_Phdr){PT_LOAD, 0, RIG_DATA, RIG_DATA, MIB, MIB};
+    for (header->e_phnum = SEGMENTS - 1; header->e_phnum <= SEGMENTS; header->e_phnum++) {
+        EXPECT(file_write(path_in("segments", "inside/A.ELF"), header, MIB, NULL));
+        EXPECT_EQ(CALL_TEXT(rig, LOADFILE, LOAD_PROGRAM, "host:A.ELF", 0, 0),
+                  header->e_phnum < SEGMENTS ? ENTRY : KE_ILLEGAL_OBJECT);
+    }
+    free(header);
+    iop_rig_destroy(rig);
+}
+
 TEST(a_rehearsal_writes_nothing) {
     struct rig *rig = start_in("rehearse");
     rig->host.rehearsing = true;
@@ -160,6 +226,14 @@ TEST(the_retail_protocol_answers_by_a_command) {
     iop_rig_reload(rig);
     EXPECT_EQ(await_completion(rig, READ), RIG_FILE_SIZE);
     EXPECT_EQ(iop_rig_word(rig, RIG_DATA + 3 * DISC_DATA_SIZE), RIG_FILE_SECTOR + 3);
+
+    /* A DVD's file can be longer than 2 GiB. */
+    CALL(rig, FILEIO, SEEK_64, 7, 0x500, 4, file, 0x90000000, 0, SEEK_SET);
+    EXPECT_EQ((u32)await_completion(rig, SEEK_64), 0x90000000);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS + 20), 0);
+    CALL(rig, FILEIO, SEEK_64, 7, 0x500, 4, file, -1u, -1u, SEEK_SET);
+    EXPECT_EQ(await_completion(rig, SEEK_64), IO_INVALID);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS + 20), UINT32_MAX);
 
     EXPECT_EQ(CALL_TEXT(rig, FILEIO, GETSTAT, "cdrom0:\\DATA.BIN;1", 7, 0x500, 4, 0x600), 1);
     EXPECT_EQ(await_completion(rig, GETSTAT), 0);
