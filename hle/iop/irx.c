@@ -8,10 +8,8 @@
 enum {
     SIZE_LIMIT = 8 * MIB,
     /* The .iopmod header */
-    HEADER_INFO = 0,
     HEADER_ENTRY = 4,
     HEADER_GP = 8,
-    HEADER_TEXT_SIZE = 12,
     HEADER_VERSION = 24,
     HEADER_NAME = 26,
     /* Late tool chains share one high half between a chain of instructions, and give its addend apart. */
@@ -32,10 +30,8 @@ static bool read_segments(struct irx *irx, const struct elf_file *elf, tw_error 
     if (load->memory_size > SIZE_LIMIT)
         return fail(error, "the module needs %u bytes of memory", load->memory_size);
 
-    irx->info = load_u32(header->bytes + HEADER_INFO);
     irx->entry = load_u32(header->bytes + HEADER_ENTRY);
     irx->gp = load_u32(header->bytes + HEADER_GP);
-    irx->text_size = MIN(load_u32(header->bytes + HEADER_TEXT_SIZE), load->file_size);
     irx->version = load_u16(header->bytes + HEADER_VERSION);
     snprintf(irx->name, sizeof irx->name, "%.*s", (int)MIN(header->file_size - HEADER_NAME, IRX_NAME_SIZE),
              header->bytes + HEADER_NAME);
@@ -57,6 +53,9 @@ struct relocations {
     const struct irx *irx;
     const u8 *table;
     u32 count;
+    /* A sound file lists each relocation once, and chains each instruction once. Tables that overlap and
+     * chains that loop use this up. */
+    s64 steps_left;
 };
 
 static Elf32_Rel relocation_at(const struct relocations *relocations, u32 index) {
@@ -83,8 +82,9 @@ static u16 high_half(u32 address) {
 }
 
 /* Each instruction's immediate counts the words to the next one. */
-static void relocate_chain(const struct irx *irx, u8 *memory, u32 offset, u32 address) {
-    for (u32 left = irx->contents_size / 4; left && range_fits(offset, 4, irx->contents_size); left--) {
+static void relocate_chain(struct relocations *relocations, u8 *memory, u32 offset, u32 address) {
+    const struct irx *irx = relocations->irx;
+    while (range_fits(offset, 4, irx->contents_size) && --relocations->steps_left >= 0) {
         s16 step = (s16)load_u16(irx->contents + offset);
         store_u16(memory + offset, high_half(address));
         if (!step) break;
@@ -92,8 +92,7 @@ static void relocate_chain(const struct irx *irx, u8 *memory, u32 offset, u32 ad
     }
 }
 
-static bool relocate(const struct relocations *relocations, u32 index, u8 *memory, u32 base,
-                     tw_error *error) {
+static bool relocate(struct relocations *relocations, u32 index, u8 *memory, u32 base, tw_error *error) {
     const struct irx *irx = relocations->irx;
     Elf32_Rel relocation = relocation_at(relocations, index);
     unsigned type = ELF32_R_TYPE(relocation.r_info);
@@ -112,7 +111,7 @@ static bool relocate(const struct relocations *relocations, u32 index, u8 *memor
     case R_MIPS_16:
     case R_MIPS_LO16: store_u16(place, (u16)(word + base)); break;
     case RELOCATION_CHAINED_HIGH:
-        relocate_chain(irx, memory, relocation.r_offset,
+        relocate_chain(relocations, memory, relocation.r_offset,
                        relocation_at(relocations, index + 1).r_offset + base);
         break;
     default: return fail(error, "the relocation at 0x%x has the unknown type %u", relocation.r_offset, type);
@@ -122,6 +121,8 @@ static bool relocate(const struct relocations *relocations, u32 index, u8 *memor
 
 bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, tw_error *error) {
     struct elf_file elf = {0};
+    struct relocations relocations = {irx, .steps_left = (s64)(irx->file_size / sizeof(Elf32_Rel)) +
+                                                         irx->contents_size / 4};
     bool relocated = elf_parse_layout(&elf, "the module", irx->file, irx->file_size, error);
     memcpy(memory, irx->contents, irx->contents_size);
     memset(memory + irx->contents_size, 0, irx->memory_size - irx->contents_size);
@@ -131,9 +132,12 @@ bool irx_relocate(const struct irx *irx, u8 *memory, u32 base, tw_error *error) 
         if (section->info && section->info < elf.sections.count &&
             !(elf.sections.items[section->info].flags & SHF_ALLOC))
             continue;
-        struct relocations relocations = {irx, section->bytes, section->size / sizeof(Elf32_Rel)};
+        relocations.table = section->bytes;
+        relocations.count = section->size / sizeof(Elf32_Rel);
         for (u32 i = 0; relocated && i < relocations.count; i++)
-            relocated = relocate(&relocations, i, memory, base, error);
+            relocated =
+                relocate(&relocations, i, memory, base, error) &&
+                (--relocations.steps_left >= 0 || fail(error, "the module's relocations repeat or loop"));
     }
     elf_free(&elf);
     return relocated;

@@ -13,14 +13,10 @@ struct irx {
     char name[IRX_NAME_SIZE]; /* may be empty */
     u16 version;
     u32 entry, gp;
-    u32 info; /* of the module's name and version record, or IRX_NO_INFO */
-    u32 text_size;
     const u8 *contents; /* text and data, unrelocated */
     u32 contents_size;
     u32 memory_size; /* with bss */
 };
-
-#define IRX_NO_INFO UINT32_MAX
 
 /* Import and export tables begin alike: a magic word, a link, a version, and the library's name. */
 enum {

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+PT_LOAD = 1
 SHT_REL = 9
+CHAINED_HIGH = 250
 PAGE = 528
 DATA = b"".join(struct.pack("<I", index) for index in range(8192))
 
@@ -124,3 +126,15 @@ def test_a_bad_relocation_is_refused(twinstep, guest):
     for offset, kind, cause in [(0x7000000, 4, "lies outside the module"), (0, 77, "unknown type 77")]:
         Path("bad.irx").write_bytes(image[:at] + struct.pack("<II", offset, kind) + image[at + 8 :])
         assert cause in twinstep.refusal("run", "bad.irx", "--headless")
+
+
+def test_a_chain_of_relocations_that_loops_is_refused(twinstep, guest):
+    image = bytearray(guest("iop_client.irx").read_bytes())
+    sections = struct.iter_unpack("<4xI8xI20x", image[struct.unpack_from("<I", image, 32)[0] :])
+    table = next(offset for kind, offset in sections if kind == SHT_REL)
+    segments = struct.iter_unpack("<2I24x", image[struct.unpack_from("<I", image, 28)[0] :][:64])
+    text = next(offset for kind, offset in segments if kind == PT_LOAD)
+    struct.pack_into("<II", image, table, 0, CHAINED_HIGH)
+    struct.pack_into("<h2xh", image, text, 1, -1)
+    Path("bad.irx").write_bytes(image)
+    assert "relocations repeat or loop" in twinstep.refusal("run", "bad.irx", "--headless")

@@ -58,10 +58,11 @@ struct chunk {
 
 enum { HEAP_GROWS = 1, HEAP_FROM_TOP = 2 };
 
+/* A chain that is larger than memory loops. */
 #define EACH_CHUNK(address, chunk, first) \
-    for (u32 address = (first), steps_ = 0; address && steps_ < MEMORY_BLOCK_CAPACITY && \
-                                            (iop_copy_out(iop, &(chunk), address, sizeof(chunk)), true); \
-         address = (chunk).next, steps_++)
+    for (u32 address = (first), passed_ = 0; \
+         address && passed_ < IOP_RAM_SIZE && (iop_copy_out(iop, &(chunk), address, sizeof(chunk)), true); \
+         address = (chunk).next, passed_ += CLAMP((chunk).size, MEMORY_UNIT, IOP_RAM_SIZE))
 
 static struct memory_block heap_of(u32 address, const struct chunk *chunk) {
     return (struct memory_block){address + (u32)sizeof *chunk, chunk->size};

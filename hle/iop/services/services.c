@@ -183,9 +183,10 @@ static void call_native(struct iop *iop, enum server server, const struct rpc_pa
     iop_copy_out(iop, request.text, iop_services_buffer(server), request.size);
     /* A server has one buffer, so a second client cuts the first one's wait short. */
     if (iop->services.answers[server].is_held) release(iop, server);
-    iop->services.answers[server] = (struct held_answer){true, caller, NEVER};
     iop_take(iop, CALL_CYCLES);
     servers[server].serve(iop, &request);
+    /* Only now, or ending the first client's work would answer this one. */
+    iop->services.answers[server] = (struct held_answer){true, caller, NEVER};
     if (!request.answers_later)
         iop_services_finish(iop, server, request.reply, MIN(caller.receive_size, REPLY_SIZE));
 }
@@ -194,6 +195,9 @@ void iop_services_call(struct iop *iop, const struct rpc_packet *packet) {
     struct rpc_caller caller = {packet->client, packet->packet, packet->call.receive,
                                 packet->call.receive_size, packet->call.wants_end};
     const struct rpc_stub *stub = stub_of(iop, packet->call.server);
+    u32 id = iop_services_id(iop, packet->call.server), room = stub ? STUB_LIMIT : REQUEST_SIZE;
+    if (id && (s32)packet->call.size > (s32)room)
+        host_missing(iop->host, "RPC 0x%08x with a request of more than %u bytes", id, room);
     if (stub) {
         caller.receive_size = MIN(caller.receive_size, STUB_LIMIT);
         iop_fill(iop, LAYOUT_STUB_BUFFER, 0, caller.receive_size);

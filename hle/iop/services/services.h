@@ -56,8 +56,8 @@ struct request {
     u32 function;
     u32 size;
     union {
-        u32 words[REQUEST_SIZE / 4];
         char text[REQUEST_SIZE + 1]; /* zero past `size` */
+        u32 words[REQUEST_SIZE / 4];
     };
     u32 reply[REPLY_SIZE / 4]; /* starts as zeros */
     bool answers_later;        /* set by a server that will call `iop_services_finish` */

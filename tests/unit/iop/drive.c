@@ -59,6 +59,18 @@ TEST(data_arrives_when_the_read_ends) {
     iop_rig_destroy(rig);
 }
 
+TEST(a_read_that_interrupts_another_is_answered_when_its_own_data_is_there) {
+    struct rig *rig = start(false, (struct settings){0});
+    iop_rig_begin_call(rig, CD_DRIVE, READ, WORDS(150, 1, RIG_DATA, 0, 0));
+    iop_rig_begin_call(rig, CD_DRIVE, READ, WORDS(350, 1, RIG_DATA, 0, 0));
+    iop_rig_run(rig, MILLISECOND);
+    EXPECT_EQ(rig->commands[COMMAND_RPC_END], 1);
+    rig->commands[COMMAND_RPC_END] = 0;
+    iop_rig_end_call(rig);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DATA), 350);
+    iop_rig_destroy(rig);
+}
+
 TEST(a_read_past_the_end_is_an_error) {
     struct rig *rig = start(false, (struct settings){.instant_loads = true});
     time_read(rig, RIG_DISC_SECTORS - 1, 2);

@@ -28,6 +28,26 @@ TEST(a_stub_gives_its_answer) {
     iop_rig_destroy(rig);
 }
 
+TEST(a_request_that_overruns_its_buffer_is_reported) {
+    struct rig *rig = iop_rig_start();
+    u32 request[REQUEST_SIZE / 4 + 1] = {0};
+    iop_rig_call(rig, HEAP, 5, request, REQUEST_SIZE);
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "");
+    iop_rig_call(rig, HEAP, 5, request, sizeof request);
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "RPC 0x80000003 with a request of more than 4096 bytes\n");
+    iop_rig_destroy(rig);
+}
+
+TEST(a_chain_of_heaps_that_loops_is_not_walked_beyond_memory) {
+    enum { CREATE = 4, TOTAL_FREE = 8 };
+    struct rig *rig = iop_rig_start();
+    u32 heap = iop_heaplib.functions[CREATE](rig->iop, (u32[]){1 * MIB, 0});
+    EXPECT_EQ(iop_heaplib.functions[TOTAL_FREE](rig->iop, &heap), 1 * MIB);
+    iop_store(rig->iop, heap, heap);
+    EXPECT(iop_heaplib.functions[TOTAL_FREE](rig->iop, &heap) <= IOP_RAM_SIZE);
+    iop_rig_destroy(rig);
+}
+
 TEST(the_heap_is_reused_and_a_reboot_empties_it) {
     struct rig *rig = iop_rig_start();
     u32 total = (u32)CALL(rig, HEAP, 7, 0), first = (u32)CALL(rig, HEAP, 1, 1);
