@@ -6,6 +6,7 @@
 enum {
     COUNT_LIMIT = 8 * MIB, /* all of the EE's RAM */
     GUESS_LIMIT = 2048,    /* of instructions, where nothing says where the code ends */
+    CREDIBLE_SIZE = 256 * KIB, /* a symbol that claims more bytes is not one function */
     VU_END_BIT = 62,
     VU_PAIR_SIZE = 8,
 };
@@ -20,7 +21,7 @@ static const u32 *view_words(tw_cpu *cpu, tw_address address, u64 count, tw_erro
 /* Without a size, a function ends at the first return or jump that no branch leads past. */
 static u32 length_of_function(tw_cpu *cpu, tw_address start) {
     const tw_symbol *symbol = tw_symbol_at(cpu, start);
-    if (symbol && start - symbol->address < symbol->size)
+    if (symbol && start - symbol->address < symbol->size && symbol->size <= CREDIBLE_SIZE)
         return (symbol->address + symbol->size - start + 3) / 4;
     tw_address furthest = start;
     u32 count = 0, word;
@@ -90,7 +91,7 @@ char *tw_listing(tw_cpu *cpu, tw_address address, uint32_t count, bool timing, t
 /* One more pair runs after the one that ends a microprogram. */
 static u32 length_of_microprogram(tw_cpu *cpu, tw_address start) {
     const tw_symbol *symbol = tw_symbol_at(cpu, start);
-    if (symbol && symbol->address == start && symbol->size >= VU_PAIR_SIZE)
+    if (symbol && symbol->address == start && symbol->size >= VU_PAIR_SIZE && symbol->size <= CREDIBLE_SIZE)
         return symbol->size / VU_PAIR_SIZE;
     u32 count = 0;
     for (u64 pair; count < GUESS_LIMIT && cpu_peek(cpu, start + count * VU_PAIR_SIZE, &pair, sizeof pair);

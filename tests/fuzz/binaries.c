@@ -8,14 +8,14 @@
 #include "src/base/file.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { BOOT_FRAMES = 3 };
+enum { BOOT_FRAMES = 3, LISTED = 16 };
 
 /* Opens it as `twinstep inspect` does. */
 static void inspect(const u8 *data, size_t size) {
     tw_machine *machine = tw_open_memory("input", data, size, NULL, NULL);
     if (!machine) return;
     tw_free_text(tw_inspect(machine, TW_INSPECT_SYMBOLS, NULL));
-    tw_free_text(tw_listing(tw_program_cpu(machine), tw_entry_point(machine), 0, true, NULL));
+    tw_free_text(tw_listing(tw_program_cpu(machine), tw_entry_point(machine), LISTED, true, NULL));
     if (machine->program.is_irx) tw_run(machine, 1); /* to relocate and link it */
     tw_close(machine);
 }
