@@ -36,9 +36,10 @@ def gdb(stub):
     if not shutil.which("gdb-multiarch"):
         pytest.skip("needs gdb-multiarch")
 
-    def debug(arguments, script, symbols=None, status=0):
+    def debug(arguments, script, symbols=None, status=0, architecture="auto"):
         with stub(*arguments, status=status) as port:
-            lines = ["set endian little", f"target remote 127.0.0.1:{port}", *script.split(";")]
+            settings = ["set endian little", f"set architecture {architecture}"]
+            lines = [*settings, f"target remote 127.0.0.1:{port}", *script.split(";")]
             command = [
                 "gdb-multiarch",
                 "-nx",
@@ -64,6 +65,16 @@ def test_breakpoints_registers_and_memory(gdb, walker):
     assert re.findall(r"^\$\d+ = (.*)", shown, re.M) == ["1", "41", "5", "0.5"], shown
     assert re.search(r"#1 .* in walk ", shown)
     assert report()["stop"] == "requested"
+
+
+@pytest.mark.parametrize(
+    ("program", "architecture"), [("workbench.elf", "mips:5000"), ("workbench_ps1.elf", "mips:4000")]
+)
+def test_the_architectures_that_ghidra_knows(gdb, guest, program, architecture):
+    path = guest(program)
+    script = "break *fight; continue; set $a0 = 7; print $a0; info symbol $pc; kill"
+    shown = gdb(["run", path], script, path, architecture=architecture)
+    assert "$1 = 7\nfight in section" in shown, shown
 
 
 def test_a_watchpoint_stops_just_after_the_store(gdb, walker):
