@@ -32,7 +32,7 @@ static bool is_hopeless(tw_cpu *cpu, u64 last_cycle, tw_error *error) {
                            cpu->call_budget);
     if (core->isolated && core->waiting) return !fail_guest(error, "it went to sleep");
     /* Anywhere else, giving up would leave the game in the middle of something. */
-    if (!bench->is_running && bench->wait_depth == 1 && atomic_exchange(&bench->stop_requested, false))
+    if (!bench->is_running && bench->wait_depth == 1 && workbench_take_stop(bench))
         return !fail_guest(error, "it was stopped");
     return false;
 }

@@ -108,3 +108,9 @@ void workbench_forget_progress(struct workbench *bench) {
         if (cpu->hooks.count) overlays_follow_modules(cpu);
     }
 }
+
+bool workbench_take_stop(struct workbench *bench) {
+    bool is_requested = atomic_exchange(&bench->stop_requested, false);
+    bench->stops_taken += is_requested;
+    return is_requested;
+}

@@ -86,6 +86,7 @@ struct workbench {
     bool is_mid_instruction; /* a core is running, so only a listener or a trace can be calling */
     u64 restores;            /* changes when the guest is put in another state */
     atomic_bool stop_requested;
+    u64 stops_taken; /* tells a long job that one of its parts was stopped */
 
     ARRAY(tw_function *) functions;
     ARRAY(tw_mismatch *) mismatches;
@@ -107,6 +108,9 @@ void workbench_advance(struct workbench *bench, tw_cpu *stepping);
 void cpu_advance(tw_cpu *cpu);
 /* The guest has been put in another state: what tools were waiting for will never happen. */
 void workbench_forget_progress(struct workbench *bench);
+
+/* Whether a stop was requested, which the caller must then honour. */
+bool workbench_take_stop(struct workbench *bench);
 
 tw_cpu *workbench_cpu_of(struct workbench *bench, const struct core *core);
 

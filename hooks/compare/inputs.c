@@ -161,7 +161,7 @@ static bool shrink_last_case(struct session *session, tw_random_outcome *outcome
 static bool run_cases(struct session *session, tw_random_outcome *outcome) {
     tw_function *function = session->function;
     for (u64 i = 0; i < session->test->cases && !outcome->failed; i++) {
-        if (atomic_exchange(&function->status.cpu->bench->stop_requested, false))
+        if (workbench_take_stop(function->status.cpu->bench))
             return fail_guest(session->error, "it was stopped");
         if (!run_case(session, NULL)) return false;
         outcome->failed = session->verdict == VERDICT_MISMATCH;

@@ -7,18 +7,21 @@
 enum { CHUNK_SIZE = 32 * DISC_DATA_SIZE };
 
 struct extraction {
+    struct workbench *bench;
     struct disc *disc;
     const char *pattern, *folder;
     size_t count;
 };
 
-static bool copy_file(struct disc *disc, const struct iso_entry *entry, const char *path, tw_error *error) {
+static bool copy_file(const struct extraction *extraction, const struct iso_entry *entry, const char *path,
+                      tw_error *error) {
     struct pending_file file;
     if (!pending_file_open(&file, path, error)) return false;
     u8 chunk[CHUNK_SIZE];
     for (u32 done = 0, size; done < entry->size && !ferror(file.stream); done += size) {
         size = MIN(entry->size - done, CHUNK_SIZE);
-        if (!iso_read(disc, entry, done, size, chunk, error)) {
+        bool goes_on = !workbench_take_stop(extraction->bench) || fail(error, "it was stopped at %s", path);
+        if (!goes_on || !iso_read(extraction->disc, entry, done, size, chunk, error)) {
             pending_file_abandon(&file);
             return false;
         }
@@ -45,14 +48,14 @@ static bool extract_entry(void *context, const char *path, const struct iso_entr
     *slash = '\0';
     if (!folder_make(target, error)) return false;
     *slash = '/';
-    if (!copy_file(extraction->disc, entry, target, error)) return false;
+    if (!copy_file(extraction, entry, target, error)) return false;
     extraction->count++;
     return true;
 }
 
 bool tw_extract(tw_machine *machine, const char *pattern, const char *folder, size_t *count,
                 tw_error *error) {
-    struct extraction extraction = {machine->program.disc, pattern, folder};
+    struct extraction extraction = {&machine->bench, machine->program.disc, pattern, folder};
     if (!extraction.disc)
         return fail(error, "%s is not a disc, so it has no files to extract", machine->program.path);
     bool extracted =

@@ -59,9 +59,15 @@ char *tw_verify(tw_machine *machine, uint64_t cases, uint64_t seed, bool *passed
     json_t *functions = json_object();
     struct tally tally = {0};
     tw_function *function;
-    for (size_t i = 0; (function = tw_function_by_index(machine, i)); i++)
+    u64 earlier_stops = machine->bench.stops_taken;
+    for (size_t i = 0; (function = tw_function_by_index(machine, i)); i++) {
         json_object_set_new(functions, tw_status_of(function)->name,
                             verify_function(machine, function, &(tw_random_test){NULL, seed, cases}, &tally));
+        if (machine->bench.stops_taken == earlier_stops) continue;
+        json_decref(functions);
+        fail(error, "it was stopped while checking %s", tw_status_of(function)->name);
+        return NULL;
+    }
     *passed = tally.passed && !tally.failed;
     return json_finish(
         json_pack("{s:i, s:s, s:o, s:o, s:o, s:s, s:o, s:b, s:o}", "version", VERIFY_REPORT_VERSION,

@@ -239,3 +239,12 @@ def test_bad_arguments_are_not_ignored(machine, misuse):
     with pytest.raises(tw.InputError):
         misuse(machine)
     assert machine.load("total") == 0
+
+
+def test_a_verification_that_is_stopped_gives_no_report():
+    with tw.Machine.demo() as machine:
+        machine.verify(cases=1)  # prepares the title, so that the stop falls in a comparison
+        machine.stop()
+        with pytest.raises(tw.Error, match="it was stopped"):
+            machine.verify(cases=2)
+        assert machine.verify(cases=2)["passed"]

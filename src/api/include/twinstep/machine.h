@@ -61,7 +61,7 @@ TW_API tw_stop tw_run(tw_machine *machine, uint64_t frames);
 /* Runs until a CPU has executed one instruction. TW_STOP_FRAMES means that it stayed idle for 600 frames. */
 TW_API tw_stop tw_step(tw_cpu *cpu);
 /* From a callback, another thread or a signal handler. A run stops by the end of the frame, and at once
- * from a hook. */
+ * from a hook. A call, a random comparison, `tw_verify` and `tw_extract` fail. */
 TW_API void tw_request_stop(tw_machine *machine);
 /* Stops a run when the guest has printed `text`. NULL cancels it. */
 TW_API bool tw_stop_at_output(tw_machine *machine, const char *text, tw_error *error);
