@@ -84,7 +84,7 @@ struct gs {
     struct renderer *renderer;
     struct draw_state draw_state;
     u32 palette[PALETTE_SIZE];
-    bool draw_state_is_current;
+    bool draw_state_is_current, draw_state_is_checked;
     enum gif_path path; /* that is being fed */
     struct draw_log log;
     struct gs_tap tap;
@@ -150,6 +150,13 @@ struct picture_placement {
 /* Where the picture that `gs_show` gives lies in the video signal. */
 struct picture_placement gs_picture_placement(const struct gs *gs);
 bool gs_locate_shown_pixel(void *chip, u32 x, u32 y, u32 *offset);
+/* A field has been shown: checks the formats of the circuits that were on. */
+void gs_check_display(struct gs *gs);
+
+/* missing.c: each reports what a draw, transfer or field needs that is only guessed at. */
+void gs_check_draw(struct gs *gs, const struct draw_state *state);
+void gs_check_transfer(struct gs *gs, enum transfer_side side);
+void gs_check_shown_format(struct gs *gs, u32 psm);
 
 /* describe.c */
 void gs_log_shape(struct gs *gs, const struct shape *shape, bool wrote_probe);

@@ -6,8 +6,10 @@
 enum load_control { CLD_KEEP, CLD_LOAD, CLD_SET_0, CLD_SET_1, CLD_COMPARE_0, CLD_COMPARE_1 };
 enum { GROUP_SIZE = 16 };
 
-static struct gs_buffer texture_format(u64 tex0) {
-    return gs_buffer(0, 0, bits(tex0, TEX0_PSM));
+/* Measured: only the low three bits of PSM decide this, so undefined formats load a palette too. */
+static u32 colour_count(u64 tex0) {
+    u32 kind = bits(tex0, TEX0_PSM) % 8;
+    return kind == PSMT8 % 8 ? PALETTE_SIZE : kind == PSMT4 % 8 ? GROUP_SIZE : 0;
 }
 
 /* Measured: only two bits of CPSM are decoded. */
@@ -17,9 +19,8 @@ static u32 palette_psm(u64 tex0) {
 }
 
 bool clut_wants_load(struct clut *clut, u64 tex0) {
-    struct gs_buffer format = texture_format(tex0);
     u32 control = bits(tex0, TEX0_CLD);
-    if (!gs_is_indexed(&format) || control == CLD_KEEP || control > CLD_COMPARE_1) return false;
+    if (!colour_count(tex0) || control == CLD_KEEP || control > CLD_COMPARE_1) return false;
     if (control == CLD_LOAD) return true;
     u16 *remembered = &clut->remembered_base[control & 1];
     bool differs = *remembered != bits(tex0, TEX0_CBP);
@@ -28,7 +29,7 @@ bool clut_wants_load(struct clut *clut, u64 tex0) {
 }
 
 struct clut_source clut_source(u64 tex0, u64 texclut) {
-    s32 count = 1 << texture_format(tex0).depth;
+    s32 count = (s32)colour_count(tex0);
     if (!bits(tex0, TEX0_CSM)) {
         struct gs_rect square =
             count == PALETTE_SIZE ? (struct gs_rect){0, 0, 16, 16} : (struct gs_rect){0, 0, 8, 2};
@@ -67,7 +68,7 @@ static u32 first_entry(u64 tex0, u32 group) {
 
 bool clut_load(struct clut *clut, const u32 *memory, u64 tex0, const struct clut_source *source) {
     bool changed = false;
-    for (u32 group = 0; group < (1u << texture_format(tex0).depth) / GROUP_SIZE; group++) {
+    for (u32 group = 0; group < colour_count(tex0) / GROUP_SIZE; group++) {
         u32 colours[GROUP_SIZE];
         read_group(memory, source, group, colours);
         u16 *entries = clut->entries + first_entry(tex0, group);

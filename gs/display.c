@@ -13,6 +13,7 @@ struct extent {
 
 struct circuit {
     bool enabled;
+    u8 psm; /* as the guest gave it */
     struct gs_buffer buffer;
     u32 source_x, source_y;
     struct extent x, y;
@@ -38,6 +39,7 @@ static struct circuit decode_circuit(const u64 *registers, unsigned index) {
     u32 doubling = bits(smode2, SMODE2_INT) && bits(smode2, SMODE2_FFMD) ? 2 : 1;
     return (struct circuit){
         .enabled = bits(display_register(registers, GS_PMODE), PMODE_EN(index)) && bits(area, DISPLAY_DW),
+        .psm = (u8)bits(source, DISPFB_PSM),
         .buffer = gs_buffer(bits(source, DISPFB_FBP) * GS_PAGE_BLOCKS, bits(source, DISPFB_FBW),
                             bits(source, DISPFB_PSM)),
         .source_x = bits(source, DISPFB_DBX),
@@ -237,6 +239,19 @@ bool gs_show(struct gs *gs, struct picture *picture) {
         show_line(gs, &display, y, &lines, picture->rgb.items + (size_t)y * frame.width * 3);
     }
     return true;
+}
+
+static void check_circuits(struct gs *gs, const u64 *registers) {
+    struct display display = decode_display(registers);
+    for (const struct circuit *circuit = display.circuits; circuit < display.circuits + 2; circuit++)
+        if (circuit->enabled) gs_check_shown_format(gs, circuit->psm);
+}
+
+void gs_check_display(struct gs *gs) {
+    if (gs_changes_by_line(gs))
+        for (u32 i = 0; i < gs->display_change_count; i++)
+            check_circuits(gs, gs->display_changes[i].registers);
+    check_circuits(gs, gs->display_registers);
 }
 
 struct picture_placement gs_picture_placement(const struct gs *gs) {

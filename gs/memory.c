@@ -22,8 +22,12 @@ static const struct format formats[64] = {
     [PSMZ16S] = {LAYOUT_16S, 16, 0, Z_BLOCK_FLIP},
 };
 
+bool gs_is_format(u32 psm) {
+    return psm < COUNT_OF(formats) && formats[psm].depth;
+}
+
 struct gs_buffer gs_buffer(u32 base, u32 width, u32 psm) {
-    if (psm >= COUNT_OF(formats) || !formats[psm].depth) psm = PSMCT32;
+    if (!gs_is_format(psm)) psm = PSMCT32;
     struct format format = formats[psm];
     return (struct gs_buffer){
         .base = (u16)(base % GS_BLOCK_COUNT),

@@ -63,6 +63,7 @@ struct page_set {
     u64 bits[GS_PAGE_COUNT / 64];
 };
 
+bool gs_is_format(u32 psm);
 /* `width` is in units of 64 pixels, as registers give it. An undefined format acts as PSMCT32. */
 struct gs_buffer gs_buffer(u32 base, u32 width, u32 psm);
 

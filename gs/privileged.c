@@ -85,8 +85,6 @@ static bool is_display_register(u32 offset) {
 
 static void write_display_register(struct gs *gs, u32 offset, u64 value) {
     gs->display_registers[offset / GS_REGISTER_SPACING] = value;
-    if ((offset == GS_DISPFB1 || offset == GS_DISPFB2) && bits(value, DISPFB_PSM) == PSGPU24)
-        host_missing(gs->host, "GS display in the PS1's 24-bit format");
     /* CMOD numbers the two colour standards as SetGsCrt does. */
     if (offset == GS_SMODE1 && bits(value, SMODE1_CMOD) >= GS_MODE_NTSC)
         gs->video_mode = bits(value, SMODE1_CMOD);
@@ -150,6 +148,7 @@ bool gs_fields_alternate(const struct gs *gs) {
 }
 
 void gs_vertical_blank(struct gs *gs) {
+    gs_check_display(gs);
     gs_feed_back(gs);
     gs->csr = gs_fields_alternate(gs) ? gs->csr ^ CSR_FIELD : gs->csr | CSR_FIELD;
     gs->display_change_count = 0;

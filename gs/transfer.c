@@ -44,6 +44,7 @@ static void move_pixels(struct gs *gs, enum transfer_side side, u32 *pixels, u32
     struct transfer *transfer = &gs->transfer;
     struct gs_buffer buffer = transfer_buffer(transfer, side);
     struct gs_rect rows = next_rows(transfer, side, count);
+    if (transfer->done == 0) gs_check_transfer(gs, side);
     if (side == SIDE_SOURCE) renderer_before_read(gs->renderer, &buffer, rows);
     else renderer_before_write(gs->renderer, &buffer, rows);
 
@@ -158,6 +159,10 @@ static void copy_rectangle(struct gs *gs) {
     struct gs_buffer from = transfer_buffer(transfer, SIDE_SOURCE),
                      to = transfer_buffer(transfer, SIDE_DESTINATION);
     u32 total = pixels_left(transfer);
+    if (total) {
+        gs_check_transfer(gs, SIDE_SOURCE);
+        gs_check_transfer(gs, SIDE_DESTINATION);
+    }
     /* Measured: between formats of two depths, the bits that both have move and the others stay. */
     to.depth = MIN(to.depth, from.depth);
     renderer_before_read(gs->renderer, &from, transfer_rect(transfer, SIDE_SOURCE));

@@ -11,18 +11,11 @@ static const u8 shape_kinds[GS_NO_PRIMITIVE] = {
     [GS_SPRITE] = SHAPE_SPRITE,
 };
 
-/* FIX holds a fragment's values still across a primitive, but nothing says at what. */
-static void report_fixed_fragments(struct gs *gs, const struct draw_state *state) {
-    if (bits(draw_attributes(gs->registers), PRIM_FIX) &&
-        (state->gouraud || state->textured || state->fogged))
-        host_missing(gs->host, "GS fixed fragment values (PRIM.FIX)");
-}
-
 static const struct draw_state *current_draw_state(struct gs *gs) {
     struct draw_state *state = &gs->draw_state;
     if (LIKELY(gs->draw_state_is_current)) return state;
     draw_state_decode(state, gs->registers);
-    report_fixed_fragments(gs, state);
+    gs->draw_state_is_checked = false;
     const struct gs_buffer *format = &state->texture.image.levels[0];
     if (state->textured && gs_is_indexed(format)) {
         u64 tex0 = gs->registers[GS_TEX0 + bits(draw_attributes(gs->registers), PRIM_CTXT)];
@@ -47,6 +40,10 @@ static void draw_queue(struct gs *gs, enum shape_kind kind) {
     }
     shape_complete(&shape, state);
     gs_spend(gs, shape_cycles(&shape, state));
+    if (UNLIKELY(!gs->draw_state_is_checked) && !gs_rect_is_empty(shape.bounds)) {
+        gs->draw_state_is_checked = true;
+        gs_check_draw(gs, state);
+    }
 
     bool logged = gs->log.drawn != NULL;
     bool wrote_probe = renderer_draw(gs->renderer, &shape, logged && gs->log.probing ? &gs->log.probe : NULL);

@@ -162,6 +162,7 @@ static bool play_vertical_blank(struct gs_player *player, tw_error *error) {
     u8 field;
     if (!take(player, &field, sizeof field, "a vertical blank", error)) return false;
     player->gs->csr = field ? 0 : CSR_FIELD;
+    gs_check_display(player->gs);
     if (!player->has_notes) gs_feed_back(player->gs);
     return true;
 }

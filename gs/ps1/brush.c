@@ -221,6 +221,8 @@ static void set_texture(struct brush *brush, enum gpu_depth depth, u16 palette_p
     brush->u_set = splat((s32)(bits(environment->window, 10, 5) * 8 & u_replaced));
     brush->u_kept = splat((u8)~u_replaced);
     brush->v_kept = splat((u8)~v_replaced);
+    if (UNLIKELY(environment->mode & GPU_SECOND_BANK))
+        host_missing(brush->gpu->host, "GPU textures in the second megabyte of VRAM");
     set_ramp(brush, GPU_U);
     set_ramp(brush, GPU_V);
     brush->cost += load_palette(brush->gpu, depth, palette_place);

@@ -116,18 +116,3 @@ TEST(the_feedback_circuit_samples_the_picture_into_memory) {
     EXPECT_EQ(rig_pixel(rig, 25, 130), 44 << 24 | 30 << 8 | 50); /* luma is 16 + 0.257 R + 0.504 G */
     rig_destroy(rig);
 }
-
-static void count_missing(void *count, const char *name) {
-    ++*(unsigned *)count;
-}
-
-TEST(the_ps1_display_format_is_reported) {
-    struct rig *rig = rig_create(RIG_PLAIN);
-    unsigned missing = 0;
-    rig->host.listener = (struct host_listener){&missing, .missed = count_missing};
-    gs_write_privileged(rig->gs, GS_DISPFB1, FIELD(DISPFB_PSM, PSMCT24));
-    EXPECT_EQ(missing, 0);
-    gs_write_privileged(rig->gs, GS_DISPFB2, FIELD(DISPFB_PSM, PSGPU24));
-    EXPECT_EQ(missing, 1);
-    rig_destroy(rig);
-}

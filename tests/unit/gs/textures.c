@@ -190,6 +190,25 @@ TEST_LOOP(cld_decides_when_the_palette_is_loaded, RIG_PIPELINES) {
     rig_destroy(rig);
 }
 
+/* The formats that reloaded it in the PCSX2 project's console test. */
+TEST(undefined_formats_load_the_palette_too) {
+    static const u8 load_256[] = {0x03, 0x0b, 0x13, 0x1b, 0x23, 0x2b, 0x33, 0x3b};
+    static const u8 load_16[] = {0x04, 0x0c, 0x14, 0x1c, 0x24, 0x2c, 0x34, 0x3c};
+    struct rig *rig = rig_create(RIG_PLAIN);
+    for (int psm = 0; psm < 64; psm++) {
+        bool loads_all = memchr(load_256, psm, sizeof load_256);
+        bool loads_first = loads_all || memchr(load_16, psm, sizeof load_16);
+        upload_palette(rig, 0x100);
+        use_texture(rig, PSMT8, FIELD(TEX0_CLD, 1));
+        upload_palette(rig, 0x200);
+        use_texture(rig, (u32)psm, FIELD(TEX0_CLD, 1));
+        use_texture(rig, PSMT8, DECAL);
+        EXPECT_EQ(colour_of_index(rig, PSMT8, 0), loads_first ? 0x200 : 0x100);
+        EXPECT_EQ(colour_of_index(rig, PSMT8, 255), loads_all ? 0x2ff : 0x1ff);
+    }
+    rig_destroy(rig);
+}
+
 /* Level n is all red 64 n, but for its texel (1, 1), which is also blue. */
 static struct rig *rig_with_levels(int pipeline) {
     struct rig *rig = rig_create(pipeline);

@@ -164,3 +164,21 @@ TEST(any_words_at_all_are_survived) {
     }
     picture_free(&picture);
 }
+
+static void count_missing(void *count, const char *name) {
+    EXPECT_CONTAINS(name, "second megabyte");
+    ++*(unsigned *)count;
+}
+
+/* psx-spx: GP1(09h) lets bit 11 of GP0(E1h) choose a bank that a console does not have. */
+TEST(a_texture_in_the_second_bank_is_reported) {
+    struct ps1_rig *rig = open_rig();
+    unsigned missing = 0;
+    rig->host.listener = (struct host_listener){&missing, .missed = count_missing};
+    SEND_GP0(rig, 0xe1000800, 0x6c808080, XY(0, 0), 0);
+    ps1_rig_write(rig, PS1_GP1, 4, 0x09000001);
+    SEND_GP0(rig, 0xe1000800, 0x68808080, XY(0, 0));
+    EXPECT_EQ(missing, 0);
+    SEND_GP0(rig, 0x6c808080, XY(0, 0), 0);
+    EXPECT_EQ(missing, 1);
+}
