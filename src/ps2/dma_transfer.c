@@ -202,6 +202,11 @@ static bool store(struct dmac *dmac, enum dma_channel_id id, const quadword *dat
     return true;
 }
 
+/* The limits on a runaway transfer count from here. */
+static void note_rest(struct dma_channel *channel) {
+    channel->bus_cycles = channel->tags_read = 0;
+}
+
 static u32 write_memory(struct dmac *dmac, enum dma_channel_id id, u32 *count) {
     struct dma_channel *channel = &dmac->channels[id];
     bool fills_ring = id == DMA_FROM_SCRATCHPAD && mfifo_drain(dmac) != NO_CHANNEL;
@@ -214,6 +219,8 @@ static u32 write_memory(struct dmac *dmac, enum dma_channel_id id, u32 *count) {
     if (!store(dmac, id, data, moved)) return 0;
     if (fills_ring) {
         channel->madr = in_ring(dmac, channel->madr);
+        /* A drain may rightly go on for as long as it is fed. */
+        if (moved) note_rest(&dmac->channels[mfifo_drain(dmac)]);
         dmac_request(dmac, mfifo_drain(dmac));
     }
     if (moved && id == stall_source(dmac) && (!is_chain(channel) || last_tag(channel) == TAG_CNTS)) {
@@ -246,8 +253,7 @@ static bool read_tag(struct dmac *dmac, enum dma_channel_id id, u32 *cycles) {
 
 static void check_runaway(struct dmac *dmac, enum dma_channel_id id) {
     struct dma_channel *channel = &dmac->channels[id];
-    if (dmac->clock->now - channel->last_burst_at > REST_CYCLES || id == mfifo_drain(dmac))
-        channel->bus_cycles = channel->tags_read = 0;
+    if (dmac->clock->now - channel->last_burst_at > REST_CYCLES) note_rest(channel);
     channel->last_burst_at = dmac->clock->now;
     if (channel->tags_read > RUNAWAY_TAGS)
         host_halt(dmac->host, HALT_CRASHED, NULL,
@@ -287,7 +293,8 @@ void dma_begin(struct dmac *dmac, enum dma_channel_id id) {
     enum dma_tag_id tag = last_tag(channel);
     bool tag_ends = tag == TAG_END || (tag == TAG_REFE && reads_memory(channel)) || tag_interrupts(channel);
     channel->last_packet = !is_chain(channel) || id == DMA_FROM_IPU || (channel->qwc && tag_ends);
-    channel->bus_cycles = channel->tags_read = channel->interleaved = 0;
+    channel->interleaved = 0;
+    note_rest(channel);
     copy_small_block(dmac, id);
 }
 

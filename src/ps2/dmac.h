@@ -106,7 +106,7 @@ struct dma_channel {
     bool last_packet;           /* the transfer ends when QWC reaches zero */
     u32 interleaved;            /* quadwords since the last skip */
     struct quadword_queue copy; /* of the rest of a small block, as RAM held it at the start */
-    /* Since the transfer started or last rested. */
+    /* Since the transfer started, last rested, or had its MFIFO filled. */
     u32 tags_read;
     u64 bus_cycles, last_burst_at;
 };

@@ -1,6 +1,8 @@
 #include "src/ps2/gif.h"
 
 #include "cpu/vu/vu.h"
+#include "gs/registers.h"
+#include "src/ps2/clocks.h"
 
 enum {
     GIF_TAG0 = 0x10003040,
@@ -35,6 +37,8 @@ enum {
     LONGEST_KICK = 8 * VU_QUADWORDS,
     /* How far the GS may lag behind its input, in EE cycles. An estimate of its own FIFO. */
     GS_BACKLOG = 256,
+    /* No event fires while the CPU is held, so a store waits a field at most, and is then queued. */
+    LONGEST_HOLD = EE_HZ / 50,
 };
 
 static u32 tag_loops(quadword tag) {
@@ -214,7 +218,7 @@ void gif_write_fifo(struct gif *gif, const quadword *value) {
     /* A store to a full FIFO holds the CPU until the GS has caught up. */
     u64 busy_until = gs_busy_until(gif->gs);
     if (queue_count(&gif->fifo) >= FIFO_SIZE && busy_until > gif->clock->now + GS_BACKLOG)
-        gif->clock->now = busy_until - GS_BACKLOG;
+        gif->clock->now += MIN(busy_until - GS_BACKLOG - gif->clock->now, LONGEST_HOLD);
     path3_started(gif);
     if (!queue_append(&gif->fifo, value, 1))
         host_halt(gif->host, HALT_CRASHED, NULL,

@@ -294,3 +294,30 @@ TEST_LOOP(an_endless_chain_is_a_named_stop, 2) {
     EXPECT_CONTAINS(board->host.halt.message, "channel 1 (VIF1) never ends: TADR is 0x00100000");
     ps2_board_destroy(board);
 }
+
+TEST_LOOP(an_endless_chain_in_the_mfifo_is_a_named_stop_too, 2) {
+    struct board *board = board_with_sink(_i);
+    scratchpad(board)[0] = dma_tag(TAG_NEXT, 0, RING);
+    board_write(board, D_CTRL, D_CTRL_ENABLE | CTRL_MFIFO_VIF1);
+    board_write(board, D_RBOR, RING);
+    board_write(board, D_RBSR, 0x70);
+    fill_ring(board, 1);
+    board_start_chain(board, DMA_VIF1, RING, 0);
+    board_wait(board, EE_HZ);
+    EXPECT_CONTAINS(board->host.halt.message, "channel 1 (VIF1) never ends: TADR is 0x00300000");
+    ps2_board_destroy(board);
+}
+
+TEST(an_mfifo_that_keeps_being_filled_is_no_runaway) {
+    enum { TAGS = PS2_SCRATCHPAD_SIZE / 16, FILLS = 4200 }; /* over 4 million tags */
+    struct board *board = board_with_sink(TIMING_FAST);
+    for (u32 i = 0; i < TAGS; i++) scratchpad(board)[i] = dma_tag(TAG_CNT, 0, 0);
+    board_write(board, D_CTRL, D_CTRL_ENABLE | CTRL_MFIFO_VIF1);
+    board_write(board, D_RBOR, RING);
+    board_write(board, D_RBSR, 0xfff0);
+    board_start_chain(board, DMA_VIF1, RING, 0);
+    for (u32 i = 0; i < FILLS; i++) fill_ring(board, TAGS);
+    EXPECT_EQ(board->host.halt.reason, HALT_NONE);
+    EXPECT_EQ(board_channel(board, DMA_VIF1, D_TADR), RING + FILLS * TAGS * 16 % 0x10000);
+    ps2_board_destroy(board);
+}

@@ -1,4 +1,5 @@
 /* Each packet sets LABEL, so the last one to reach the GS can be read back. */
+#include "gs/registers.h"
 #include "tests/unit/ps2/board.h"
 
 enum { PACKET = 0x100000, GS_REGISTERS = 0x12000000, GIF_FIFO = 0x10006000, VIF1_FIFO = 0x10005000 };
@@ -150,5 +151,26 @@ TEST(a_kick_with_no_end_is_a_named_stop) {
     struct board *board = ps2_board_create(TIMING_FAITHFUL);
     gif_kick(&board->ps2.gif, vu_data(board->ps2.vectors[1].vu), 0x10);
     EXPECT_CONTAINS(board->host.halt.message, "kicked at quadword 0x010 never ends");
+    ps2_board_destroy(board);
+}
+
+/* Each masked sprite fills 2,047 by 2,047 pixels at 16 a cycle of the GS: about 1.8 ms. */
+TEST_LOOP(a_store_to_the_full_fifo_holds_the_cpu_for_a_field_at_most, 2) {
+    enum { FIFO_SIZE = 16, SPRITE_CYCLES = 2047 * 2047 / 16 * 2 };
+    struct board *board = ps2_board_create(TIMING_FAITHFUL);
+    u32 sprites = _i ? 1000 : 1;
+    const quadword start[] = {address_data_tag(3 + 2 * sprites),
+                              set_register(GS_PRIM, GS_SPRITE),
+                              set_register(GS_FRAME, 0),
+                              {.u32 = {2047 << 16, 2047 << 16, GS_SCISSOR}}};
+    const quadword sprite[] = {set_register(GS_XYZ2, 0), set_register(GS_XYZ2, 0x7ff07ff0)};
+    gs_feed(board->ps2.gs, GIF_PATH3, start, COUNT_OF(start));
+    for (u32 i = 0; i < sprites; i++) gs_feed(board->ps2.gs, GIF_PATH3, sprite, COUNT_OF(sprite));
+
+    for (u32 i = 0; i < FIFO_SIZE; i++) board_write(board, GIF_FIFO, END_OF_PACKET);
+    EXPECT_EQ(board->ps2.clock.now, 0);
+    board_write(board, GIF_FIFO, END_OF_PACKET);
+    u64 expected = _i ? EE_HZ / 50 : SPRITE_CYCLES;
+    EXPECT(board->ps2.clock.now > expected * 99 / 100 && board->ps2.clock.now < expected * 101 / 100);
     ps2_board_destroy(board);
 }
