@@ -1,15 +1,9 @@
 /* GIF packets: a tag, then data for a list of registers or for a transfer. */
 #include "gs/chip.h"
 
-enum gif_format { GIF_PACKED, GIF_REGLIST, GIF_IMAGE };
 /* Other descriptors are the addresses of their registers. */
 enum { DESCRIPTOR_ADDRESS_AND_DATA = 0xe, DESCRIPTOR_NOP = 0xf };
 enum { PACKED_ADC_BIT = 47 };
-
-static u32 slot_count(const struct gif_packet *packet) {
-    u32 count = bits(packet->tag.u64[0], GIF_TAG_NREG);
-    return count ? count : 16;
-}
 
 static enum gif_format packet_format(const struct gif_packet *packet) {
     return MIN(bits(packet->tag.u64[0], GIF_TAG_FLG), GIF_IMAGE);
@@ -17,7 +11,7 @@ static enum gif_format packet_format(const struct gif_packet *packet) {
 
 static u32 next_descriptor(struct gif_packet *packet) {
     u32 descriptor = bits(packet->tag.u64[1], 4 * packet->slot, 4);
-    if (++packet->slot >= slot_count(packet)) {
+    if (++packet->slot >= gif_tag_registers(packet->tag.u64[0])) {
         packet->slot = 0;
         packet->loops--;
     }

@@ -1,6 +1,8 @@
 /* The GS's registers. A field is "lowest bit, width", to be passed to `bits`. */
 #pragma once
 
+#include "src/base/types.h"
+
 /* Where a register exists for each context, context 2's follows context 1's. */
 enum gs_register {
     GS_PRIM = 0x00,
@@ -65,6 +67,12 @@ enum gs_primitive {
 #define GIF_TAG_PRIM 47, 11
 #define GIF_TAG_FLG 58, 2
 #define GIF_TAG_NREG 60, 4
+
+enum gif_format { GIF_PACKED, GIF_REGLIST, GIF_IMAGE };
+
+static inline u32 gif_tag_registers(u64 tag) {
+    return bits(tag, GIF_TAG_NREG) ?: 16;
+}
 
 #define PRIM_TYPE 0, 3
 #define PRIM_IIP 3, 1

@@ -12,8 +12,7 @@ struct view {
 /* The pixels are then undefined. This and the rest return false when memory runs out. */
 bool view_resize(struct view *view, u32 width, u32 height);
 
-/* All of memory as RGBA, in the width and format of the buffer on display, so that frame buffers look right.
- */
+/* All of memory as RGBA, laid out as the buffer on display is, so that frame buffers look right. */
 bool gs_view_memory(struct gs *gs, struct view *view);
 /* Z values: of the last Z buffer that was drawn with, as far as that draw's scissor reached. */
 bool gs_view_depth(struct gs *gs, struct view *view);

@@ -113,3 +113,7 @@ u32 vu_macro_write_control(struct vu *vu, unsigned index, bool interlock, u64 no
     }
     return cycles;
 }
+
+void vu_macro_reset(struct vu *vu, unsigned unit, u64 now) {
+    vu_macro_write_control(vu, CONTROL_FBRST, false, now, (u32)FBRST_RESET << unit * UNIT_SHIFT);
+}

@@ -21,5 +21,7 @@ u32 vu_macro_write_vector(struct vu *vu, unsigned index, bool interlock, u64 now
 /* CFC2, whose result the R5900 sign-extends, and CTC2. */
 u32 vu_macro_read_control(struct vu *vu, unsigned index, bool interlock, u64 now, u32 *value);
 u32 vu_macro_write_control(struct vu *vu, unsigned index, bool interlock, u64 now, u32 value);
+/* Resets VU0 or VU1, as a CTC2 of that one bit to FBRST does. */
+void vu_macro_reset(struct vu *vu, unsigned unit, u64 now);
 /* What BC2T and BC2F test: whether VU1 is running. */
 bool vu_macro_condition(struct vu *vu, u64 now);

@@ -198,8 +198,8 @@ static u32 load_palette(struct gpu *gpu, enum gpu_depth depth, u16 place) {
     u16 count = depth == GPU_4_BIT ? 16 : GPU_PALETTE_SIZE;
     if (depth == GPU_15_BIT || (caches->palette_place == place && caches->palette_count >= count)) return 0;
 
-    const u16 *row = gpu_row(gpu, place >> 6);
-    u32 x = bits(place, 0, 6) * 16, before_wrap = MIN(count, GPU_VRAM_WIDTH - x);
+    const u16 *row = gpu_row(gpu, gpu_palette_at(place).y);
+    u32 x = (u32)gpu_palette_at(place).x, before_wrap = MIN(count, GPU_VRAM_WIDTH - x);
     memcpy(caches->palette, row + x, before_wrap * sizeof(u16));
     memcpy(caches->palette + before_wrap, row, (count - before_wrap) * sizeof(u16));
     caches->palette_place = place;
@@ -215,9 +215,9 @@ static void set_ramp(struct brush *brush, unsigned attribute) {
 static void set_texture(struct brush *brush, enum gpu_depth depth, u16 palette_place) {
     const struct gpu_environment *environment = &brush->gpu->environment;
     u32 u_replaced = bits(environment->window, 0, 5) * 8, v_replaced = bits(environment->window, 5, 5) * 8;
-    brush->page_x = splat((s32)bits(environment->mode, 0, 4) * 64);
-    brush->first_y = splat(
-        (s32)(bits(environment->mode, 4, 1) * 256 | (bits(environment->window, 15, 5) * 8 & v_replaced)));
+    struct gpu_point page = gpu_texture_page(brush->gpu);
+    brush->page_x = splat(page.x);
+    brush->first_y = splat(page.y | (s32)(bits(environment->window, 15, 5) * 8 & v_replaced));
     brush->u_set = splat((s32)(bits(environment->window, 10, 5) * 8 & u_replaced));
     brush->u_kept = splat((u8)~u_replaced);
     brush->v_kept = splat((u8)~v_replaced);
@@ -245,7 +245,7 @@ void brush_init(struct brush *brush, struct gpu *gpu, u8 command, u16 palette_pl
     brush->paint = painters[depth][shaded];
     brush->cost = 0;
     brush->pixel_cost = reads_back && !textured ? GPU_COST_READ_BACK_PIXEL : GPU_COST_PLAIN_PIXEL;
-    brush->blend = command & GPU_BLENDED ? bits(environment->mode, 5, 2) : GPU_OPAQUE;
+    brush->blend = command & GPU_BLENDED ? gpu_blend_mode(gpu) : GPU_OPAQUE;
     brush->dithered = may_dither && environment->mode & GPU_DITHER;
     brush->modulated = !(command & GPU_RAW_TEXTURE);
     brush->set_mask = environment->mask & GPU_SET_MASK ? splat(INT16_MIN) : splat(0);

@@ -23,8 +23,7 @@ struct brush {
     bool dithered, modulated;
     brush_lanes set_mask, check_mask;
     brush_lanes page_x, first_y, u_kept, u_set, v_kept; /* the texture page and window */
-    /* How attributes change: from pixel to pixel, from a group's first lane to each, and from group to group.
-     */
+    /* Attributes' changes: to the next pixel, from a group's first lane to each, and to the next group. */
     u32 steps[GPU_ATTRIBUTE_COUNT];
     struct brush_ramp ramps[GPU_ATTRIBUTE_COUNT], strides[GPU_ATTRIBUTE_COUNT];
     const u16 *probe;

@@ -42,11 +42,11 @@ static unsigned packet_words(u8 command) {
 }
 
 static void set_mode(struct gpu *gpu, u32 mode, u32 changed) {
-    enum { CACHE_LAYOUT = 1 << 8 };
+    enum { PAGE_PLACE = 0x1f, CACHE_LAYOUT = 1 << 8 };
     if (!gpu->second_bank_allowed) mode &= ~GPU_SECOND_BANK;
     mode = (gpu->environment.mode & ~changed) | (mode & changed);
     /* A guess at what keeps games from seeing stale texels: a change of page empties the cache. */
-    if ((mode ^ gpu->environment.mode) & (0x1f | CACHE_LAYOUT)) gpu_flush_texture_cache(gpu);
+    if ((mode ^ gpu->environment.mode) & (PAGE_PLACE | CACHE_LAYOUT)) gpu_flush_texture_cache(gpu);
     gpu->environment.mode = mode;
 }
 

@@ -73,6 +73,23 @@ static inline struct gpu_box gpu_drawing_area(const struct gpu *gpu) {
                             (s32)bits(end, 10, 10)};
 }
 
+struct gpu_point {
+    s32 x, y;
+};
+
+static inline struct gpu_point gpu_texture_page(const struct gpu *gpu) {
+    u32 mode = gpu->environment.mode;
+    return (struct gpu_point){(s32)bits(mode, 0, 4) * 64, (s32)bits(mode, 4, 1) * 256};
+}
+
+static inline struct gpu_point gpu_palette_at(u16 place) {
+    return (struct gpu_point){(s32)bits(place, 0, 6) * 16, place >> 6};
+}
+
+static inline enum gpu_blend gpu_blend_mode(const struct gpu *gpu) {
+    return bits(gpu->environment.mode, 5, 2);
+}
+
 static inline enum gpu_depth gpu_texture_depth(const struct gpu *gpu) {
     return MIN(bits(gpu->environment.mode, 7, 2), GPU_15_BIT);
 }

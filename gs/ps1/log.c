@@ -13,11 +13,11 @@ static void send(struct gpu *gpu, struct draw_record *record) {
 static void add_texture(const struct gpu *gpu, const struct gpu_primitive *primitive,
                         struct draw_record *record) {
     static const u8 depth_bits[] = {4, 8, 15};
-    draw_record_add(record, "page_x", bits(gpu->environment.mode, 0, 4) * 64);
-    draw_record_add(record, "page_y", bits(gpu->environment.mode, 4, 1) * 256);
+    draw_record_add(record, "page_x", gpu_texture_page(gpu).x);
+    draw_record_add(record, "page_y", gpu_texture_page(gpu).y);
     draw_record_add(record, "texture_bits", depth_bits[gpu_texture_depth(gpu)]);
-    draw_record_add(record, "clut_x", bits(primitive->palette_place, 0, 6) * 16);
-    draw_record_add(record, "clut_y", primitive->palette_place >> 6);
+    draw_record_add(record, "clut_x", gpu_palette_at(primitive->palette_place).x);
+    draw_record_add(record, "clut_y", gpu_palette_at(primitive->palette_place).y);
     draw_record_add(record, "window", gpu->environment.window);
     draw_record_add(record, "raw_texture", primitive->command & GPU_RAW_TEXTURE);
 }
@@ -40,7 +40,7 @@ static void describe_primitive(struct gpu *gpu, const char *kind, const struct g
     struct gpu_box area = gpu_drawing_area(gpu);
     draw_record_add(&record, "command", primitive->command);
     draw_record_add(&record, "semi_transparent", !!(primitive->command & GPU_BLENDED));
-    draw_record_add(&record, "blend_mode", bits(gpu->environment.mode, 5, 2));
+    draw_record_add(&record, "blend_mode", gpu_blend_mode(gpu));
     draw_record_add(&record, "dither", !!(gpu->environment.mode & GPU_DITHER));
     draw_record_add(&record, "area_left", area.left);
     draw_record_add(&record, "area_top", area.top);

@@ -4,7 +4,7 @@
 
 enum {
     REGISTERS = 0x10000000,
-    TIMERS_END = 0x10001fff,
+    TIMERS_END = EE_TIMERS_BASE + EE_TIMER_COUNT * EE_TIMER_SPACING - 1,
     IPU_REGISTERS = 0x10002000,
     IPU_END = 0x1000203f,
     GIF_END = 0x100037ff,
@@ -63,8 +63,8 @@ static bool read_register(struct ps2 *ps2, u32 address, u64 *value) {
     u32 word = 0;
     bool found = true;
     switch (address) {
-    case REGISTERS ... TIMERS_END:
-        word = ee_timers_read(&ps2->timers, (address - REGISTERS) / EE_TIMER_SPACING,
+    case EE_TIMERS_BASE ... TIMERS_END:
+        word = ee_timers_read(&ps2->timers, (address - EE_TIMERS_BASE) / EE_TIMER_SPACING,
                               address % EE_TIMER_SPACING);
         break;
     case IPU_REGISTERS ... IPU_END:
@@ -90,9 +90,9 @@ static bool read_register(struct ps2 *ps2, u32 address, u64 *value) {
 
 static bool write_register(struct ps2 *ps2, u32 address, u32 value) {
     switch (address) {
-    case REGISTERS ... TIMERS_END:
-        ee_timers_write(&ps2->timers, (address - REGISTERS) / EE_TIMER_SPACING, address % EE_TIMER_SPACING,
-                        value);
+    case EE_TIMERS_BASE ... TIMERS_END:
+        ee_timers_write(&ps2->timers, (address - EE_TIMERS_BASE) / EE_TIMER_SPACING,
+                        address % EE_TIMER_SPACING, value);
         break;
     case IPU_REGISTERS ... IPU_END: ipu_write(ps2->ipu, address - IPU_REGISTERS, value); break;
     case GIF_CTRL ... GIF_END: return gif_write(&ps2->gif, address, value);

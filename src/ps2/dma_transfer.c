@@ -20,23 +20,23 @@ enum {
     VU_WINDOW_SIZE = 0x10000,
 };
 
-#define PCR_PRIORITY_ENABLE 0x80000000u
+enum { PCE_DISABLE_PRIORITY = 2, PCE_ENABLE_PRIORITY };
 
 enum { NO_CHANNEL = DMA_CHANNEL_COUNT, STACK_DEPTH = 2, DATA_CACHE_QUADWORDS = 8 * KIB / 16 };
 
 static unsigned mfifo_drain(const struct dmac *dmac) {
     static const u8 channels[] = {NO_CHANNEL, NO_CHANNEL, DMA_VIF1, DMA_GIF};
-    return channels[bits(dmac->ctrl, 2, 2)];
+    return channels[bits(dmac->ctrl, D_CTRL_MFD)];
 }
 
 static unsigned stall_source(const struct dmac *dmac) {
     static const u8 channels[] = {NO_CHANNEL, DMA_SIF0, DMA_FROM_SCRATCHPAD, DMA_FROM_IPU};
-    return channels[bits(dmac->ctrl, 4, 2)];
+    return channels[bits(dmac->ctrl, D_CTRL_STS)];
 }
 
 static unsigned stall_drain(const struct dmac *dmac) {
     static const u8 channels[] = {NO_CHANNEL, DMA_VIF1, DMA_GIF, DMA_SIF1};
-    return channels[bits(dmac->ctrl, 6, 2)];
+    return channels[bits(dmac->ctrl, D_CTRL_STD)];
 }
 
 static bool is_chain(const struct dma_channel *channel) {
@@ -44,7 +44,7 @@ static bool is_chain(const struct dma_channel *channel) {
 }
 
 static enum dma_tag_id last_tag(const struct dma_channel *channel) {
-    return bits(channel->chcr, 28, 3);
+    return bits(channel->chcr, DMA_TAG_ID);
 }
 
 /* Only a channel whose device goes both ways looks at CHCR.DIR, and VIF1 has no destination chains. */
@@ -104,9 +104,9 @@ static void latch_tag(struct dmac *dmac, struct dma_channel *channel, quadword t
     channel->qwc = tag.u16[0];
     channel->last_packet = tag_interrupts(channel);
     channel->tags_read++;
-    u32 priority_control = bits(tag.u32[0], 26, 2);
-    if (priority_control == 2) dmac->pcr &= ~PCR_PRIORITY_ENABLE;
-    if (priority_control == 3) dmac->pcr |= PCR_PRIORITY_ENABLE;
+    u32 priority_control = bits(tag.u32[0], DMA_TAG_PCE);
+    if (priority_control == PCE_DISABLE_PRIORITY) dmac->pcr &= ~PCR_PRIORITY_ENABLE;
+    if (priority_control == PCE_ENABLE_PRIORITY) dmac->pcr |= PCR_PRIORITY_ENABLE;
 }
 
 static bool data_follows_tag(enum dma_tag_id id) {
@@ -233,14 +233,15 @@ static u32 write_memory(struct dmac *dmac, enum dma_channel_id id, u32 *count) {
 /* Adds what it moved to `cycles`. False when the channel stalls. */
 static bool move_data(struct dmac *dmac, enum dma_channel_id id, u32 *cycles) {
     struct dma_channel *channel = &dmac->channels[id];
-    u32 stride = id >= DMA_FROM_SCRATCHPAD && channel->chcr & CHCR_INTERLEAVE ? bits(dmac->sqwc, 16, 8) : 0;
+    u32 stride =
+        id >= DMA_FROM_SCRATCHPAD && channel->chcr & CHCR_INTERLEAVE ? bits(dmac->sqwc, D_SQWC_TQWC) : 0;
     u32 count = MIN(channel->qwc, BURST_CYCLES - *cycles);
     if (stride > channel->interleaved) count = MIN(count, stride - channel->interleaved);
     u32 moved = reads_memory(channel) ? read_memory(dmac, id, &count) : write_memory(dmac, id, &count);
     channel->qwc -= moved;
     *cycles += moved;
     if (stride && (channel->interleaved += moved) >= stride) {
-        channel->madr += bits(dmac->sqwc, 0, 8) * 16;
+        channel->madr += bits(dmac->sqwc, D_SQWC_SQWC) * 16;
         channel->interleaved = 0;
     }
     return moved && moved == count;

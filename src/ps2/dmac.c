@@ -49,7 +49,7 @@ static void signal_cpu(struct dmac *dmac) {
 /* The channels that ask for the bus and may have it. */
 static u32 contenders(const struct dmac *dmac) {
     if (!(dmac->ctrl & D_CTRL_ENABLE) || dmac->enable & D_ENABLE_SUSPEND) return 0;
-    return bit(dmac->pcr, 31) ? dmac->requests & dmac->pcr >> 16 : dmac->requests;
+    return dmac->pcr & PCR_PRIORITY_ENABLE ? dmac->requests & dmac->pcr >> 16 : dmac->requests;
 }
 
 static void plan(struct dmac *dmac, u64 earliest) {
@@ -90,7 +90,7 @@ static enum dma_channel_id choose_channel(const struct dmac *dmac, u32 asking) {
 
 static u64 burst_duration(const struct dmac *dmac, const struct dma_channel *channel, u32 bus_cycles) {
     if (dmac->host->settings.timing == TIMING_FAST && channel->bus_cycles < INSTANT_BUS_CYCLES) return 0;
-    u32 release_cycles = dmac->ctrl & CTRL_CYCLE_STEALING ? 8u << MIN(bits(dmac->ctrl, 8, 3), 5) : 0;
+    u32 release_cycles = dmac->ctrl & CTRL_CYCLE_STEALING ? 8u << MIN(bits(dmac->ctrl, D_CTRL_RCYC), 5) : 0;
     return (u64)(bus_cycles + bus_cycles / SLICE_CYCLES * release_cycles) * EE_CYCLES_PER_BUS_CYCLE;
 }
 

@@ -27,8 +27,6 @@ enum {
     STAT_FIFO_COUNT_SHIFT = 24,
 };
 
-enum { TAG_PACKED, TAG_REGLIST };
-
 enum {
     NO_PATH = GIF_PATH_COUNT,
     FIFO_SIZE = 16,
@@ -42,18 +40,18 @@ enum {
 };
 
 static u32 tag_loops(quadword tag) {
-    return bits(tag.u64[0], 0, 15);
+    return bits(tag.u64[0], GIF_TAG_NLOOP);
 }
 
 static bool tag_ends_packet(quadword tag) {
-    return bit(tag.u64[0], 15);
+    return bits(tag.u64[0], GIF_TAG_EOP);
 }
 
 static u32 tag_data_quadwords(quadword tag) {
-    u32 registers = ((bits(tag.u64[0], 60, 4) - 1) & 15) + 1;
-    switch (bits(tag.u64[0], 58, 2)) {
-    case TAG_PACKED: return tag_loops(tag) * registers;
-    case TAG_REGLIST: return (tag_loops(tag) * registers + 1) / 2;
+    u32 registers = gif_tag_registers(tag.u64[0]);
+    switch (bits(tag.u64[0], GIF_TAG_FLG)) {
+    case GIF_PACKED: return tag_loops(tag) * registers;
+    case GIF_REGLIST: return (tag_loops(tag) * registers + 1) / 2;
     default: return tag_loops(tag);
     }
 }

@@ -3,8 +3,6 @@
 #include "cpu/mips/polling.h"
 #include "src/ps2/ipu/ipu.h"
 
-enum { IPU_CTRL = 0x10, IPU_CTRL_RESET = 1 << 30 };
-
 static void drive_intc_line(void *context, bool level) {
     r5900_set_interrupt(context, R5900_INTERRUPT_INTC, level);
 }
@@ -63,7 +61,7 @@ static bool create_ipu(struct ps2 *ps2, tw_error *error) {
 }
 
 void ps2_reset_ipu(struct ps2 *ps2) {
-    ipu_write(ps2->ipu, IPU_CTRL, IPU_CTRL_RESET);
+    ipu_reset(ps2->ipu);
 }
 
 /* The console lets the IOP catch up whenever the EE stops for an event, so this one need do nothing. */
@@ -103,7 +101,7 @@ static void wire_controllers(struct ps2 *ps2) {
     ps2->gif =
         (struct gif){.host = host, .clock = clock, .dmac = &ps2->dmac, .gs = ps2->gs, .core = ps2->core};
     gif_init(&ps2->gif);
-    ps2->sif = (struct sif){.host = host, .clock = clock, .dmac = &ps2->dmac, .ee_ram = &ps2->ram};
+    ps2->sif = (struct sif){.clock = clock, .dmac = &ps2->dmac, .ee_ram = &ps2->ram};
     ps2->sif.iop_turn = scheduler_declare(clock, "IOP's turn", give_iop_its_turn, NULL);
     sif_init(&ps2->sif);
     ps2->video = (struct video){
@@ -154,6 +152,4 @@ void ps2_state(struct ps2 *ps2, struct state *state) {
     state_section(state, "ee board", 1);
     STATE_FIELD(state, ps2->latches);
     STATE_FIELD(state, ps2->polled_loop);
-    /* Without its next field a machine would never finish a frame. */
-    state_check(state, is_scheduled(&ps2->clock, ps2->video.field_event), "video event");
 }

@@ -1,8 +1,7 @@
 #include "src/ps2/sif.h"
 
-#include "src/ps2/dmac.h"
-
 #include "src/ps2/clocks.h"
+#include "src/ps2/dmac.h"
 
 enum { HEADER_ADDRESS_MASK = 0x00fffffc, HEADER_WORDS_MASK = 0x000fffff };
 

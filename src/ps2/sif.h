@@ -4,9 +4,9 @@
 
 #include "src/base/host.h"
 #include "src/base/scheduler.h"
+#include "src/ps2/queue.h"
 
 struct dmac;
-#include "src/ps2/queue.h"
 
 /* At 0x1000f200 on the EE and 0x1d000000 on the IOP, 16 bytes apart. */
 enum sif_register { SIF_MSCOM, SIF_SMCOM, SIF_MSFLAG, SIF_SMFLAG, SIF_CTRL, SIF_BD6 = 6, SIF_REGISTER_COUNT };
@@ -32,7 +32,6 @@ struct sif_peer {
 };
 
 struct sif {
-    struct host *host;
     struct scheduler *clock; /* the EE's */
     struct dmac *dmac;
     struct ram *iop_ram; /* set by the IOP's board */
@@ -50,7 +49,7 @@ struct sif {
     u32 to_iop_header, to_iop_size, to_iop_done;
 };
 
-/* The caller has filled in the host, clock, DMAC, EE RAM and event. */
+/* The caller has filled in the clock, DMAC, EE RAM and event. */
 void sif_init(struct sif *sif);
 void sif_free(struct sif *sif);
 

@@ -4,7 +4,6 @@
 #include "src/ps2/ps2.h"
 
 enum { STCYCL_4_4 = 0x01000404 };
-enum { VIF_FBRST = 0x10, FBRST_RESET = 1, VU_FBRST = 28, VU0_RESET = 1 << 1, VU1_RESET = 1 << 9 };
 
 static void vif_interrupts(void *context) {
     struct vector_path *path = context;
@@ -109,7 +108,7 @@ bool vector_path_connect(struct vector_path *path, tw_error *error) {
 }
 
 void vector_path_write(struct vector_path *path, u32 offset, u32 value) {
-    if (offset == VIF_FBRST && value & FBRST_RESET) {
+    if (offset == VIF_FBRST && value & VIF_FBRST_RESET) {
         queue_clear(&path->stores);
         if (path->index == 1) gif_abandon_direct(gif_of(path));
     }
@@ -117,15 +116,12 @@ void vector_path_write(struct vector_path *path, u32 offset, u32 value) {
 }
 
 void vector_path_reset_vif(struct vector_path *path) {
-    vector_path_write(path, VIF_FBRST, FBRST_RESET);
+    vector_path_write(path, VIF_FBRST, VIF_FBRST_RESET);
     feed_quadwords(path, &(quadword){.u32 = {STCYCL_4_4}}, 1);
 }
 
-/* VU0's control register resets either unit. */
 void vector_path_reset_unit(struct vector_path *path) {
-    struct ps2 *ps2 = path->ps2;
-    vu_macro_write_control(ps2->vectors[0].vu, VU_FBRST, false, ps2->clock.now,
-                           path->index ? VU1_RESET : VU0_RESET);
+    vu_macro_reset(path->ps2->vectors[0].vu, path->index, path->ps2->clock.now);
 }
 
 void vector_path_write_fifo(struct vector_path *path, const quadword *value) {

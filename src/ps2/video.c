@@ -1,8 +1,9 @@
 #include "src/ps2/video.h"
 
+#include "gs/registers.h"
 #include "src/ps2/clocks.h"
 
-enum { TICKS_PER_CYCLE = 1000, CSR_HSINT = 1 << 2 };
+enum { TICKS_PER_CYCLE = 1000 };
 
 /* Measured on a console, in any standard-definition mode: 3,080 of a line's 18,876 cycles. */
 enum { LINE_BLANK_THOUSANDTHS = 163 };

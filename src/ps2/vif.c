@@ -8,7 +8,6 @@ enum {
 
 enum vif_register {
     VIF_STAT = 0x00,
-    VIF_FBRST = 0x10,
     VIF_ERR = 0x20,
     VIF_MARK = 0x30,
     VIF_CYCLE = 0x40,
@@ -27,13 +26,7 @@ enum vif_register {
     VIF_END = 0x180,
 };
 
-enum {
-    FBRST_RESET = 1,
-    FBRST_FORCE_BREAK = 2,
-    FBRST_STOP = 4,
-    FBRST_CANCEL_STALL = 8,
-    STAT_COUNT_SHIFT = 24
-};
+enum { FBRST_FORCE_BREAK = 2, FBRST_STOP = 4, FBRST_CANCEL_STALL = 8, STAT_COUNT_SHIFT = 24 };
 
 void vif_drive_vu1(struct vif *vif) {
     struct vu *vu = vif->vu;
@@ -133,15 +126,15 @@ void vif_destroy(struct vif *vif) {
     free(vif);
 }
 
-bool vif_is_reversed(const struct vif *vif) {
+/* STAT.FDR: the FIFO runs from the GS to the EE, and the board moves that data itself. */
+static bool is_reversed(const struct vif *vif) {
     return vif->progress.stat & STAT_REVERSED;
 }
 
 static u32 read_stat(const struct vif *vif) {
     const struct vif_progress *progress = &vif->progress;
-    u32 count = vif_is_reversed(vif)
-                    ? vif->ports.download_size(vif->ports.context)
-                    : progress->fifo_count - MIN(progress->fifo_count, (u32)VIF_PIPELINE_SIZE);
+    u32 count = is_reversed(vif) ? vif->ports.download_size(vif->ports.context)
+                                 : progress->fifo_count - MIN(progress->fifo_count, (u32)VIF_PIPELINE_SIZE);
     bool held = progress->fifo_count || progress->stat & (STAT_WAITS_FOR_VU | STAT_WAITS_FOR_GIF);
     u32 phase = held ? STAT_DECODING : progress->busy ? STAT_WAITS_FOR_DATA : 0;
     return progress->stat | phase | MIN(count, fifo_size(vif)) << STAT_COUNT_SHIFT;
@@ -177,7 +170,7 @@ u32 vif_read(struct vif *vif, u32 offset) {
 }
 
 static void write_fbrst(struct vif *vif, u32 value) {
-    if (value & FBRST_RESET) {
+    if (value & VIF_FBRST_RESET) {
         vif->progress = (struct vif_progress){0};
         /* CYCLE stays: programs that reset the VIF and never set it rely on the kernel's value. */
         vif->unpacking.mode = vif->unpacking.mask = 0;
@@ -215,7 +208,7 @@ void vif_state(struct vif *vif, struct state *state) {
                               &progress->itops, &progress->itop, &progress->base, &progress->offset,
                               &progress->tops,  &progress->top};
     for (unsigned i = 0; i < COUNT_OF(registers); i++) STATE_FIELD(state, *registers[i]);
-    if (!state_check(state, vif->index == 1 || !vif_is_reversed(vif), "a reversed VIF0")) progress->stat = 0;
+    if (!state_check(state, vif->index == 1 || !is_reversed(vif), "a reversed VIF0")) progress->stat = 0;
 
     STATE_FIELD(state, progress->busy);
     STATE_FIELD(state, progress->received);

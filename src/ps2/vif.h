@@ -5,6 +5,9 @@
 #include "cpu/vu/vu.h"
 #include "src/base/scheduler.h"
 
+/* The one register that the board must know: a reset also clears what the board holds for the VIF. */
+enum { VIF_FBRST = 0x10, VIF_FBRST_RESET = 1 };
+
 enum gif_path_bit { GIF_PATH1_BIT = 1, GIF_PATH2_BIT = 2, GIF_PATH3_BIT = 4 };
 
 /* Installed by the board. None of them may call back into the VIF, except `ready` and `vif_wake`. */
@@ -42,8 +45,6 @@ void vif_state(struct vif *vif, struct state *state);
 size_t vif_feed(struct vif *vif, const u32 *words, size_t count);
 /* A GIF path has finished or been released. Cheap, and safe at any time: it only sets an event. */
 void vif_wake(struct vif *vif);
-/* STAT.FDR: the FIFO runs from the GS to the EE, and the board moves that data itself. */
-bool vif_is_reversed(const struct vif *vif);
 
 /* `offset` is from 0x10003800 or 0x10003c00. */
 u32 vif_read(struct vif *vif, u32 offset);

@@ -129,6 +129,10 @@ void ipu_write(struct ipu *ipu, u32 offset, u32 value) {
     work_and_schedule(ipu);
 }
 
+void ipu_reset(struct ipu *ipu) {
+    ipu_write(ipu, IPU_CTRL, CTRL_RESET);
+}
+
 void ipu_state(struct ipu *ipu, struct state *state) {
     state_section(state, "IPU", 1);
     STATE_FIELD(state, ipu->ctrl);

@@ -24,7 +24,7 @@ enum {
 };
 enum { STMASK = 0x20, STROW = 0x30, STCOL, MPG = 0x4a, DIRECT = 0x50, INTERRUPTS = 0x80 };
 enum { S_8 = 2, V3_16 = 9, V4_32 = 12, MASKED = 0x10, UNSIGNED = 0x4000, ADD_TOPS = 0x8000 };
-enum { VIF_STAT = 0, VIF_FBRST = 0x10, VIF_ERR = 0x20, VIF_MARK = 0x30, VIF_NUM = 0x60, VIF_ROW = 0x100 };
+enum { VIF_STAT = 0, VIF_ERR = 0x20, VIF_MARK = 0x30, VIF_NUM = 0x60, VIF_ROW = 0x100 };
 
 struct rig {
     struct units *units;
