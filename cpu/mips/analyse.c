@@ -37,6 +37,7 @@ struct instruction_facts mips_classify(enum core_kind kind, u32 address, u32 wor
         .is_likely = row->flags & LIKELY_BRANCH,
         .target =
             row->branch && row->branch != BRANCH_REGISTER ? mips_branch_target(&decoded, address + 4) : 0,
+        .uses_coprocessor = row->needs || is_cop0(word),
         .reads = decoded.registers_read | (row->flags & MERGES ? decoded.registers_written : 0),
         .writes = decoded.registers_written,
         .float_reads = float_registers_in(&decoded.reads),

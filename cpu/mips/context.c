@@ -28,8 +28,9 @@ void mips_save_context(struct mips *cpu, struct mips_context *context) {
     context->at_check_point = cpu->at_check_point;
 }
 
-static bool is_sound(const struct pipeline *pipeline) {
-    bool sound = pipeline->count <= PENDING_CAPACITY && pipeline->delayed_load < RESOURCE_F0;
+static bool is_sound(const struct mips *cpu, const struct pipeline *pipeline) {
+    unsigned last_delayed = cpu->model->delays_loads ? REG_RA : REG_ZERO;
+    bool sound = pipeline->count <= PENDING_CAPACITY && pipeline->delayed_load <= last_delayed;
     for (unsigned i = 0; sound && i < pipeline->count; i++)
         sound =
             pipeline->pending[i].resource < RESOURCE_COUNT && pipeline->pending[i].cause < STALL_CAUSE_COUNT;
@@ -49,7 +50,7 @@ void mips_load_context(struct mips *cpu, const struct mips_context *context) {
         cpu->position.slot = context->slot;
     if (context->slot == IN_TAKEN_SLOT) cpu->position.next = context->next;
     code_make_room(cpu);
-    if (is_sound(&context->pipeline))
+    if (is_sound(cpu, &context->pipeline))
         cpu->position.pipeline = code_intern_pipeline(&cpu->code, &context->pipeline);
 }
 
@@ -71,6 +72,6 @@ void mips_state(struct mips *cpu, struct state *state) {
     STATE_FIELD(state, cpu->core.instructions);
     STATE_FIELD(state, cpu->core.waiting);
     if (!state->loading) return;
-    state_check(state, is_sound(&context.pipeline), "pipeline");
+    state_check(state, is_sound(cpu, &context.pipeline), "pipeline");
     mips_load_context(cpu, &context);
 }

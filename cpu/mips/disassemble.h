@@ -32,6 +32,7 @@ struct instruction_facts {
     bool has_delay_slot;
     bool is_likely; /* the delay slot runs only if the branch is taken */
     u32 target;
+    bool uses_coprocessor;
 
     u32 reads, writes;             /* a bit for each general register but zero */
     u32 float_reads, float_writes; /* a bit for each FPU register */

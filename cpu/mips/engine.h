@@ -30,6 +30,11 @@ struct fault {
     bool is_refill;       /* no TLB entry matched */
 };
 
+/* A fault's fields of Cause. */
+static inline u32 fault_cause(const struct fault *fault) {
+    return fault->exception << CAUSE_EXCEPTION_SHIFT | fault->coprocessor << CAUSE_COPROCESSOR_SHIFT;
+}
+
 /* What makes an engine one CPU or the other. The timing routines run under TIMING_FAITHFUL only. */
 struct mips_model {
     const struct instruction *instructions;

@@ -20,11 +20,13 @@ enum mips_exception {
     EXCEPTION_TRAP = 13,
 };
 
+enum { CAUSE_EXCEPTION_SHIFT = 2, CAUSE_COPROCESSOR_SHIFT = 28 };
+
 /* EPC is then the address of the branch before the instruction at fault. */
 #define CAUSE_IN_DELAY_SLOT 0x80000000u
 
 static inline enum mips_exception mips_exception_of(u32 cause) {
-    return bits(cause, 2, 5);
+    return bits(cause, CAUSE_EXCEPTION_SHIFT, 5);
 }
 
 /* Whether BadVAddr holds the address at fault. A bus error sets it too, unlike the console's. */

@@ -5,7 +5,6 @@ enum {
     SHORTEST_WAIT = 64,
     USUAL_WAIT = 4096,
     LONGEST_WAIT = 1 << 16,
-    OPCODE_COP0 = 0x10
 };
 
 bool idle_can_repeat(const struct mips *cpu, const struct decoded *decoded) {
@@ -17,7 +16,7 @@ bool idle_can_repeat(const struct mips *cpu, const struct decoded *decoded) {
     case COST_MULTIPLY:
     case COST_DIVIDE:
     case COST_FROM_SPECIAL: return cpu->core.kind == CORE_R5900; /* the R3000's unit goes by the clock */
-    default: return decoded->word >> 26 != OPCODE_COP0 || row->branch;
+    default: return !is_cop0(decoded->word) || row->branch;
     }
 }
 

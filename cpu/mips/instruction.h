@@ -168,6 +168,10 @@ u32 mips_branch_target(const struct decoded *decoded, u32 slot_address);
 /* Whether a branch's operands settle that it is taken, as those of `b` and `bal` do. */
 bool mips_always_branches(const struct decoded *decoded);
 
+static inline bool is_cop0(u32 word) {
+    return bits(word, 26, 6) == 0x10;
+}
+
 static inline u32 field_rs(u32 word) {
     return bits(word, 21, 5);
 }

@@ -21,6 +21,8 @@ libcore_la_SOURCES += \
 	cpu/mips/pages.c \
 	cpu/mips/pages.h \
 	cpu/mips/pipeline.h \
+	cpu/mips/polling.c \
+	cpu/mips/polling.h \
 	cpu/mips/run.c \
 	cpu/mips/translate.c \
 	cpu/mips/translate.h
@@ -45,5 +47,3 @@ unit_tests_SOURCES += \
 	tests/unit/mips/reference_r5900.c \
 	tests/unit/mips/system.c \
 	tests/unit/mips/timing.c
-
-libcore_la_SOURCES += cpu/mips/polling.c cpu/mips/polling.h

@@ -8,6 +8,11 @@
 #include "cpu/mips/code_cache.h"
 #include "cpu/mips/core.h"
 
+#define KSEG0 0x80000000u
+#define KSEG1 0xa0000000u
+#define KSEG2 0xc0000000u
+#define SEGMENT_OFFSET 0x1fffffffu
+
 enum caching { CACHED, UNCACHED, UNCACHED_ACCELERATED, ON_CHIP };
 
 enum { NO_REGION = 7 };

@@ -1,20 +1,8 @@
 #include "cpu/mips/polling.h"
 
+#include "cpu/mips/disassemble.h"
+
 enum { LONGEST_LOOP = 40 * 4 };
-enum {
-    SPECIAL,
-    REGIMM,
-    JUMP,
-    CALL,
-    BEQ,
-    LAST_BRANCH = 7,
-    LUI = 15,
-    FIRST_LOAD = 32,
-    FIRST_STORE = 40,
-    LAST_STORE = 47
-};
-enum { BEQL = 20, BGTZL = 23, LW = 35, LD = 55, SD = 63 };
-enum { JR = 8, JALR };
 
 struct loop {
     u32 written;  /* registers that it changes */
@@ -22,63 +10,46 @@ struct loop {
     bool polls, works;
 };
 
-/* The R5900's likely branches, LD and SD count as the R3000 instructions that they resemble. */
-static u32 simplify(u32 word) {
-    u32 opcode = word >> 26;
-    if (opcode >= BEQL && opcode <= BGTZL) opcode -= BEQL - BEQ;
-    if (opcode == LD || opcode == SD) opcode -= LD - LW;
-    return opcode << 26 | bits(word, 0, 26);
-}
-
-static u32 word_at(struct core *core, u32 address) {
+/* An address with no memory behind it counts as a NOP. */
+static struct instruction_facts facts_at(struct core *core, u32 address) {
     struct ram_location place = core->ops->locate(core, address & ~3u);
-    return place.ram ? simplify(load_u32(ram_read(place.ram, place.offset, 4, ACTOR_TOOL))) : 0;
+    u32 word = place.ram ? load_u32(ram_read(place.ram, place.offset, 4, ACTOR_TOOL)) : 0;
+    return mips_classify(core->kind, address, word);
 }
 
-static bool is_branch(u32 word) {
-    return word >> 26 == REGIMM || (word >> 26 >= BEQ && word >> 26 <= LAST_BRANCH);
+static bool has_target(const struct instruction_facts *facts) {
+    return facts->flow == FLOW_BRANCH || facts->flow == FLOW_JUMP;
 }
 
-static bool is_special(u32 word, unsigned function) {
-    return word >> 26 == SPECIAL && bits(word, 0, 6) == function;
+static bool always_jumps(struct core *core, u32 address) {
+    enum instruction_flow flow = facts_at(core, address).flow;
+    return flow == FLOW_JUMP || flow == FLOW_JUMP_REGISTER;
 }
 
-static bool always_jumps(u32 word) {
-    return word >> 26 == JUMP || is_special(word, JR) || word >> 16 == BEQ << 10;
-}
-
-/* Or, if the instruction goes nowhere that can be told, the address after it. */
-static u32 target_of(u32 word, u32 address) {
-    if (word >> 26 == JUMP) return (address & 0xf0000000) | bits(word, 0, 26) * 4;
-    return address + 4 + (is_branch(word) ? (u32)(s16)word * 4 : 0);
-}
-
-static void examine(struct loop *loop, u32 word) {
-    unsigned opcode = word >> 26, base = bits(word, 21, 5);
-    if (opcode == CALL || is_special(word, JALR) || (opcode > LUI && opcode < FIRST_LOAD) ||
-        opcode > LAST_STORE) {
+static void examine(struct loop *loop, struct instruction_facts facts) {
+    if (facts.flow == FLOW_CALL || facts.flow == FLOW_CALL_REGISTER || facts.flow == FLOW_EXCEPTION ||
+        facts.uses_coprocessor) {
         loop->works = true;
-    } else if (opcode >= FIRST_LOAD && base != REG_SP && base != REG_FP) {
-        bool is_poll = opcode < FIRST_STORE && bit(~loop->written | loop->constant, base);
+    } else if ((facts.is_load || facts.is_store) && facts.base != REG_SP && facts.base != REG_FP) {
+        bool is_poll = facts.is_load && bit(~loop->written | loop->constant, facts.base);
         *(is_poll ? &loop->polls : &loop->works) = true;
     }
-    if (opcode >= FIRST_STORE || (opcode != SPECIAL && opcode <= LAST_BRANCH)) return;
-    u32 result = 1u << bits(word, opcode == SPECIAL ? 11 : 16, 5) & ~1u;
-    bool is_constant = opcode == LUI || (opcode != SPECIAL && bit(loop->constant, base));
-    loop->written |= result;
-    loop->constant = is_constant ? loop->constant | result : loop->constant & ~result;
+    bool forms_address = facts.adds_immediate || facts.ors_immediate || facts.is_load;
+    bool is_constant = forms_address && !(facts.reads & ~loop->constant);
+    loop->written |= facts.writes;
+    loop->constant = is_constant ? loop->constant | facts.writes : loop->constant & ~facts.writes;
 }
 
 /* Passes over any part that a branch skips and that ends by leaving: what the loop does on a time-out. */
 static void examine_body(struct core *core, struct loop *loop, u32 start, u32 end) {
-    loop->constant = 0;
     for (u32 offset = 0; offset <= end - start + 4; offset += 4) {
-        u32 address = start + offset, word = word_at(core, address), target = target_of(word, address);
-        examine(loop, word);
-        if (is_branch(word) && target > address + 8 && target <= end &&
-            always_jumps(word_at(core, target - 8))) {
-            examine(loop, word_at(core, address + 4));
-            offset = target - 4 - start;
+        u32 address = start + offset;
+        struct instruction_facts facts = facts_at(core, address);
+        examine(loop, facts);
+        if (has_target(&facts) && facts.target > address + 8 && facts.target <= end &&
+            always_jumps(core, facts.target - 8)) {
+            examine(loop, facts_at(core, address + 4));
+            offset = facts.target - 4 - start;
         }
     }
 }
@@ -86,8 +57,9 @@ static void examine_body(struct core *core, struct loop *loop, u32 start, u32 en
 u32 polling_loop_at(struct core *core) {
     u32 pc = core_get32(core, REG_PC);
     for (u32 end = pc; end - pc < LONGEST_LOOP; end += 4) {
-        u32 start = target_of(word_at(core, end), end);
-        if (start > pc || end - start > LONGEST_LOOP) continue;
+        struct instruction_facts last = facts_at(core, end);
+        u32 start = last.target;
+        if (!has_target(&last) || start > pc || end - start > LONGEST_LOOP) continue;
         /* The first pass finds which registers change. */
         struct loop loop = {0};
         examine_body(core, &loop, start, end);

@@ -6,8 +6,6 @@ enum {
     INTERRUPT_LINES = 0xff00,
     USABLE_SHIFT = 28,
     MISSING_REGISTERS = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 4 | 1 << 10, /* a TLB's */
-    CAUSE_EXCEPTION_SHIFT = 2,
-    CAUSE_COPROCESSOR_SHIFT = 28,
     CAUSE_BRANCH_TAKEN = 1 << 30,
     DEBUG_TRAPS_ENABLED = 1 << 23,
 };
@@ -45,8 +43,7 @@ void r3000_raise(struct mips *mips, const struct fault *fault) {
     const struct position *at = &mips->position;
     u32 *cop0 = cpu->cop0, status = cop0[R3000_STATUS];
     if (mips_exception_has_address(fault->exception)) cop0[R3000_BAD_VADDR] = fault->address;
-    cop0[R3000_CAUSE] = (cop0[R3000_CAUSE] & INTERRUPT_LINES) | fault->exception << CAUSE_EXCEPTION_SHIFT |
-                        fault->coprocessor << CAUSE_COPROCESSOR_SHIFT;
+    cop0[R3000_CAUSE] = (cop0[R3000_CAUSE] & INTERRUPT_LINES) | fault_cause(fault);
     cop0[R3000_EPC] = at->pc;
     if (at->slot != NOT_IN_SLOT) {
         cop0[R3000_EPC] -= 4;

@@ -10,7 +10,7 @@ enum { INSTRUCTION_CACHE_WORDS = 1024, FETCH_LINE_SIZE = 16 };
 
 #define CACHE_CONTROL_ADDRESS 0xfffe0130u
 
-enum cache_control { CACHE_TAG_TEST = 1 << 2, CACHE_INSTRUCTIONS_ENABLED = 1 << 11 };
+enum cache_control { CACHE_INSTRUCTIONS_ENABLED = 1 << 11 };
 
 /* Whole times of a load whose result is not needed at once. docs/timing.md gives the sources. */
 enum memory_cycles {

@@ -2,11 +2,6 @@
 #include "cpu/gte/gte.h"
 #include "cpu/r3000/cpu.h"
 
-#define KSEG0 0x80000000u
-#define KSEG1 0xa0000000u
-#define KSEG2 0xc0000000u
-#define SEGMENT_OFFSET 0x1fffffffu
-
 enum {
     RAM_SPAN = 8 * MIB,
     PLAYSTATION_ID = 0x02,

@@ -4,10 +4,9 @@
 enum {
     PROCESSOR_ID = 0x2e20,
     CONFIG_AT_START = 0x73443,
-    CAUSE_EXCEPTION_SHIFT = 2,
-    CAUSE_COPROCESSOR_SHIFT = 28,
     CAUSE_REPLACED = 0x3000007c,
     INTERRUPT_LINES = R5900_INTERRUPT_INTC | R5900_INTERRUPT_DMAC | R5900_INTERRUPT_TIMER,
+    TLB_INDEX_MASK = 0x3f,
     CONTEXT_BAD_PAGE_PAIR = 0x007ffff0,
 };
 
@@ -108,9 +107,7 @@ void r5900_raise(struct mips *mips, const struct fault *fault) {
     u32 *cop0 = cpu->cop0, status = cop0[R5900_STATUS];
     u32 vector = fault->exception == EXCEPTION_INTERRUPT ? R5900_VECTOR_INTERRUPT : R5900_VECTOR_COMMON;
     if (mips_exception_has_address(fault->exception)) note_bad_address(cop0, fault);
-    cop0[R5900_CAUSE] = (cop0[R5900_CAUSE] & ~(u32)CAUSE_REPLACED) |
-                        fault->exception << CAUSE_EXCEPTION_SHIFT |
-                        fault->coprocessor << CAUSE_COPROCESSOR_SHIFT;
+    cop0[R5900_CAUSE] = (cop0[R5900_CAUSE] & ~(u32)CAUSE_REPLACED) | fault_cause(fault);
     if (!(status & R5900_STATUS_EXL)) {
         bool in_slot = mips->position.slot != NOT_IN_SLOT;
         cop0[R5900_EPC] = mips->position.pc - (in_slot ? 4 : 0);
@@ -159,7 +156,7 @@ static void enable_interrupts(struct r5900 *cpu, bool enable) {
 }
 
 static void read_tlb_entry(struct r5900 *cpu) {
-    struct r5900_tlb_entry entry = r5900_read_tlb(cpu, cpu->cop0[R5900_INDEX] & 0x3f);
+    struct r5900_tlb_entry entry = r5900_read_tlb(cpu, cpu->cop0[R5900_INDEX] & TLB_INDEX_MASK);
     cpu->cop0[R5900_PAGE_MASK] = entry.page_mask;
     cpu->cop0[R5900_ENTRY_LO0] = entry.entry_lo[0];
     cpu->cop0[R5900_ENTRY_LO1] = entry.entry_lo[1];
@@ -168,7 +165,7 @@ static void read_tlb_entry(struct r5900 *cpu) {
 
 static void write_tlb_entry(struct r5900 *cpu, u32 index) {
     const u32 *cop0 = cpu->cop0;
-    r5900_write_tlb(cpu, index & 0x3f,
+    r5900_write_tlb(cpu, index & TLB_INDEX_MASK,
                     (struct r5900_tlb_entry){cop0[R5900_PAGE_MASK],
                                              cop0[R5900_ENTRY_HI],
                                              {cop0[R5900_ENTRY_LO0], cop0[R5900_ENTRY_LO1]}});

@@ -6,8 +6,6 @@
 
 #include "cpu/mips/core.h"
 
-#define R5900_HZ 294912000u
-
 /* With Status.BEV and Status.DEV clear. */
 #define R5900_VECTOR_TLB_REFILL 0x80000000u
 #define R5900_VECTOR_COUNTER 0x80000080u

@@ -1,10 +1,6 @@
 /* Virtual addresses. */
 #include "cpu/r5900/cpu.h"
 
-#define KSEG0 0x80000000u
-#define KSEG1 0xa0000000u
-#define KSEG2 0xc0000000u
-#define SEGMENT_OFFSET 0x1fffffffu
 #define ENTRY_LO_SCRATCHPAD 0x80000000u
 #define PAGE_MASK_BITS 0x01ffe000u
 

@@ -53,7 +53,6 @@ enum vu_activity {
     VU_IDLE,
     VU_RUNNING,
     VU_KICKING, /* at an XGKICK, until `vu_kick_taken` */
-    VU_ACTIVITY_COUNT,
 };
 
 /* For `vu_start`: go on after the last program's end, as MSCNT does. */

@@ -1,4 +1,5 @@
 /* Idle loops: skipped where nothing can tell, and run in full where something could. */
+#include "cpu/mips/polling.h"
 #include "tests/unit/mips/coverage.h"
 
 enum { FLAG_CYCLE = 400007, TICK_CYCLES = 30011, UNSTEADY_WORD = BOARD_DEVICE_WORDS / 2 };
@@ -121,5 +122,17 @@ TEST_LOOP(an_isolated_loop_skips_to_the_limit, 2) {
     board_set_interrupt(board, true);
     EXPECT_EQ(board->core->ops->run(board->core), CORE_YIELD);
     EXPECT_EQ(board->core->instructions, 1000000000002);
+    board_destroy(board);
+}
+
+/* Compilers for the R5900 move registers with MMI instructions, and keep them on the stack with LQ. */
+TEST_LOOP(a_polling_loop_may_use_the_r5900s_own_instructions, 2) {
+    struct board *board = board_create(CORE_R5900, (struct settings){0});
+    PUT(board, "lq", REG_V1, 0, REG_SP);
+    PUT(board, "lq", REG_V0, 0, REG_A0);
+    PUT(board, "por", _i ? REG_A0 : REG_A1, REG_V0, REG_ZERO);
+    PUT(board, "bnel", REG_V0, REG_V1, -4);
+    board_put(board, NOP);
+    EXPECT_EQ(polling_loop_at(board->core), _i ? 0 : BOARD_CODE);
     board_destroy(board);
 }
