@@ -224,6 +224,35 @@ def test_trouble_is_named(twinstep, words, message):
     assert message in twinstep.report("run", write_program(*words), "--frames", 2, status=3)["stderr"]
 
 
+CALL_ADDRESS_ZERO = (0x0000F809, 0)
+SYSCALL_NO_FUNCTION = (0x24040000, 0x0000000C)
+
+
+@pytest.mark.parametrize("before", [(), SYSCALL_NO_FUNCTION])
+def test_a_call_through_a_null_pointer_is_a_crash(twinstep, before):
+    program = write_program(*before, *CALL_ADDRESS_ZERO, *FOR_EVER)
+    report = twinstep.report("run", program, "--frames", 2, status=3)
+    assert report["stop"] == "crashed"
+    assert f"null pointer (ra is 0x{0x80010008 + 4 * len(before):08x})" in report["stderr"]
+
+
+def test_so_is_one_in_an_exception_handler(tw):
+    element = 0x80010100
+    enqueue = (*load_immediate(5, element), *kernel_call(0xC0, 0x02))
+    machine = tw.Machine(write_program(*enqueue, *SYSCALL_NO_FUNCTION, *FOR_EVER))
+    machine.mem.write(element, code(0, 0, element + 16, 0, *CALL_ADDRESS_ZERO))
+    with pytest.raises(tw.GuestError, match=f"null pointer .ra is 0x{element + 24:08x}"):
+        machine.run(frames=2)
+
+
+def test_address_zero_reads_as_documented_and_may_hold_code(tw):
+    machine = tw.Machine(write_program(*CALL_ADDRESS_ZERO, *kernel_call(0xB0, 0x3D, ord("x")), *FOR_EVER))
+    assert machine.mem.read(0, 16) == code(3, 0x275A0C80, 0x03400008, 0)
+    machine.mem.write(0, code(0x03E00008, 0))
+    machine.run(frames=2)
+    assert machine.output == "x"
+
+
 def test_kernel_calls_are_logged(twinstep):
     program = write_program(*kernel_call(0xB0, 0x3D, ord("x")), *FOR_EVER)
     assert (

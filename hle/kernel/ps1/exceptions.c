@@ -37,6 +37,19 @@ void ps1_install_exception_handler(struct ps1_kernel *kernel) {
     ps1_store(kernel, PS1_EXCEPTION_HANDLER + GATE_OFFSET, MIPS_GATE(PS1_EXCEPTION_ENTRY));
 }
 
+/* The words at address 0 have to stay as games know them, and they jump to k0 plus the handler's address.
+ * On a console k0 holds where the last exception returned to, so no game can count on where that leads. */
+void ps1_trap_null_jumps(struct ps1_kernel *kernel) {
+    ps1_set(kernel, REG_K0, ps1_routine_address(PS1_NULL_JUMP) - PS1_EXCEPTION_HANDLER);
+}
+
+static u32 report_null_jump(struct ps1_kernel *kernel, const u32 *arguments) {
+    ps1_set(kernel, REG_PC, 0);
+    host_halt(kernel->host, HALT_CRASHED, NULL, "jump through a null pointer (ra is 0x%08x)",
+              ps1_get(kernel, REG_RA));
+    return ps1_get(kernel, REG_V0);
+}
+
 static u32 chain_head(struct ps1_kernel *kernel, u32 priority) {
     return ps1_load(kernel, PS1_CHAINS) + priority % CHAIN_COUNT * CHAIN_SIZE;
 }
@@ -123,6 +136,7 @@ static u32 enter_exception(struct ps1_kernel *kernel, const u32 *arguments) {
     ps1_save_thread(kernel, SAVED_BY_GUEST_CODE | 1u << REG_RA, ps1_get(kernel, REG_COP0 + R3000_EPC),
                     ps1_get(kernel, REG_COP0 + R3000_STATUS));
     ps1_set(kernel, REG_SP, PS1_EXCEPTION_STACK - 16);
+    ps1_trap_null_jumps(kernel);
     ps1_work(kernel, CONTEXT_CYCLES, 0);
     return visit(kernel, 0, ps1_load(kernel, chain_head(kernel, 0)));
 }
@@ -290,6 +304,7 @@ const struct ps1_routine ps1_exception_routines[] = {
     {PS1_C(0x0a), "ChangeClearRCnt", change_counter_clearing},
     {PS1_C(0x0c), "InitDefInt", enqueue_default_handler},
     {PS1_C(0x0d), "SetIrqAutoAck", change_line_clearing},
+    {PS1_NULL_JUMP, NULL, report_null_jump},
     {PS1_NEXT_HANDLER, NULL, next_handler},
     {PS1_AFTER_VERIFIER, NULL, after_verifier},
     {PS1_SYSCALL_VERIFIER, NULL, verify_syscall},

@@ -56,6 +56,7 @@ enum ps1_routine_number {
     PS1_AFTER_EXEC,
     PS1_AFTER_LOAD,
     PS1_PROGRAM_RETURNED,
+    PS1_NULL_JUMP,
     PS1_ROUTINE_COUNT,
 };
 
@@ -189,6 +190,8 @@ u32 ps1_allocate(struct ps1_kernel *kernel, struct ps1_heap *heap, u32 size);
 
 /* exceptions.c */
 void ps1_install_exception_handler(struct ps1_kernel *kernel);
+/* Wherever the original leaves rubbish in k0, this kernel leaves what turns a jump to 0 into a crash. */
+void ps1_trap_null_jumps(struct ps1_kernel *kernel);
 void ps1_install_chains(struct ps1_kernel *kernel);
 void ps1_set_pad_handler(struct ps1_kernel *kernel, bool installed);
 void ps1_enable_interrupts(struct ps1_kernel *kernel);

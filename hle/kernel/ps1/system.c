@@ -97,6 +97,7 @@ void ps1_install(struct ps1_kernel *kernel, u32 event_count, u32 thread_count, u
     /* Programs tell the region by the mode in which they find the GPU. */
     if (kernel->board->cd.region == 'E') ps1_write_port(kernel, PS1_GP1, SET_DISPLAY_MODE | GPU_MODE_PAL);
     ps1_set(kernel, REG_COP0 + R3000_STATUS, R3000_STATUS_CU2);
+    ps1_trap_null_jumps(kernel);
     ps1_set(kernel, REG_RA, ps1_routine_address(PS1_PROGRAM_RETURNED));
 }
 

@@ -26,7 +26,7 @@ u32 ps1_resume_thread(struct ps1_kernel *kernel) {
     if (!block) return 0;
     for (unsigned reg = REG_AT; reg < REGISTER_COUNT; reg++)
         ps1_set(kernel, reg, load_u32(block + TCB_REGISTERS + 4 * reg));
-    ps1_set(kernel, REG_K0, load_u32(block + TCB_PC));
+    ps1_trap_null_jumps(kernel);
     ps1_set(kernel, REG_HI, load_u32(block + TCB_HI));
     ps1_set(kernel, REG_LO, load_u32(block + TCB_LO));
     ps1_set(kernel, REG_COP0 + R3000_STATUS, load_u32(block + TCB_SR));
