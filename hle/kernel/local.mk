@@ -1,5 +1,8 @@
 libcore_la_SOURCES += \
-	hle/kernel/console.h
+	hle/kernel/console.h \
+	hle/kernel/format.c \
+	hle/kernel/format.h \
+	hle/kernel/instructions.h
 
 # The EE's kernel, and the PS2 as a whole.
 libcore_la_SOURCES += \
@@ -29,8 +32,6 @@ libcore_la_SOURCES += \
 
 # The PS1's kernel.
 libcore_la_SOURCES += \
-	hle/kernel/format.c \
-	hle/kernel/format.h \
 	hle/kernel/ps1/card_directory.c \
 	hle/kernel/ps1/card_directory.h \
 	hle/kernel/ps1/card_files.c \
@@ -45,13 +46,13 @@ libcore_la_SOURCES += \
 	hle/kernel/ps1/files.h \
 	hle/kernel/ps1/hardware.c \
 	hle/kernel/ps1/heap.c \
-	hle/kernel/ps1/instructions.h \
 	hle/kernel/ps1/kernel.h \
 	hle/kernel/ps1/layout.h \
 	hle/kernel/ps1/library.c \
 	hle/kernel/ps1/memory.c \
 	hle/kernel/ps1/pads.c \
 	hle/kernel/ps1/program.c \
+	hle/kernel/ps1/sorting.c \
 	hle/kernel/ps1/strings.c \
 	hle/kernel/ps1/system.c \
 	hle/kernel/ps1/terminal.c \

@@ -1,12 +1,8 @@
 #include "hle/kernel/ee/layout.h"
 
 #include "cpu/r5900/r5900.h"
+#include "hle/kernel/instructions.h"
 #include "src/ps2/intc.h"
-
-#define JR_RA 0x03e00008u
-#define BRANCH_TO_PREVIOUS 0x1000fffeu
-#define LUI_K0(address) (0x3c1a0000u | (address) >> 16)
-#define LW_K0(address) (0x8f5a0000u | ((address)&0xffff))
 
 enum { SET_TLB_REFILL_HANDLER = 0x0d, SET_INTERRUPT_HANDLER = 0x0f };
 
@@ -24,8 +20,8 @@ static void put(struct ram *ram, u32 address, u32 word) {
 
 /* Never executed: programs take a table's address from these two instructions' operands. */
 static void put_lookup(struct ram *ram, u32 upper_at, u32 lower_at, u32 table) {
-    put(ram, upper_at, LUI_K0(KSEG0 + table));
-    put(ram, lower_at, LW_K0(table));
+    put(ram, upper_at, MIPS_LUI(REG_K0, (KSEG0 + table) >> 16));
+    put(ram, lower_at, MIPS_LW(REG_K0, table, REG_K0));
 }
 
 static void fill_table(struct ram *ram, u32 table, u32 size, enum ee_gate gate) {
@@ -36,7 +32,7 @@ static void put_syscalls(struct ram *ram) {
     for (u32 number = 0; number < SYSCALL_COUNT; number++) {
         u32 stub = syscall_stub_address(number);
         put(ram, stub, MIPS_GATE(GATE_FIRST_SYSCALL + number));
-        put(ram, stub + 4, JR_RA);
+        put(ram, stub + 4, MIPS_JR(REG_RA));
         put(ram, KERNEL_SYSCALL_TABLE + number * 4, stub);
     }
     put_lookup(ram, KERNEL_TABLE_LOOKUP, KERNEL_TABLE_LOOKUP + 8, KERNEL_SYSCALL_TABLE);
@@ -52,7 +48,7 @@ void ee_layout_write_kernel(struct ram *ram) {
     put(ram, R5900_VECTOR_COMMON, MIPS_GATE(GATE_EXCEPTION_VECTOR));
     put(ram, R5900_VECTOR_INTERRUPT, MIPS_GATE(GATE_INTERRUPT_VECTOR));
     for (enum ee_gate gate = 0; gate < GATE_COUNT; gate++) put(ram, gate_address(gate), MIPS_GATE(gate));
-    put(ram, gate_address(GATE_IDLE) + 4, BRANCH_TO_PREVIOUS);
+    put(ram, gate_address(GATE_IDLE) + 4, MIPS_B(-2));
     put_syscalls(ram);
     fill_table(ram, KERNEL_INTC_TABLE, INTC_LINE_COUNT, GATE_DEFAULT_INTC_LINE);
     fill_table(ram, KERNEL_EXCEPTION_TABLE, EXCEPTION_TABLE_SIZE, GATE_DEFAULT_EXCEPTION);

@@ -154,8 +154,7 @@ static void replace_program(struct ee_kernel *kernel) {
     struct ps2 *ps2 = kernel->ps2;
     u32 cleared = PS2_RAM_SIZE - HANDLER_STACK_TOP;
     memset(ee_kernel_memory(kernel, HANDLER_STACK_TOP, cleared), 0, cleared);
-    /* At the bus's rate, in either timing mode, so that a program which loads itself for ever sees time pass.
-     */
+    /* Charged in either timing mode, so that a program which loads itself for ever sees time pass. */
     ps2->clock.now += cleared / sizeof(quadword) * EE_CYCLES_PER_BUS_CYCLE;
     iop_forget_ee_program(kernel->iop);
     ee_layout_write_kernel(&ps2->ram);

@@ -18,6 +18,7 @@ enum {
 enum { STAT_DONE = -1, STAT_SENDING = 0, STAT_QUEUED = 1 };
 
 #define SOFTWARE_REGISTERS 0x80000000u
+
 static u32 slot_address(u32 sequence) {
     return KERNEL_SIF_RING + sequence % RING_SLOTS * SLOT_SIZE;
 }

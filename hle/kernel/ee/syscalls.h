@@ -1,4 +1,4 @@
-/* Every native syscall: its number, the number of its twin for interrupt handlers (or 0), and its
+/* Every native syscall: its number, a second number (mostly the one for interrupt handlers) or 0, and its
  * function. A function takes the five argument registers and returns v0. */
 #pragma once
 

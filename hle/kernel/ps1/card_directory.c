@@ -8,7 +8,7 @@ enum {
     ENTRY_NAME = 10,
     PLACE_BITS = 0x0f
 };
-enum { FIRST_ENTRY = 1, BAD_SECTOR_LIST = 16, BAD_SECTOR_SLOTS = 20, TEST_SECTOR = 63 };
+enum { FIRST_ENTRY = 1, BAD_SECTOR_LIST = 16, TEST_SECTOR = 63 };
 
 /* Every sector of the directory ends with the exclusive or of its other bytes. */
 static void write_sector(struct card *card, u32 sector, u8 bytes[SECTOR]) {
@@ -42,7 +42,7 @@ void card_set_entry(struct card *card, u32 block, const struct card_entry *entry
 void card_format(struct card *card) {
     write_sector(card, 0, (u8[SECTOR]){'M', 'C'});
     write_sector(card, TEST_SECTOR, (u8[SECTOR]){'M', 'C'});
-    for (u32 sector = FIRST_ENTRY; sector < BAD_SECTOR_LIST + BAD_SECTOR_SLOTS; sector++)
+    for (u32 sector = FIRST_ENTRY; sector < CARD_DIRECTORY_SECTORS; sector++)
         card_set_entry(
             card, sector - FIRST_ENTRY,
             &(struct card_entry){sector < BAD_SECTOR_LIST ? BLOCK_FREE : UINT32_MAX, 0, CARD_NO_BLOCK});

@@ -5,6 +5,9 @@
 
 enum { CARD_BLOCK_SIZE = 8 * KIB, CARD_FILE_BLOCKS = 15, CARD_NAME_SIZE = 21, CARD_NO_BLOCK = 0xffff };
 
+/* The header, the entries and the list of bad sectors. */
+enum { CARD_DIRECTORY_SECTORS = 36 };
+
 enum card_block_state {
     BLOCK_USED = 0x50,
     BLOCK_FREE = 0xa0,

@@ -15,7 +15,7 @@ enum {
     BU_RENAME,
 };
 
-enum { SECTOR = PS1_CARD_SECTOR_SIZE, FORMATTED_SECTORS = 36 };
+enum { SECTOR = PS1_CARD_SECTOR_SIZE };
 
 static struct card *any_card_of(struct ps1_kernel *kernel, u32 file) {
     return ps1_card_in(kernel, ps1_load(kernel, file + FCB_PORT));
@@ -148,7 +148,7 @@ static u32 format(struct ps1_kernel *kernel, const u32 *arguments) {
     struct card *card = any_card_of(kernel, arguments[0]);
     if (!card) return ps1_file_error(kernel, arguments[0], FILE_DEVICE_FAILED);
     card_format(card);
-    return ps1_sleep(kernel, ps1_card_cycles(kernel, FORMATTED_SECTORS), 0);
+    return ps1_sleep(kernel, ps1_card_cycles(kernel, CARD_DIRECTORY_SECTORS), 0);
 }
 
 static u32 set_find_mode(struct ps1_kernel *kernel, const u32 *arguments) {

@@ -2,11 +2,12 @@
 
 #include "hle/kernel/ps1/card_directory.h"
 
-enum { FRAMES_PER_SECTOR = 2, DIRECTORY_SECTORS = 36, BUSY = CARD_READING | CARD_WRITING | CARD_ASKING };
+enum { FRAMES_PER_SECTOR = 2, BUSY = CARD_READING | CARD_WRITING | CARD_ASKING };
+enum { SECOND_SLOT_PORT = 0x10 };
 enum notice { HARDWARE_NOTICE, FILE_NOTICE, SOFTWARE_NOTICE };
 
 static unsigned slot_of(u32 port) {
-    return bit(port, 4);
+    return (port & SECOND_SLOT_PORT) != 0;
 }
 
 static struct ps1_card *device_in(struct ps1_kernel *kernel, u32 port) {
@@ -14,7 +15,7 @@ static struct ps1_card *device_in(struct ps1_kernel *kernel, u32 port) {
 }
 
 struct card *ps1_card_in(struct ps1_kernel *kernel, u32 port) {
-    return port & ~0x10u ? NULL : device_in(kernel, port)->storage;
+    return port & ~SECOND_SLOT_PORT ? NULL : device_in(kernel, port)->storage;
 }
 
 static bool is_instant(const struct ps1_kernel *kernel) {
@@ -73,7 +74,7 @@ static u32 deliver_next_notice(struct ps1_kernel *kernel, const u32 *arguments) 
             u32 spec = request->specs[i];
             if (!spec) continue;
             request->specs[i] = 0;
-            kernel->variables.card_port = slot << 4;
+            kernel->variables.card_port = slot * SECOND_SLOT_PORT;
             return ps1_call(kernel, ps1_routine_address(PS1_DELIVER_EVENT), request->classes[i], spec,
                             PS1_NEXT_CARD_EVENT);
         }
@@ -133,7 +134,7 @@ static u32 load_directory(struct ps1_kernel *kernel, const u32 *arguments) {
     struct card *card = ps1_card_in(kernel, arguments[0]);
     enum event_spec outcome = outcome_for(kernel, arguments[0]);
     if (outcome == SPEC_DONE && !card_is_formatted(card)) outcome = SPEC_NEW_DEVICE;
-    return start_announced(kernel, arguments[0], CARD_READING, DIRECTORY_SECTORS, outcome);
+    return start_announced(kernel, arguments[0], CARD_READING, CARD_DIRECTORY_SECTORS, outcome);
 }
 
 /* The original writes a spare sector, which is what makes a card stop saying that it is new. */

@@ -117,16 +117,18 @@ static bool enter_gate(void *context, u32 number) {
 
 void ps1_kernel_init(struct ps1_kernel *kernel, struct ps1_board *board) {
     static const struct ps1_routine *const files[] = {
-        ps1_control_routines,   ps1_exception_routines, ps1_event_routines,   ps1_thread_routines,
-        ps1_hardware_routines,  ps1_heap_routines,      ps1_string_routines,  ps1_library_routines,
-        ps1_terminal_routines,  ps1_file_routines,      ps1_cdrom_routines,   ps1_card_routines,
-        ps1_card_file_routines, ps1_pad_routines,       ps1_program_routines, ps1_system_routines,
+        ps1_control_routines,  ps1_exception_routines, ps1_event_routines,  ps1_thread_routines,
+        ps1_hardware_routines, ps1_heap_routines,      ps1_string_routines, ps1_library_routines,
+        ps1_sorting_routines,  ps1_terminal_routines,  ps1_file_routines,   ps1_cdrom_routines,
+        ps1_card_routines,     ps1_card_file_routines, ps1_pad_routines,    ps1_program_routines,
+        ps1_system_routines,
     };
     *kernel = (struct ps1_kernel){.board = board, .core = board->core, .host = board->host};
     kernel->wake_event = scheduler_declare(&board->clock, "kernel's sleep", wake, kernel);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         for (const struct ps1_routine *routine = files[i]; routine->run; routine++)
-            kernel->routines[routine->number] = routine;
+            for (u32 number = routine->number; number <= MAX(routine->number, routine->last_number); number++)
+                kernel->routines[number] = routine;
     board->core->bus.gate_context = kernel;
     board->core->bus.gate = enter_gate;
 }

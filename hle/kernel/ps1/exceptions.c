@@ -1,6 +1,6 @@
 /* The exception handler, its four chains of handlers, and those that the kernel puts in them. */
 #include "cpu/mips/exception.h"
-#include "hle/kernel/ps1/instructions.h"
+#include "hle/kernel/instructions.h"
 #include "hle/kernel/ps1/kernel.h"
 
 enum own_handler { SYSCALL_HANDLER, COUNTER_HANDLERS, PAD_HANDLER = COUNTER_HANDLERS + 4, DEFAULT_HANDLER };
@@ -14,6 +14,8 @@ enum {
     SAVED_BY_GUEST_CODE = 1 << REG_AT | 1 << REG_V0 | 1 << REG_V1,
     /* An estimate for saving or restoring the other registers. */
     CONTEXT_CYCLES = 150,
+    /* A callee may store its four arguments above it. */
+    HANDLERS_SP = PS1_EXCEPTION_STACK - 16,
     LONGEST_CHAIN = 1024,
     INTERRUPTS_ON_RETURN = R3000_STATUS_IEP | R3000_STATUS_HARDWARE_INTERRUPT,
     /* While the chains are walked. */
@@ -110,8 +112,7 @@ static u32 enqueue_default_handler(struct ps1_kernel *kernel, const u32 *argumen
 }
 
 static u32 reset_exit(struct ps1_kernel *kernel, const u32 *arguments) {
-    u32 buffer[JUMP_BUFFER_WORDS] = {ps1_routine_address(PS1_RETURN_FROM_EXCEPTION),
-                                     PS1_EXCEPTION_STACK - 16};
+    u32 buffer[JUMP_BUFFER_WORDS] = {ps1_routine_address(PS1_RETURN_FROM_EXCEPTION), HANDLERS_SP};
     ps1_copy_in(kernel, PS1_OWN_EXIT, buffer, sizeof buffer);
     return kernel->variables.exit_buffer = PS1_OWN_EXIT;
 }
@@ -135,7 +136,7 @@ static u32 visit(struct ps1_kernel *kernel, u32 priority, u32 element) {
 static u32 enter_exception(struct ps1_kernel *kernel, const u32 *arguments) {
     ps1_save_thread(kernel, SAVED_BY_GUEST_CODE | 1u << REG_RA, ps1_get(kernel, REG_COP0 + R3000_EPC),
                     ps1_get(kernel, REG_COP0 + R3000_STATUS));
-    ps1_set(kernel, REG_SP, PS1_EXCEPTION_STACK - 16);
+    ps1_set(kernel, REG_SP, HANDLERS_SP);
     ps1_trap_null_jumps(kernel);
     ps1_work(kernel, CONTEXT_CYCLES, 0);
     return visit(kernel, 0, ps1_load(kernel, chain_head(kernel, 0)));
@@ -309,10 +310,7 @@ const struct ps1_routine ps1_exception_routines[] = {
     {PS1_AFTER_VERIFIER, NULL, after_verifier},
     {PS1_SYSCALL_VERIFIER, NULL, verify_syscall},
     {PS1_AFTER_EXCEPTION_EVENT, NULL, after_exception_event},
-    {PS1_COUNTER_VERIFIER + 0, NULL, verify_counter},
-    {PS1_COUNTER_VERIFIER + 1, NULL, verify_counter},
-    {PS1_COUNTER_VERIFIER + 2, NULL, verify_counter},
-    {PS1_COUNTER_VERIFIER + 3, NULL, verify_counter},
+    {PS1_COUNTER_VERIFIER, NULL, verify_counter, PS1_COUNTER_VERIFIER + PS1_VBLANK_COUNTER},
     {PS1_COUNTER_HANDLER, NULL, handle_counter},
     {PS1_AFTER_COUNTER_EVENT, NULL, after_counter_event},
     {PS1_DEFAULT_VERIFIER, NULL, verify_default},

@@ -7,7 +7,6 @@
 enum open_mode { OPEN_READ = 1, OPEN_WRITE = 2, OPEN_CREATE = 0x200, OPEN_ASYNCHRONOUS = 0x8000 };
 
 enum file_error {
-    FILE_OK,
     FILE_NOT_FOUND = 0x02,
     FILE_BAD_HANDLE = 0x09,
     FILE_DEVICE_FAILED = 0x10,

@@ -38,7 +38,7 @@ static u32 restart_timer(struct ps1_kernel *kernel, const u32 *arguments) {
 }
 
 static u32 enable_timer_interrupt(struct ps1_kernel *kernel, const u32 *arguments) {
-    ps1_write_port(kernel, I_MASK, ps1_read_port(kernel, I_MASK) | 1u << ps1_counter_line(arguments[0]));
+    ps1_set_port_bits(kernel, I_MASK, 1u << ps1_counter_line(arguments[0]));
     return arguments[0] < PS1_TIMER_COUNT;
 }
 
@@ -88,7 +88,7 @@ static u32 begin_upload(struct ps1_kernel *kernel, const u32 *arguments) {
 
 static void start_gpu_dma(struct ps1_kernel *kernel, u32 address, u32 blocks, enum dma_control mode) {
     ps1_write_port(kernel, PS1_GP1, GP1_DMA_IN);
-    ps1_write_port(kernel, DMA_DPCR, ps1_read_port(kernel, DMA_DPCR) | GPU_DMA_ENABLE);
+    ps1_set_port_bits(kernel, DMA_DPCR, GPU_DMA_ENABLE);
     ps1_write_port(kernel, gpu_dma_register(DMA_MADR), address);
     ps1_write_port(kernel, gpu_dma_register(DMA_BCR), blocks << 16 | GPU_BLOCK_WORDS);
     ps1_write_port(kernel, gpu_dma_register(DMA_CHCR), DMA_BUSY | DMA_FROM_RAM | mode);

@@ -17,6 +17,7 @@
 
 enum ps1_routine_number {
     PS1_UNRESOLVED_EXCEPTION = PS1_A(0x40),
+    PS1_LOAD = PS1_A(0x42),
     PS1_TTY_IN_OUT = PS1_A(0x5d),
     PS1_REBOOT = PS1_A(0xa0),
     PS1_DELIVER_EVENT = PS1_B(0x07),
@@ -70,7 +71,10 @@ enum ps1_routine_number {
 enum event_spec {
     SPEC_INTERRUPTED = 0x0002,
     SPEC_DONE = 0x0004,
+    SPEC_ACKNOWLEDGED = 0x0010,
     SPEC_COMPLETED = 0x0020,
+    SPEC_DATA_READY = 0x0040,
+    SPEC_DATA_END = 0x0080,
     SPEC_TIME_OUT = 0x0100,
     SPEC_GENERAL = 0x1000,
     SPEC_NEW_DEVICE = 0x2000,
@@ -115,6 +119,7 @@ struct ps1_routine {
     u16 number;
     const char *name;
     ps1_function *run;
+    u16 last_number; /* if it serves a range of them */
 };
 
 struct ps1_kernel {
@@ -132,9 +137,9 @@ struct ps1_kernel {
 /* Each file's routines, ending with one that has no function. */
 extern const struct ps1_routine ps1_control_routines[], ps1_exception_routines[], ps1_event_routines[],
     ps1_thread_routines[], ps1_hardware_routines[], ps1_heap_routines[], ps1_string_routines[],
-    ps1_library_routines[], ps1_terminal_routines[], ps1_file_routines[], ps1_cdrom_routines[],
-    ps1_card_routines[], ps1_card_file_routines[], ps1_pad_routines[], ps1_program_routines[],
-    ps1_system_routines[];
+    ps1_library_routines[], ps1_sorting_routines[], ps1_terminal_routines[], ps1_file_routines[],
+    ps1_cdrom_routines[], ps1_card_routines[], ps1_card_file_routines[], ps1_pad_routines[],
+    ps1_program_routines[], ps1_system_routines[];
 
 /* control.c */
 void ps1_kernel_init(struct ps1_kernel *kernel, struct ps1_board *board);
@@ -178,6 +183,7 @@ u32 ps1_argument(struct ps1_kernel *kernel, unsigned index);
 u32 ps1_block(struct ps1_kernel *kernel, enum ps1_layout table, u32 index, u32 block_size);
 u32 ps1_read_port(struct ps1_kernel *kernel, u32 address);
 void ps1_write_port(struct ps1_kernel *kernel, u32 address, u32 value);
+void ps1_set_port_bits(struct ps1_kernel *kernel, u32 address, u32 mask);
 #define PS1_STORE_WORDS(kernel, address, ...) \
     ps1_copy_in(kernel, address, (const u32[]){__VA_ARGS__}, sizeof((const u32[]){__VA_ARGS__}))
 

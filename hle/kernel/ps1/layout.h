@@ -40,6 +40,7 @@ enum ps1_layout {
 
 #define PS1_KSEG0 0x80000000u
 #define PS1_KSEG1 0xa0000000u
+#define PS1_SEGMENT_OFFSET 0x1fffffffu
 
 enum { CHAIN_COUNT = 4, CHAIN_SIZE = 8 };
 enum chain_element { ELEMENT_NEXT = 0, ELEMENT_HANDLER = 4, ELEMENT_VERIFIER = 8, ELEMENT_SIZE = 16 };

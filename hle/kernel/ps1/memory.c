@@ -72,3 +72,7 @@ u32 ps1_read_port(struct ps1_kernel *kernel, u32 address) {
 void ps1_write_port(struct ps1_kernel *kernel, u32 address, u32 value) {
     ps1_bus_write(kernel->board, address, 4, value);
 }
+
+void ps1_set_port_bits(struct ps1_kernel *kernel, u32 address, u32 mask) {
+    ps1_write_port(kernel, address, ps1_read_port(kernel, address) | mask);
+}

@@ -52,7 +52,7 @@ static u32 init_pads(struct ps1_kernel *kernel, const u32 *arguments) {
 static u32 start(struct ps1_kernel *kernel, const u32 *arguments) {
     ps1_set_pad_handler(kernel, true);
     ps1_acknowledge(kernel, IRQ_VBLANK);
-    ps1_write_port(kernel, I_MASK, ps1_read_port(kernel, I_MASK) | 1 << IRQ_VBLANK);
+    ps1_set_port_bits(kernel, I_MASK, 1 << IRQ_VBLANK);
     kernel->variables.pads_clear = true;
     kernel->variables.counters_clear &= ~(1u << PS1_VBLANK_COUNTER);
     ps1_enable_interrupts(kernel);

@@ -15,7 +15,7 @@ enum program_header {
 };
 
 static bool fits(u32 address, u32 size) {
-    u32 physical = address & 0x1fffffff;
+    u32 physical = address & PS1_SEGMENT_OFFSET;
     return size == 0 || (physical >= PS1_UNUSED && range_fits(physical, size, PS1_RAM_SIZE));
 }
 
@@ -92,7 +92,7 @@ static u32 after_execute(struct ps1_kernel *kernel, const u32 *arguments) {
 static u32 load_and_execute(struct ps1_kernel *kernel, const u32 *arguments) {
     ps1_set(kernel, REG_S0, arguments[1]);
     ps1_set(kernel, REG_S1, arguments[2]);
-    return ps1_call(kernel, ps1_routine_address(PS1_A(0x42)), arguments[0], PS1_OWN_PROGRAM, PS1_AFTER_LOAD);
+    return ps1_call(kernel, ps1_routine_address(PS1_LOAD), arguments[0], PS1_OWN_PROGRAM, PS1_AFTER_LOAD);
 }
 
 static u32 after_load(struct ps1_kernel *kernel, const u32 *arguments) {
@@ -129,7 +129,7 @@ const struct ps1_routine ps1_program_routines[] = {
     {PS1_A(0x06), "exit", exit_program},
     {PS1_A(0x3a), "_exit", exit_program},
     {PS1_A(0x41), "LoadTest", load_header},
-    {PS1_A(0x42), "Load", load},
+    {PS1_LOAD, "Load", load},
     {PS1_A(0x43), "Exec", execute},
     {PS1_A(0x51), "LoadExec", load_and_execute},
     {PS1_REBOOT, "_boot", reboot},

@@ -1,16 +1,17 @@
 /* Setting the kernel up in guest memory, and the functions that tell of or change that set-up. */
+#include "hle/kernel/instructions.h"
 #include "hle/kernel/ps1/files.h"
-#include "hle/kernel/ps1/instructions.h"
 
 enum {
     KERNEL_DATE = 0x19951204,
     ROM_DATE = 0x100,
     ROM_MAKER = 0x108,
     ROM_REGION = 0x7ff52,
-    ROM_BASE = 0x1fc00000
 };
 /* The kernel holds this many events of its own, for the CD, so a game's handles start after them. */
 enum { OWN_EVENTS = 5 };
+/* These keep both tables inside the kernel's heap. */
+enum { MOST_EVENTS = 128, MOST_THREADS = 20 };
 /* Functions that games reach by their distance from ChangeClearPAD. */
 enum { SET_PAD_OUTPUT = 0x7a0, ENABLE_PADS = 0x884, DISABLE_PADS = 0x894 };
 
@@ -53,14 +54,14 @@ static u32 allocate_table(struct ps1_kernel *kernel, enum ps1_layout table, u32 
 }
 
 static void open_own_events(struct ps1_kernel *kernel) {
-    static const u32 specs[OWN_EVENTS] = {0x10, SPEC_COMPLETED, 0x40, 0x80, SPEC_ERROR};
+    static const u32 specs[OWN_EVENTS] = {SPEC_ACKNOWLEDGED, SPEC_COMPLETED, SPEC_DATA_READY, SPEC_DATA_END,
+                                          SPEC_ERROR};
     for (unsigned i = 0; i < OWN_EVENTS; i++)
         ps1_open_event(kernel, (const u32[]){EVENT_CDROM, specs[i], 0, 0});
 }
 
-/* The limits keep both tables inside the kernel's heap. */
 static u32 configure(struct ps1_kernel *kernel, const u32 *arguments) {
-    u32 event_count = MIN(arguments[0], 128), thread_count = CLAMP(arguments[1], 1, 20);
+    u32 event_count = MIN(arguments[0], MOST_EVENTS), thread_count = CLAMP(arguments[1], 1, MOST_THREADS);
     kernel->variables.stack_top = arguments[2];
     ps1_heap_init(kernel, &kernel->variables.kernel_heap, PS1_KSEG1 | PS1_KERNEL_HEAP,
                   PS1_USER_RAM - PS1_KERNEL_HEAP);
@@ -107,7 +108,7 @@ static u32 set_ram_size(struct ps1_kernel *kernel, const u32 *arguments) {
 }
 
 static u32 get_system_information(struct ps1_kernel *kernel, const u32 *arguments) {
-    const u32 answers[] = {KERNEL_DATE, 3, PS1_KSEG1 | ROM_BASE | ROM_MAKER,
+    const u32 answers[] = {KERNEL_DATE, 3, R3000_VECTOR_RESET + ROM_MAKER,
                            0,           0, ps1_load(kernel, PS1_RAM_MEGABYTES) * KIB};
     return arguments[0] < COUNT_OF(answers) ? answers[arguments[0]] : 0;
 }

@@ -38,9 +38,11 @@ struct cd_drive {
     u64 steady_at; /* when the motor has reached its speed */
 };
 
+enum cd_route { CD_LEFT_TO_LEFT, CD_LEFT_TO_RIGHT, CD_RIGHT_TO_RIGHT, CD_RIGHT_TO_LEFT, CD_ROUTE_COUNT };
+
 struct cd_audio {
     bool muted, xa_muted;
-    u8 volumes[4], next_volumes[4]; /* left to left, left to right, right to right, right to left */
+    u8 volumes[CD_ROUTE_COUNT], next_volumes[CD_ROUTE_COUNT];
     u64 xa_busy_until;
     struct xa_decoder xa;
 };

@@ -25,7 +25,6 @@ enum cd_status {
 };
 
 enum cd_error {
-    CD_OK,
     CD_SEEK_FAILED = 0x04,
     CD_BAD_PARAMETER = 0x10,
     CD_BAD_PARAMETER_COUNT = 0x20,
@@ -34,7 +33,13 @@ enum cd_error {
 };
 
 /* Offsets in a raw sector, and the size of one without its sync pattern. */
-enum { CD_HEADER = 12, CD_SUBHEADER = 16, CD_MODE2_DATA = 24, CD_WHOLE_SIZE = DISC_RAW_SIZE - CD_HEADER };
+enum {
+    CD_HEADER = 12,
+    CD_SECTOR_MODE = 15,
+    CD_SUBHEADER = 16,
+    CD_MODE2_DATA = 24,
+    CD_WHOLE_SIZE = DISC_RAW_SIZE - CD_HEADER
+};
 
 enum {
     /* About a console's quickest answer. Drivers need that long to get ready, so "at once" is no less. */

@@ -15,6 +15,8 @@ enum {
     SPEED_CHANGE_CYCLES = PS1_CLOCK_HZ / 3,
 };
 
+enum subheader { SUBHEADER_FILE, SUBHEADER_CHANNEL, SUBHEADER_SUBMODE, SUBHEADER_CODING };
+
 enum {
     SUBMODE_AUDIO = 0x04,
     SUBMODE_REAL_TIME = 0x40,
@@ -62,7 +64,7 @@ const u8 *cd_raw_sector(struct cd *cd, s32 sector) {
     if (sector < 0 || !track_at(cd, sector)) {
         memset(cd->cache, 0, sizeof cd->cache);
         cd_put_time(cd->cache + CD_HEADER, (u32)sector + DISC_LEAD_IN);
-        cd->cache[CD_HEADER + 3] = 2;
+        cd->cache[CD_SECTOR_MODE] = 2;
     } else if (!disc_read_raw(cd->disc, (u32)sector, cd->cache, &error)) {
         host_halt(cd->host, HALT_CRASHED, NULL, "%s", error.message);
     }
@@ -142,8 +144,8 @@ void cd_seek(struct cd *cd, enum cd_activity activity) {
 static void play(struct cd *cd, s16 *samples, size_t frame_count) {
     const u8 *volumes = cd->audio.volumes;
     for (s16 *frame = samples; frame < samples + 2 * frame_count; frame += 2) {
-        s32 left = (frame[0] * volumes[0] + frame[1] * volumes[3]) >> 7;
-        s32 right = (frame[0] * volumes[1] + frame[1] * volumes[2]) >> 7;
+        s32 left = (frame[0] * volumes[CD_LEFT_TO_LEFT] + frame[1] * volumes[CD_RIGHT_TO_LEFT]) >> 7;
+        s32 right = (frame[0] * volumes[CD_LEFT_TO_RIGHT] + frame[1] * volumes[CD_RIGHT_TO_RIGHT]) >> 7;
         frame[0] = (s16)CLAMP(left, INT16_MIN, INT16_MAX);
         frame[1] = (s16)CLAMP(right, INT16_MIN, INT16_MAX);
     }
@@ -154,7 +156,7 @@ static void play(struct cd *cd, s16 *samples, size_t frame_count) {
 static void play_xa(struct cd *cd, const u8 *raw, u64 now) {
     struct cd_audio *audio = &cd->audio;
     if (audio->xa_busy_until > now + SECTOR_CYCLES) return;
-    u8 coding = raw[CD_SUBHEADER + 3];
+    u8 coding = raw[CD_SUBHEADER + SUBHEADER_CODING];
     s16 samples[2 * XA_MOST_FRAMES];
     xa_decode(&audio->xa, coding, raw + CD_MODE2_DATA, samples);
     audio->xa_busy_until =
@@ -183,10 +185,11 @@ static void read_sector(struct cd *cd, const struct disc_track *track, u64 now) 
     s32 sector = drive->position++;
     note_header(cd, track, sector);
     const u8 *raw = cd_raw_sector(cd, sector), *subheader = raw + CD_SUBHEADER;
-    bool is_sound =
-        track->kind == TRACK_MODE2 && subheader[2] & SUBMODE_AUDIO && subheader[2] & SUBMODE_REAL_TIME;
+    u8 submode = subheader[SUBHEADER_SUBMODE];
+    bool is_sound = track->kind == TRACK_MODE2 && submode & SUBMODE_AUDIO && submode & SUBMODE_REAL_TIME;
     if (is_sound && drive->mode & (CD_MODE_XA | CD_MODE_FILTER)) {
-        bool is_chosen = subheader[0] == drive->filter_file && subheader[1] == drive->filter_channel;
+        bool is_chosen = subheader[SUBHEADER_FILE] == drive->filter_file &&
+                         subheader[SUBHEADER_CHANNEL] == drive->filter_channel;
         if (drive->mode & CD_MODE_XA && (is_chosen || !(drive->mode & CD_MODE_FILTER))) play_xa(cd, raw, now);
         return;
     }

@@ -48,7 +48,7 @@ void cd_read_data(struct cd *cd, u8 *data, u32 size) {
     if (!available) return;
     const u8 *raw = cd_raw_sector(cd, cd->open.sector);
     u32 start = cd->open.size == CD_WHOLE_SIZE ? CD_HEADER
-                : raw[CD_HEADER + 3] == 1      ? CD_SUBHEADER
+                : raw[CD_SECTOR_MODE] == 1     ? CD_SUBHEADER
                                                : CD_MODE2_DATA;
     memcpy(data, raw + start + cd->open_position, available);
     cd->open_position += (u16)available;
@@ -115,10 +115,10 @@ void cd_write(struct cd *cd, unsigned port, u8 value) {
     case PORT(3, 0): request_data(cd, value); break;
     case PORT(2, 1): set_interrupt_mask(cd, value); break;
     case PORT(3, 1): acknowledge(cd, value); break;
-    case PORT(2, 2): audio->next_volumes[0] = value; break;
-    case PORT(3, 2): audio->next_volumes[1] = value; break;
-    case PORT(1, 3): audio->next_volumes[2] = value; break;
-    case PORT(2, 3): audio->next_volumes[3] = value; break;
+    case PORT(2, 2): audio->next_volumes[CD_LEFT_TO_LEFT] = value; break;
+    case PORT(3, 2): audio->next_volumes[CD_LEFT_TO_RIGHT] = value; break;
+    case PORT(1, 3): audio->next_volumes[CD_RIGHT_TO_RIGHT] = value; break;
+    case PORT(2, 3): audio->next_volumes[CD_RIGHT_TO_LEFT] = value; break;
     case PORT(3, 3):
         audio->xa_muted = value & MUTE_XA;
         if (value & APPLY_VOLUMES) memcpy(audio->volumes, audio->next_volumes, sizeof audio->volumes);

@@ -33,7 +33,7 @@ enum spu_control {
 };
 
 /* MMIX has four gates for each source: dry left, dry right, wet left and wet right, from the top. */
-enum spu_source { SOURCE_EXTERNAL, SOURCE_INPUT, SOURCE_VOICES, SOURCE_COUNT };
+enum spu_source { SOURCE_EXTERNAL, SOURCE_INPUT, SOURCE_VOICES };
 
 static inline unsigned spu_gate(enum spu_source source, unsigned bus, unsigned side) {
     return 1u << (4 * source + 3 - 2 * bus - side);

@@ -1,10 +1,12 @@
-/* The few instructions that the kernel puts in guest RAM. */
+/* The few instructions that the kernels put in guest RAM. */
 #pragma once
 
 #include "cpu/mips/core.h"
 
 #define MIPS_NOP 0u
 #define MIPS_IMMEDIATE(opcode, rt, rs, value) ((u32)(opcode) << 26 | (rs) << 21 | (rt) << 16 | (u16)(value))
+/* `offset` counts instructions from the delay slot. */
+#define MIPS_B(offset) MIPS_IMMEDIATE(4, REG_ZERO, REG_ZERO, offset)
 #define MIPS_ADDIU(rt, rs, value) MIPS_IMMEDIATE(9, rt, rs, value)
 #define MIPS_LUI(rt, value) MIPS_IMMEDIATE(15, rt, REG_ZERO, value)
 #define MIPS_LW(rt, offset, base) MIPS_IMMEDIATE(35, rt, base, offset)
