@@ -59,3 +59,6 @@ libcore_la_SOURCES += \
 	hle/kernel/ps1/threads.c \
 	hle/kernel/ps1/user_bios.c \
 	hle/kernel/ps1/user_bios.h
+
+unit_tests_SOURCES += \
+	tests/unit/kernel/ps2_console.c

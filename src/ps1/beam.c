@@ -2,6 +2,9 @@
 
 typedef unsigned __int128 u128;
 
+/* In cycles. A line takes 64 microseconds, which is between 2,100 and 2,400 of either R3000's. */
+enum { SHORTEST_LINE = 1000, LONGEST_LINE = 5000 };
+
 static u64 tick_at(const struct beam *beam, u64 cycle) {
     return cycle < beam->origin ? 0 : (u64)((u128)(cycle - beam->origin) * beam->ticks / beam->cycles);
 }
@@ -38,7 +41,15 @@ u64 beam_blank_end_cycle(const struct beam *beam, u64 line) {
     return cycle_of(beam, line * beam->line_ticks + beam->blank_ticks);
 }
 
-void beam_state(struct beam *beam, struct state *state) {
+static bool is_plausible(const struct beam *beam, u64 now) {
+    if (!beam->ticks || !beam->dot_ticks || beam->dot_ticks > beam->line_ticks ||
+        beam->blank_ticks >= beam->line_ticks || beam->origin > now)
+        return false;
+    u64 line_cycles = (u64)beam->line_ticks * beam->cycles / beam->ticks;
+    return line_cycles >= SHORTEST_LINE && line_cycles <= LONGEST_LINE;
+}
+
+void beam_state(struct beam *beam, struct state *state, u64 now) {
     struct beam walked = *beam;
     STATE_FIELD(state, walked.origin);
     STATE_FIELD(state, walked.ticks);
@@ -46,7 +57,5 @@ void beam_state(struct beam *beam, struct state *state) {
     STATE_FIELD(state, walked.line_ticks);
     STATE_FIELD(state, walked.blank_ticks);
     STATE_FIELD(state, walked.dot_ticks);
-    bool valid = walked.ticks && walked.cycles && walked.dot_ticks && walked.dot_ticks <= walked.line_ticks &&
-                 walked.blank_ticks < walked.line_ticks;
-    if (state_check(state, valid, "video timing")) *beam = walked;
+    if (state_check(state, is_plausible(&walked, now), "video timing")) *beam = walked;
 }

@@ -20,4 +20,5 @@ u64 beam_line_cycle(const struct beam *beam, u64 line);
 u64 beam_dot_cycle(const struct beam *beam, u64 dot);
 u64 beam_blank_end_cycle(const struct beam *beam, u64 line);
 
-void beam_state(struct beam *beam, struct state *state);
+/* A load fails unless lines pass at something like a television's rate from `now` on: frames depend on it. */
+void beam_state(struct beam *beam, struct state *state, u64 now);

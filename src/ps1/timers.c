@@ -271,7 +271,7 @@ void timers_write(struct timers *timers, u32 address, u32 value) {
 
 void timers_state(struct timers *timers, struct state *state) {
     state_section(state, "timers", 1);
-    beam_state(&timers->beam, state);
+    beam_state(&timers->beam, state, timers->clock->now);
     STATE_FIELD(state, timers->in_hblank);
     STATE_FIELD(state, timers->in_vblank);
     for (unsigned index = 0; index < timers->count; index++) {
@@ -282,7 +282,8 @@ void timers_state(struct timers *timers, struct state *state) {
         STATE_FIELD(state, counter->updated);
         STATE_FIELD(state, counter->spent);
         STATE_FIELD(state, counter->gate_seen);
-        if (!state_check(state, counter->value >= -1 && counter->value <= wirings[index].limit,
+        s64 lowest = shows_reset_delay(counter) ? -1 : 0;
+        if (!state_check(state, counter->value >= lowest && counter->value <= wirings[index].limit,
                          "timer value"))
             counter->value = 0;
     }

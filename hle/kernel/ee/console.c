@@ -10,6 +10,9 @@
 enum {
     /* How far the EE may run ahead of an IOP that is awake, in EE cycles. */
     IOP_QUANTUM = 4096,
+    /* In IOP cycles: half a minute, far beyond any real lag, so that a run from a damaged state still ends.
+     */
+    GREATEST_IOP_LAG = 1 << 30,
     SAMPLE_RATE = 48000,
     SPARE_MEMORY = 28 * MIB,
     SPARE_SIZE = 3 * MIB,
@@ -99,6 +102,12 @@ static enum console_pause run(struct console *console, struct core *stepping) {
     return PAUSE_HALT;
 }
 
+static bool can_iop_catch_up(const struct ps2_console *ps2) {
+    u64 goal = ps2->board.clock.now / EE_CYCLES_PER_IOP_CYCLE;
+    u64 reached = MIN(ps2->console.cores[CPU_IOP]->clock->now, goal);
+    return ps2->iop_target <= goal && goal - reached < GREATEST_IOP_LAG;
+}
+
 static void walk_state(struct console *console, struct state *state) {
     struct ps2_console *ps2 = ps2_of(console);
     state_section(state, "ps2", 1);
@@ -108,7 +117,7 @@ static void walk_state(struct console *console, struct state *state) {
     ps2_state(&ps2->board, state);
     ee_kernel_state(&ps2->kernel, state);
     iop_state(ps2->iop, state);
-    state_check(state, ps2->iop_target <= ps2->board.clock.now / EE_CYCLES_PER_IOP_CYCLE, "IOP's time");
+    if (state->loading) state_check(state, can_iop_catch_up(ps2), "IOP's time");
     console->frames_per_second = video_fields_per_second(&ps2->board.video);
 }
 

@@ -61,15 +61,16 @@ void cd_subchannel(const struct cd *cd, s32 sector, u8 q[8]) {
 const u8 *cd_raw_sector(struct cd *cd, s32 sector) {
     if (cd->has_cached_sector && cd->cached_sector == sector) return cd->cache;
     tw_error error;
+    cd->cached_sector = sector;
+    cd->has_cached_sector = true;
     if (sector < 0 || !track_at(cd, sector)) {
         memset(cd->cache, 0, sizeof cd->cache);
         cd_put_time(cd->cache + CD_HEADER, (u32)sector + DISC_LEAD_IN);
         cd->cache[CD_SECTOR_MODE] = 2;
     } else if (!disc_read_raw(cd->disc, (u32)sector, cd->cache, &error)) {
         host_halt(cd->host, HALT_CRASHED, NULL, "%s", error.message);
+        cd->has_cached_sector = false; /* a restored machine must meet the failure again */
     }
-    cd->cached_sector = sector;
-    cd->has_cached_sector = true;
     return cd->cache;
 }
 

@@ -1,5 +1,6 @@
 /* Times are from the console's log of ps1-tests' cdrom/timing, and replies from psx-spx. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "src/base/file.h"
 #include "tests/unit/ps1/rig.h"
@@ -171,6 +172,18 @@ TEST(a_second_request_does_not_rewind_a_sector) {
         EXPECT_REPLY(next_answer(rig), CD_DATA_READY, 0x22);
         EXPECT_EQ(fetch(rig, 12)[2], number);
         EXPECT_EQ(fetch(rig, DISC_DATA_SIZE)[100], number + 100);
+    }
+}
+
+TEST(a_sector_that_cannot_be_read_halts_every_time) {
+    struct ps1_rig *rig = open_rig((struct settings){0});
+    EXPECT(truncate(unit_temporary_path("cd.bin"), 0) == 0);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        rig->host.halt.reason = HALT_NONE;
+        COMMAND(rig, SET_LOCATION, 0, 3, 0x50);
+        COMMAND(rig, SEEK);
+        next_answer(rig);
+        EXPECT_EQ(rig->host.halt.reason, HALT_CRASHED);
     }
 }
 

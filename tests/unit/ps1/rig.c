@@ -76,12 +76,16 @@ u16 *ps1_rig_pixel(struct ps1_rig *rig, u32 x, u32 y) {
     return (u16 *)(void *)rig->board.gpu.vram.bytes + y * GPU_VRAM_WIDTH + x;
 }
 
-void ps1_rig_reload(struct ps1_rig *rig) {
+bool ps1_rig_try_reload(struct ps1_rig *rig) {
     byte_array bytes = {0};
     struct state saving = state_for_saving(&bytes, NULL);
     ps1_board_state(&rig->board, &saving);
     struct state loading = state_for_loading(bytes.items, bytes.count, NULL);
     ps1_board_state(&rig->board, &loading);
-    EXPECT(state_finish(&saving) && state_finish(&loading));
     array_free(&bytes);
+    return state_finish(&saving) && state_finish(&loading);
+}
+
+void ps1_rig_reload(struct ps1_rig *rig) {
+    EXPECT(ps1_rig_try_reload(rig));
 }

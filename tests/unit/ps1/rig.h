@@ -34,3 +34,5 @@ void ps1_rig_draw(struct ps1_rig *rig, const u32 *words, u32 count);
 u16 *ps1_rig_pixel(struct ps1_rig *rig, u32 x, u32 y);
 /* Saves the board and loads it again, which must change nothing. */
 void ps1_rig_reload(struct ps1_rig *rig);
+/* The same, for a board that a test has damaged. */
+bool ps1_rig_try_reload(struct ps1_rig *rig);

@@ -117,3 +117,15 @@ TEST_LOOP(reads_take_the_consoles_time, COUNT_OF(accesses)) {
                     3);
     }
 }
+
+/* The first would divide by zero, and with the others no further blank would come. */
+TEST_LOOP(impossible_timing_in_a_state_is_refused, 3) {
+    struct ps1_rig *rig = open_rig(0);
+    struct timers *timers = &rig->board.timers;
+    start(rig, 1, COUNTER_EXTERNAL_CLOCK | COUNTER_RESET_AT_TARGET, 0);
+    ps1_rig_reload(rig);
+    if (_i == 0) timers->counters[1].value = -1;
+    if (_i == 1) timers->beam.ticks = 1;
+    if (_i == 2) timers->beam.origin = 1ull << 60;
+    EXPECT(!ps1_rig_try_reload(rig));
+}
