@@ -31,17 +31,22 @@ static const char *convert(byte_array *text, const char *format, const struct fo
         format++;
         precision = read_number(&format, source);
     }
+    bool is_short = *format == 'h';
     format += strspn(format, "hlL");
     char conversion = *format;
     if (!conversion) return format;
     if (strchr(specification, '-') && width > 0) width = -width;
 
-    if (strchr("diuoxXp", conversion)) {
-        memcpy(specification + strlen(specification),
-               (char[]){'*', '.', '*', conversion == 'p' ? 'x' : conversion}, 4);
+    static const char integers[] = "diuoxXDUOp", on_host[] = "diuoxXduox";
+    const char *integer = strchr(integers, conversion);
+    if (integer) {
+        u32 value = source->next_argument(source->context);
+        if (is_short && (conversion == 'd' || conversion == 'i')) value = (u32)sign_extend(value, 16);
+        memcpy(specification + strlen(specification), (char[]){'*', '.', '*', on_host[integer - integers]},
+               4);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-        bytes_printf(text, specification, width, precision, source->next_argument(source->context));
+        bytes_printf(text, specification, width, precision, value);
 #pragma GCC diagnostic pop
     } else if (conversion == 's') {
         u32 string = source->next_argument(source->context);
@@ -49,6 +54,10 @@ static const char *convert(byte_array *text, const char *format, const struct fo
                      string ? source->string_at(source->context, string) : "(null)");
     } else if (conversion == 'c') {
         bytes_printf(text, "%*c", width, (u8)source->next_argument(source->context));
+    } else if (conversion == 'n') {
+        u32 address = source->next_argument(source->context);
+        if (source->store_count)
+            source->store_count(source->context, address, (u32)text->count, is_short ? 2 : 4);
     } else {
         bytes_append(text, &conversion, 1);
     }

@@ -7,7 +7,9 @@ struct format_source {
     void *context;
     u32 (*next_argument)(void *context);
     const char *(*string_at)(void *context, u32 address);
+    /* For %n: the low `size` bytes of `count`. NULL drops it. */
+    void (*store_count)(void *context, u32 address, u32 count, u32 size);
 };
 
-/* Appends to `text`, and stops early once that holds 2 MiB. */
+/* Appends to `text`, all of which %n counts, and stops early once that holds 2 MiB. */
 void format_for_guest(byte_array *text, const char *format, const struct format_source *source);

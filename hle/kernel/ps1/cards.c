@@ -30,6 +30,12 @@ static struct ps1_card_request *request_of(struct ps1_kernel *kernel, u32 port) 
     return &kernel->variables.card_requests[slot_of(port)];
 }
 
+/* So that news of an earlier request, which the game did not take, is not mistaken for this one's. */
+static void undeliver_outcomes(struct ps1_kernel *kernel, u32 class) {
+    static const enum event_spec specs[] = {SPEC_DONE, SPEC_TIME_OUT, SPEC_NEW_DEVICE, SPEC_ERROR};
+    for (size_t i = 0; i < COUNT_OF(specs); i++) ps1_undeliver(kernel, class, specs[i]);
+}
+
 /* A failure is always announced at both levels. NULL if the slot is busy. */
 static struct ps1_card_request *start(struct ps1_kernel *kernel, u32 port, enum card_status status,
                                       u32 sectors, enum event_spec outcome) {
@@ -46,15 +52,15 @@ static struct ps1_card_request *start(struct ps1_kernel *kernel, u32 port, enum 
         .specs = {[HARDWARE_NOTICE] = outcome, [SOFTWARE_NOTICE] = outcome == SPEC_DONE ? 0 : outcome},
     };
     kernel->variables.ignores_new_card = false;
+    undeliver_outcomes(kernel, EVENT_CARD_HARDWARE);
     return request;
 }
 
 static bool start_announced(struct ps1_kernel *kernel, u32 port, enum card_status status, u32 sectors,
                             enum event_spec outcome) {
-    static const enum event_spec specs[] = {SPEC_DONE, SPEC_TIME_OUT, SPEC_NEW_DEVICE, SPEC_ERROR};
     struct ps1_card_request *request = start(kernel, port, status, sectors, outcome);
     if (!request) return false;
-    for (size_t i = 0; i < COUNT_OF(specs); i++) ps1_undeliver(kernel, EVENT_CARD, specs[i]);
+    undeliver_outcomes(kernel, EVENT_CARD);
     request->specs[SOFTWARE_NOTICE] = outcome;
     return true;
 }

@@ -71,6 +71,10 @@ static struct path parse_path(struct ps1_kernel *kernel, u32 address) {
                          address + (u32)(colon + 1 - start)};
 }
 
+u32 ps1_device_of(struct ps1_kernel *kernel, u32 path) {
+    return parse_path(kernel, path).device;
+}
+
 /* Prepares a free block for the path's device, or returns 0. It stays free until its mode is set. */
 static u32 prepare_block(struct ps1_kernel *kernel, struct path path) {
     u32 handle = 0;

@@ -29,6 +29,8 @@ struct ps1_device {
 extern const struct ps1_device ps1_terminal_device, ps1_cdrom_device, ps1_card_device;
 
 void ps1_install_devices(struct ps1_kernel *kernel);
+/* The block of the device that a path names, or 0. */
+u32 ps1_device_of(struct ps1_kernel *kernel, u32 path);
 /* Notes the error in the file's block, and returns PS1_FAILED. */
 u32 ps1_file_error(struct ps1_kernel *kernel, u32 file, enum file_error error);
 /* `?` stands for a character, and `*` for all the rest. */

@@ -169,12 +169,15 @@ static inline void ps1_set(struct ps1_kernel *kernel, unsigned reg, u32 value) {
 }
 
 /* memory.c. A bad address halts the machine, and gives NULL, zero or an empty string. */
+void ps1_refuse_address(struct ps1_kernel *kernel, u32 address);
 const u8 *ps1_view(struct ps1_kernel *kernel, u32 address, u32 size);
 u8 *ps1_edit(struct ps1_kernel *kernel, u32 address, u32 size);
 u32 ps1_load(struct ps1_kernel *kernel, u32 address);
 void ps1_store(struct ps1_kernel *kernel, u32 address, u32 value);
 void ps1_copy_in(struct ps1_kernel *kernel, u32 address, const void *data, size_t size);
 void ps1_fill(struct ps1_kernel *kernel, u32 address, u8 value, u32 size);
+/* The bytes from `address` to the end of its memory. A bad address gives 0, and no halt. */
+u32 ps1_room_at(struct ps1_kernel *kernel, u32 address);
 /* Points into guest memory. */
 const char *ps1_string(struct ps1_kernel *kernel, u32 address);
 /* Any argument of the call in progress. */

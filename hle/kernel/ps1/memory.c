@@ -1,7 +1,7 @@
 /* Guest memory and ports, as the kernel reaches them. */
 #include "hle/kernel/ps1/kernel.h"
 
-static void refuse(struct ps1_kernel *kernel, u32 address) {
+void ps1_refuse_address(struct ps1_kernel *kernel, u32 address) {
     const struct ps1_routine *routine = kernel->routines[kernel->running];
     host_halt(kernel->host, HALT_CRASHED, NULL, "%s met the bad address 0x%08x",
               routine && routine->name ? routine->name : "the kernel", address);
@@ -14,7 +14,7 @@ static struct ram_location locate(struct ps1_kernel *kernel, u32 address) {
 const u8 *ps1_view(struct ps1_kernel *kernel, u32 address, u32 size) {
     struct ram_location place = locate(kernel, address);
     const u8 *bytes = place.ram ? ram_read(place.ram, place.offset, size, ACTOR_KERNEL) : NULL;
-    if (!bytes && size) refuse(kernel, address);
+    if (!bytes && size) ps1_refuse_address(kernel, address);
     return bytes;
 }
 
@@ -22,7 +22,7 @@ u8 *ps1_edit(struct ps1_kernel *kernel, u32 address, u32 size) {
     struct ram_location place = locate(kernel, address);
     bool is_writable = place.ram && place.ram != &kernel->board->rom;
     u8 *bytes = is_writable ? ram_write(place.ram, place.offset, size, ACTOR_KERNEL) : NULL;
-    if (!bytes && size) refuse(kernel, address);
+    if (!bytes && size) ps1_refuse_address(kernel, address);
     return bytes;
 }
 
@@ -45,10 +45,15 @@ void ps1_fill(struct ps1_kernel *kernel, u32 address, u8 value, u32 size) {
     if (bytes) memset(bytes, value, size);
 }
 
+u32 ps1_room_at(struct ps1_kernel *kernel, u32 address) {
+    struct ram_location place = locate(kernel, address);
+    return place.ram ? place.ram->size - place.offset : 0;
+}
+
 const char *ps1_string(struct ps1_kernel *kernel, u32 address) {
     struct ram_location place = locate(kernel, address);
-    size_t room = place.ram ? place.ram->size - place.offset : 0;
-    size_t length = room ? strnlen((const char *)place.ram->bytes + place.offset, room) : 0;
+    size_t length =
+        place.ram ? strnlen((const char *)place.ram->bytes + place.offset, ps1_room_at(kernel, address)) : 0;
     const u8 *string = ps1_view(kernel, address, (u32)length + 1);
     return string ? (const char *)string : "";
 }

@@ -1,4 +1,6 @@
 /* Loading, starting and ending programs. */
+#include <strings.h>
+
 #include "hle/kernel/ps1/files.h"
 
 /* The part of an executable's header that Load hands over and Exec takes. */
@@ -40,11 +42,21 @@ bool ps1_start_program(struct ps1_kernel *kernel, const struct psx_exe *exe, u32
     return true;
 }
 
+static bool is_on_disc(struct ps1_kernel *kernel, u32 path) {
+    u32 device = ps1_device_of(kernel, path);
+    if (!device) return false;
+    bool is_disc =
+        strcasecmp(ps1_string(kernel, ps1_load(kernel, device + DCB_NAME)), ps1_cdrom_device.name) == 0;
+    if (!is_disc) host_missing(kernel->host, "loading a PS1 program from a device other than the CD");
+    return is_disc;
+}
+
 static u32 load_program(struct ps1_kernel *kernel, u32 path, u32 header, bool with_body) {
     byte_array file = {0};
     struct psx_exe exe = {0};
     u64 cycles = 0;
-    bool loaded = ps1_read_disc_file(kernel, ps1_string(kernel, path),
+    bool loaded = is_on_disc(kernel, path) &&
+                  ps1_read_disc_file(kernel, ps1_string(kernel, path),
                                      with_body ? PS1_RAM_SIZE : PSX_EXE_HEADER_SIZE, &file, &cycles) &&
                   file.count >= PSX_EXE_HEADER_SIZE &&
                   (!with_body || psx_exe_parse(&exe, "", file.items, file.count, NULL));
@@ -102,6 +114,7 @@ static u32 after_load(struct ps1_kernel *kernel, const u32 *arguments) {
     }
     PS1_STORE_WORDS(kernel, PS1_OWN_PROGRAM + HEADER_STACK, ps1_get(kernel, REG_S0), ps1_get(kernel, REG_S1));
     ps1_set(kernel, REG_RA, ps1_routine_address(PS1_PROGRAM_RETURNED));
+    ps1_enable_interrupts(kernel); /* documented */
     return execute(kernel, (const u32[]){PS1_OWN_PROGRAM, 1, 0});
 }
 

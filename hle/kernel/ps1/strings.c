@@ -48,14 +48,22 @@ static u32 byte_at(struct ps1_kernel *kernel, u32 address) {
     return byte ? *byte : 0;
 }
 
+/* A scan's length is only a limit, so it is checked only once the scan has found nothing. */
+static void check_scan(struct ps1_kernel *kernel, u32 address, u32 length) {
+    if (length > ps1_room_at(kernel, address)) ps1_refuse_address(kernel, address);
+}
+
 /* Documented: the difference is that of the bytes after the first that differ. */
 static u32 guest_memcmp(struct ps1_kernel *kernel, const u32 *arguments) {
     if (is_refused(arguments[0], arguments[2]) || !arguments[1]) return 0;
-    const u8 *left = ps1_view(kernel, arguments[0], arguments[2]),
-             *right = ps1_view(kernel, arguments[1], arguments[2]);
-    for (u32 i = 0; left && right && i < arguments[2]; i++)
+    u32 room = MIN(ps1_room_at(kernel, arguments[0]), ps1_room_at(kernel, arguments[1]));
+    u32 length = MIN(arguments[2], room);
+    const u8 *left = ps1_view(kernel, arguments[0], length), *right = ps1_view(kernel, arguments[1], length);
+    for (u32 i = 0; i < length; i++)
         if (left[i] != right[i])
             return byte_at(kernel, arguments[0] + i + 1) - byte_at(kernel, arguments[1] + i + 1);
+    check_scan(kernel, arguments[0], arguments[2]);
+    check_scan(kernel, arguments[1], arguments[2]);
     return 0;
 }
 
@@ -64,9 +72,12 @@ static u32 address_within(u32 address, const void *start, const void *found) {
 }
 
 static u32 guest_memchr(struct ps1_kernel *kernel, const u32 *arguments) {
-    const u8 *bytes =
-        is_refused(arguments[0], arguments[2]) ? NULL : ps1_view(kernel, arguments[0], arguments[2]);
-    return bytes ? address_within(arguments[0], bytes, memchr(bytes, (u8)arguments[1], arguments[2])) : 0;
+    if (is_refused(arguments[0], arguments[2])) return 0;
+    u32 length = MIN(arguments[2], ps1_room_at(kernel, arguments[0]));
+    const u8 *bytes = ps1_view(kernel, arguments[0], length);
+    const u8 *found = bytes ? memchr(bytes, (u8)arguments[1], length) : NULL;
+    if (!found) check_scan(kernel, arguments[0], arguments[2]);
+    return address_within(arguments[0], bytes, found);
 }
 
 static u32 length_of(struct ps1_kernel *kernel, u32 string) {

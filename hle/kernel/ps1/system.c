@@ -107,9 +107,12 @@ static u32 set_ram_size(struct ps1_kernel *kernel, const u32 *arguments) {
     return 0;
 }
 
+/* Documented, though not what most of them mean. */
 static u32 get_system_information(struct ps1_kernel *kernel, const u32 *arguments) {
-    const u32 answers[] = {KERNEL_DATE, 3, R3000_VECTOR_RESET + ROM_MAKER,
-                           0,           0, ps1_load(kernel, PS1_RAM_MEGABYTES) * KIB};
+    enum { VERSION_TEXT = 2, RAM_KILOBYTES = 5 };
+    static const u32 answers[] = {KERNEL_DATE, 3, 0, 0, 0, 0, 0, 0x400, 0, 0x200, 0, 0, 1, 1, 1};
+    if (arguments[0] == VERSION_TEXT) return R3000_VECTOR_RESET + ROM_MAKER;
+    if (arguments[0] == RAM_KILOBYTES) return ps1_load(kernel, PS1_RAM_MEGABYTES) * KIB;
     return arguments[0] < COUNT_OF(answers) ? answers[arguments[0]] : 0;
 }
 
@@ -160,6 +163,17 @@ const struct ps1_routine ps1_system_routines[] = {
     {PS1_B(0x56), "GetC0Table", get_c_table},
     {PS1_B(0x57), "GetB0Table", get_b_table},
     {PS1_SUCCEED, NULL, succeed},
+    /* Documented: these only return 0. */
+    {PS1_A(0x57), NULL, succeed, PS1_A(0x5a)},
+    {PS1_A(0x73), NULL, succeed, PS1_A(0x77)},
+    {PS1_A(0x79), NULL, succeed, PS1_A(0x7b)},
+    {PS1_A(0x7d), NULL, succeed},
+    {PS1_A(0x7f), NULL, succeed, PS1_A(0x80)},
+    {PS1_A(0x82), NULL, succeed, PS1_A(0x8f)},
+    {PS1_A(0xb0), NULL, succeed, PS1_A(0xb1)},
+    {PS1_A(0xb3), NULL, succeed},
+    {PS1_C(0x0e), NULL, succeed, PS1_C(0x11)},
+    {PS1_C(0x14), NULL, succeed},
     /* These set up or tear down drivers that are always there in this kernel. */
     {PS1_A(0x5b), "dev_tty_init", succeed},
     {PS1_A(0x61), "dev_cd_close", succeed},

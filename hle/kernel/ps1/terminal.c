@@ -19,6 +19,10 @@ static const char *string_at(void *context, u32 address) {
     return ps1_string(((struct printf_call *)context)->kernel, address);
 }
 
+static void store_count(void *context, u32 address, u32 count, u32 size) {
+    ps1_copy_in(((struct printf_call *)context)->kernel, address, &count, size);
+}
+
 static u32 print(struct ps1_kernel *kernel, const void *text, size_t length) {
     if (text && length) host_print(kernel->host, text, length);
     return ps1_work(kernel, (u64)length * CHARACTER_CYCLES, (u32)length);
@@ -26,8 +30,11 @@ static u32 print(struct ps1_kernel *kernel, const void *text, size_t length) {
 
 static u32 guest_printf(struct ps1_kernel *kernel, const u32 *arguments) {
     byte_array text = {0};
-    struct format_source source = {&(struct printf_call){kernel, 1}, next_argument, string_at};
-    format_for_guest(&text, ps1_string(kernel, arguments[0]), &source);
+    struct format_source source = {&(struct printf_call){kernel, 1}, next_argument, string_at, store_count};
+    /* A copy, since %n may overwrite the original's end. */
+    char *format = strdup(ps1_string(kernel, arguments[0]));
+    if (format) format_for_guest(&text, format, &source);
+    free(format);
     u32 length = print(kernel, text.items, text.count);
     array_free(&text);
     return length;

@@ -1,5 +1,8 @@
-/* tests/guests/ps1/tour.c checks what the kernel answers. This checks that no call can harm the host. */
+/* tests/guests/ps1/tour.c checks most of what the kernel answers. This checks corners of psx-spx's
+ * description, and that no call can harm the host. */
 #include "hle/kernel/ps1/kernel.h"
+
+#include <stdio.h>
 
 #include "hle/kernel/ps1/card_directory.h"
 #include "src/base/random.h"
@@ -36,6 +39,97 @@ TEST_LOOP(every_routine_survives_awkward_arguments, 4) {
         rig->host.halt.reason = HALT_NONE;
     }
     EXPECT(halts > 100);
+}
+
+#define CALL(number, ...) call(number, (const u32[4]){__VA_ARGS__})
+
+static struct ps1_kernel tested;
+static char told[256]; /* what was printed or reported as missing */
+
+static void note_print(void *context, const char *text, size_t length) {
+    snprintf(told, sizeof told, "%.*s", (int)length, text);
+}
+
+static void note_missing(void *context, const char *name) {
+    note_print(context, name, strlen(name));
+}
+
+/* Puts `text` at PATHS. */
+static void install(const char *text) {
+    struct ps1_rig *rig = ps1_rig_open((struct settings){.timing = TIMING_FAST}, NULL);
+    rig->host.listener = (struct host_listener){.printed = note_print, .missed = note_missing};
+    told[0] = '\0';
+    ps1_kernel_init(&tested, &rig->board);
+    ps1_install(&tested, 16, 4, 0x801fff00);
+    ps1_set(&tested, REG_SP, 0x801fff00);
+    ps1_copy_in(&tested, PATHS, text, strlen(text) + 1);
+}
+
+static u32 call(u32 number, const u32 arguments[4]) {
+    for (unsigned i = 0; i < 4; i++) ps1_set(&tested, REG_A0 + i, arguments[i]);
+    EXPECT(tested.core->bus.gate(&tested, number));
+    return ps1_get(&tested, REG_V0);
+}
+
+TEST(printf_has_its_older_conversions) {
+    install("%D %U %O");
+    CALL(PS1_A(0x3f), PATHS, UINT32_MAX, UINT32_MAX, 8);
+    ck_assert_str_eq(told, "-1 4294967295 10");
+    install("%hd%hn|%d");
+    ps1_store(&tested, PATHS + 64, 0x11112222);
+    CALL(PS1_A(0x3f), PATHS, 0x1234fffe, PATHS + 64, 7);
+    ck_assert_str_eq(told, "-2|7");
+    EXPECT_EQ(ps1_load(&tested, PATHS + 64), 0x11110002);
+
+    install("x%n"); /* the count lands on its terminator */
+    CALL(PS1_A(0x3f), PATHS, PATHS + 3);
+    ck_assert_str_eq(told, "x");
+}
+
+TEST(a_scan_faults_only_if_it_leaves_memory) {
+    install("abcabXe");
+    EXPECT_EQ(CALL(PS1_A(0x2e), PATHS, 'c', INT32_MAX), PATHS + 2);
+    EXPECT_EQ((s32)CALL(PS1_A(0x2d), PATHS, PATHS + 3, INT32_MAX), 'a' - 'e');
+    EXPECT_EQ(tested.host->halt.reason, HALT_NONE);
+    CALL(PS1_A(0x2e), PATHS, 'z', INT32_MAX);
+    EXPECT_CONTAINS(tested.host->halt.message, "memchr met the bad address");
+}
+
+TEST(functions_that_do_nothing_on_a_console_are_not_missing) {
+    static const u32 empty[] = {PS1_A(0x57), PS1_A(0x85), PS1_A(0x8f), PS1_A(0xb3), PS1_C(0x11)};
+    install("");
+    for (size_t i = 0; i < COUNT_OF(empty); i++) EXPECT_EQ(CALL(empty[i], 1), 0);
+    EXPECT(CALL(PS1_A(0xb4), 5) == 2048 && CALL(PS1_A(0xb4), 7) == 0x400 && CALL(PS1_A(0xb4), 14) == 1);
+    ck_assert_str_eq(told, "");
+    CALL(PS1_A(0x90), 0);
+    EXPECT_CONTAINS(told, "A(90h)");
+}
+
+TEST(loading_a_program_from_a_card_is_reported) {
+    install("bu00:GAME.EXE");
+    EXPECT_EQ(CALL(PS1_LOAD, PATHS, PATHS + 64), 0);
+    EXPECT_CONTAINS(told, "other than the CD");
+}
+
+TEST(load_exec_starts_its_program_with_interrupts_on) {
+    const u32 enabled = R3000_STATUS_IEC | R3000_STATUS_HARDWARE_INTERRUPT;
+    install("");
+    ps1_store(&tested, PS1_OWN_PROGRAM, 0x80010000);
+    ps1_set(&tested, REG_V0, 1);
+    CALL(PS1_AFTER_LOAD, 0);
+    EXPECT_EQ(ps1_get(&tested, REG_PC), 0x80010000);
+    EXPECT_EQ(ps1_get(&tested, REG_COP0 + R3000_STATUS) & enabled, enabled);
+}
+
+TEST(a_card_request_undelivers_the_last_ones_event) {
+    install("");
+    u32 event = CALL(PS1_B(0x08), EVENT_CARD_HARDWARE, SPEC_DONE, 0x2000);
+    CALL(PS1_B(0x0c), event);
+    for (u32 is_reading = 0; is_reading < 2; is_reading++) {
+        CALL(PS1_DELIVER_EVENT, EVENT_CARD_HARDWARE, SPEC_DONE);
+        if (is_reading) EXPECT_EQ(CALL(PS1_B(0x4f), 0, 0, PATHS), 1);
+        EXPECT_EQ(CALL(PS1_B(0x0b), event), !is_reading);
+    }
 }
 
 TEST(a_file_whose_blocks_were_reused_stays_deleted) {
