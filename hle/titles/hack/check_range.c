@@ -103,8 +103,7 @@ static void check_range(tw_cpu *cpu, void *user) {
     enum light_type type = *(const enum light_type *)user;
     ccLight *light = ARGUMENT(cpu, ccLight, 0);
     if (TW_GET(cpu, light->coord.is_dirty)) {
-        /* Whether a dim light is rebuilt is not documented, so unless the profile says, the original decides.
-         */
+        /* Whether a dim light is rebuilt is not documented: the profile says, or the original decides. */
         if (!is_chosen(cpu, "light_rebuild", "first")) {
             tw_defer(cpu);
             return;

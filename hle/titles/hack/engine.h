@@ -99,6 +99,8 @@ typedef union ccGame {
 
 enum world_mode { MODE_FIELD = 1, MODE_DUNGEON = 2 };
 enum { DUNGEONS_IN_AN_AREA = 3 };
+/* The values of `palette_set` that swap a dungeon's palettes. */
+enum { PALETTE_SET_C1 = 3, PALETTE_SET_C2 = 4 };
 
 typedef union WORLD_MAN {
     TW_AT(0x08, int32_t mode);

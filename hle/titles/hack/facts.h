@@ -4,8 +4,7 @@
 
 #include <twinstep.h>
 
-/* A setting that is a number, or a member such as "ccLight.next" for its offset. `what` is for the refusal.
- */
+/* A number, or a member such as "ccLight.next" for its offset. `what` is for the refusal. */
 bool need_offset(tw_cpu *cpu, const char *key, const char *what, tw_error *error);
 /* The size of a class: the setting of its name, or else from the debug information. */
 bool need_size(tw_cpu *cpu, const char *class_name, tw_error *error);

@@ -91,9 +91,13 @@ bool is_lake(const struct room *room) {
     return room->type >= FIRST_LAKE_TYPE;
 }
 
+int room_style(const struct room *room) {
+    return room->type & (DUNGEON_STYLES - 1);
+}
+
 int style_digit(const struct room *room) {
     static const int digits[DUNGEON_STYLES] = {1, 2, 3, 5};
-    return is_lake(room) ? 4 : digits[room->type & 3];
+    return is_lake(room) ? 4 : digits[room_style(room)];
 }
 
 ccAnm *room_animation(const struct room *room) {

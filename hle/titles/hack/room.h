@@ -17,6 +17,8 @@ struct room {
 
 struct room room_asked(tw_cpu *cpu);
 bool is_lake(const struct room *room);
+/* Below DUNGEON_STYLES. */
+int room_style(const struct room *room);
 /* The digit in the names of its water's and its doors' animations. */
 int style_digit(const struct room *room);
 ccAnm *room_animation(const struct room *room);

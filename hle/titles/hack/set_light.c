@@ -100,7 +100,7 @@ static void make_lights(tw_cpu *cpu, void *user) {
     struct room room = room_asked(cpu);
     for (int i = 0; i < ROOM_LIGHTS; i++) free_light(cpu, &room.dungeon->lights[i]);
     if (is_lake(&room)) return;
-    int style = room.type & 3, made = 0;
+    int style = room_style(&room), made = 0;
     begin_searches(&room);
     make_lamps(&room, "OBJ_o_light_m0*", &main_lamps[style], &made);
     make_lamps(&room, "OBJ_o_light_s0*", &side_lamps[style], &made);

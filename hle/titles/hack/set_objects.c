@@ -36,8 +36,7 @@ static void make_walls(const struct room *room, const char *pattern, const char 
     for (int i = 0; i < count && *made < ROOM_OBJECTS; i++) {
         ccAnm *wall = make_animation(room, &walls[(*made)++], tw_stack_string(cpu, name));
         step_animation(cpu, wall);
-        /* The original's bug, kept: it places the wall in slot i, which in the second search is not this one.
-         */
+        /* The original's bug, kept: in the second search, the wall in slot i is not the one just made. */
         place_at_dummy(room, TW_FOLLOW(cpu, ccCoord, walls[i]), dummy_found(room, i));
         enable_hits(cpu, wall);
     }
@@ -49,7 +48,7 @@ static void make_objects(tw_cpu *cpu, void *user) {
         begin_searches(&room);
         make_lake_objects(&room);
         end_searches(&room);
-    } else if ((room.type & 3) == WALLED_STYLE) {
+    } else if (room_style(&room) == WALLED_STYLE) {
         int made = 0;
         destroy_slots(cpu, room.dungeon->walls, ROOM_OBJECTS, ANIMATION_DESTRUCTOR);
         begin_searches(&room);

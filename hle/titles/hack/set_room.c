@@ -66,7 +66,8 @@ static void set_fog_and_ambient(const struct room *room) {
 static bool has_other_palettes(const struct room *room) {
     WORLD_MAN *world = GLOBAL(room->cpu, WORLD_MAN, "worldman");
     int32_t time = TW_GET(room->cpu, world->time_of_day), set = TW_GET(room->cpu, world->palette_set);
-    return is_lake(room) ? time >= 1 && time <= 3 : room->type < DUNGEON_STYLES && (set == 3 || set == 4);
+    return is_lake(room) ? time >= 1 && time <= 3
+                         : room->type < DUNGEON_STYLES && (set == PALETTE_SET_C1 || set == PALETTE_SET_C2);
 }
 
 static void start_plain_room(const struct room *room, ccAnm *animation) {

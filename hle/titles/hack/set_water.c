@@ -42,8 +42,9 @@ static void make_water(tw_cpu *cpu, void *user) {
         for (int layer = 0; layer < WATERS; layer++) make_layer(&room, layer, dummy_found(&room, 0));
         make_sparks(&room);
         int32_t set = TW_GET(cpu, GLOBAL(cpu, WORLD_MAN, "worldman")->palette_set);
-        if (set == 3 || set == 4)
-            TW_CALL(cpu, "DUNGEON::ChangeClut", room.dungeon, tw_stack_string(cpu, set == 3 ? "c1" : "c2"));
+        if (set == PALETTE_SET_C1 || set == PALETTE_SET_C2)
+            TW_CALL(cpu, "DUNGEON::ChangeClut", room.dungeon,
+                    tw_stack_string(cpu, set == PALETTE_SET_C1 ? "c1" : "c2"));
     }
     end_searches(&room);
 }

@@ -103,8 +103,7 @@ static void consider(tw_cpu *cpu, body *self, object *entry, struct touch *touch
     touch->distance = distance;
 }
 
-/* Assumed: `nearby` points to the first node, the last one's link is null, and step 2 is `rests_on` itself.
- */
+/* Assumed: `nearby` is the first node, the last one's link is null, and `rests_on` tests the stacking. */
 static void find_touched(tw_cpu *cpu, void *user) {
     body *self = body_asked(cpu);
     box bounds = bounds_of(cpu, self);
