@@ -188,7 +188,7 @@ void iop_state(struct iop *iop, struct state *state) {
     iop_memory_state(iop, state);
     iop_threads_state(iop, state);
     iop_objects_state(iop, state);
-    iop_handlers_state(iop, state);
+    iop_interrupts_state(iop, state);
     iop_time_state(iop, state);
     iop_modules_state(iop, state);
     iop_sif_link_state(iop, state);

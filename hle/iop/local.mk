@@ -48,6 +48,8 @@ libcore_la_SOURCES += \
 	hle/iop/kernel/timrman.c \
 	hle/iop/kernel/vblank.c \
 	hle/iop/machine.h \
+	hle/iop/services/calendar.c \
+	hle/iop/services/calendar.h \
 	hle/iop/services/cards.c \
 	hle/iop/services/cards.h \
 	hle/iop/services/cdvdfsv.c \
@@ -57,6 +59,7 @@ libcore_la_SOURCES += \
 	hle/iop/services/fileio.c \
 	hle/iop/services/fileio.h \
 	hle/iop/services/fileio_drivers.c \
+	hle/iop/services/heap_server.c \
 	hle/iop/services/libsd.c \
 	hle/iop/services/loadfile.c \
 	hle/iop/services/pads.c \
@@ -70,6 +73,7 @@ libcore_la_SOURCES += \
 	hle/iop/services/sound.h \
 	hle/iop/services/sound_effects.c \
 	hle/iop/services/sound_transfers.c \
+	hle/iop/services/standard_modules.c \
 	src/ps2/iop/board.c \
 	src/ps2/iop/board.h
 

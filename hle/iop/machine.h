@@ -12,6 +12,7 @@
 #include "hle/iop/kernel/sif.h"
 #include "hle/iop/kernel/threads.h"
 #include "hle/iop/kernel/time.h"
+#include "hle/iop/services/calendar.h"
 #include "hle/iop/services/cards.h"
 #include "hle/iop/services/drive.h"
 #include "hle/iop/services/pads.h"

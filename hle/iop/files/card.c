@@ -11,8 +11,7 @@ s32 card_take_time(struct iop *iop, s32 moved) {
 
 s32 card_fs_enter(struct iop *iop, u32 port, struct card_fs *fs) {
     card_take_time(iop, LOOK_UP_BYTES);
-    return card_fs_mount(fs, port < CARD_SLOTS ? iop->media.cards[port] : NULL,
-                         iop_drive_date_at(iop_now(iop)));
+    return card_fs_mount(fs, port < CARD_SLOTS ? iop->media.cards[port] : NULL, iop_date_at(iop_now(iop)));
 }
 
 bool card_join_path(char joined[FILE_PATH_SIZE], const char *base, const char *path) {

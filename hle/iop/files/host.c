@@ -103,7 +103,7 @@ static s32 host_status(struct iop *iop, const struct file *file, struct file_sta
     /* A pipe or a device could block the machine for ever. */
     if (!status->is_folder && !S_ISREG(info.st_mode)) return IO_DENIED;
     status->size = status->is_folder ? 0 : (u32)MIN(info.st_size, INT32_MAX);
-    status->date = iop_drive_date_at(0);
+    status->date = iop_date_at(0);
     return 0;
 }
 

@@ -225,7 +225,7 @@ void iop_callback_state(struct guest_callback *callback, struct state *state) {
     STATE_FIELD(state, callback->argument);
 }
 
-void iop_handlers_state(struct iop *iop, struct state *state) {
+void iop_interrupts_state(struct iop *iop, struct state *state) {
     struct iop_interrupts *interrupts = &iop->interrupts;
     state_section(state, "iop interrupts", 1);
     for (unsigned i = 0; i < INTERRUPT_COUNT; i++) iop_callback_state(&interrupts->handlers[i], state);

@@ -36,7 +36,7 @@ void iop_interrupts_serve(struct iop *iop, unsigned number, struct guest_callbac
 void iop_interrupts_defer(struct iop *iop, struct guest_callback callback);
 /* After every gate and event. */
 void iop_interrupts_update_request(struct iop *iop);
-void iop_handlers_state(struct iop *iop, struct state *state);
+void iop_interrupts_state(struct iop *iop, struct state *state);
 void iop_callback_state(struct guest_callback *callback, struct state *state);
 
 void iop_vblank_signal(struct iop *iop, bool begins);

@@ -200,10 +200,9 @@ u32 iop_continue_module_finished(struct iop *iop, const u32 *arg) {
     u32 id = core_get32(iop->core, KEPT_ID), result = core_get32(iop->core, KEPT_RESULT);
     u32 requester = core_get32(iop->core, KEPT_REQUESTER), outcome = result & ENTRY_RESULT_MASK;
     struct module *module = iop_module_find(iop, id);
-    struct thread *thread = iop_thread_calling(iop),
-                  *waiter = iop_thread_next_waiter(iop, WAIT_MODULE, id, NULL);
+    struct thread *waiter = iop_thread_next_waiter(iop, WAIT_MODULE, id, NULL);
     if (module) settle(iop, module, outcome, core_get32(iop->core, KEPT_STOPS));
-    if (thread) iop_thread_delete(iop, thread);
+    iop_thread_delete_calling(iop);
 
     if (requester == REQUESTER_EE) {
         iop_services_finish(iop, SERVER_LOADFILE, (u32[]){id, result}, 2 * sizeof(u32));

@@ -20,7 +20,7 @@ struct client_record {
 
 #define FIELD(type, address, field) ((address) + (u32)offsetof(struct type##_record, field))
 
-enum { NO_WAIT = 1, BIND_PATIENCE = IOP_HZ };
+enum { BIND_PATIENCE = IOP_HZ };
 
 static u32 find_guest_server(struct iop *iop, u32 id) {
     for (u32 i = 0; i < iop->link.server_count; i++)
@@ -209,7 +209,7 @@ u32 iop_continue_rpc_loop(struct iop *iop, const u32 *arg) {
 static u32 ask_ee(struct iop *iop, enum system_command command, const struct rpc_packet *packet, u32 mode) {
     if (!send(iop, command, packet)) return KE_ERROR;
     iop_store(iop, FIELD(client, packet->client, is_busy), true);
-    return mode & NO_WAIT ? KE_OK : iop_thread_wait(iop, (struct wait){WAIT_EE, packet->client}, NEVER);
+    return mode & RPC_NO_WAIT ? KE_OK : iop_thread_wait(iop, (struct wait){WAIT_EE, packet->client}, NEVER);
 }
 
 u32 iop_rpc_bind(struct iop *iop, const u32 *arg) {

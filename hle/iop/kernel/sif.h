@@ -59,6 +59,8 @@ struct rpc_packet {
     };
 };
 
+enum { RPC_NO_WAIT = 1 }; /* a client's mode */
+
 /* What answering a call takes. */
 struct rpc_caller {
     u32 client, packet;

@@ -89,8 +89,7 @@ static void obey(struct iop *iop, const union command *command) {
     case COMMAND_RPC_CALL:
     case COMMAND_RPC_READ: iop_rpc_receive(iop, &command->rpc); break;
     default:
-        /* A number too large for any table of handlers is a program's own mistake, which a console ignores.
-         */
+        /* A number too large for any table is a program's own mistake, which a console ignores. */
         if ((command->header.id & ~COMMAND_SYSTEM) <= UINT16_MAX)
             host_missing(iop->host, "a handler on the IOP for SIF command 0x%08x", command->header.id);
     }

@@ -80,10 +80,7 @@ u32 iop_continue_thread_returned(struct iop *iop, const u32 *arg) {
 }
 
 static u32 exit_and_delete_thread(struct iop *iop, const u32 *arg) {
-    struct thread *thread = iop_thread_calling(iop);
-    if (!thread) return KE_ILLEGAL_CONTEXT;
-    iop_thread_delete(iop, thread);
-    return KE_OK;
+    return iop_thread_delete_calling(iop) ? KE_OK : KE_ILLEGAL_CONTEXT;
 }
 
 static u32 terminate_thread(struct iop *iop, const u32 *arg) {

@@ -46,6 +46,12 @@ void iop_thread_delete(struct iop *iop, struct thread *thread) {
     while (threads->count && !threads->slots[threads->count - 1].id) threads->count--;
 }
 
+bool iop_thread_delete_calling(struct iop *iop) {
+    struct thread *thread = iop_thread_calling(iop);
+    if (thread) iop_thread_delete(iop, thread);
+    return thread;
+}
+
 void iop_thread_requeue(struct iop *iop, struct thread *thread, u32 priority) {
     thread->priority = priority;
     if (thread->status != THREAD_READY) return;

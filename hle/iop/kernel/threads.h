@@ -66,6 +66,8 @@ struct thread *iop_thread_calling(struct iop *iop);
 /* A dormant thread, or NULL when slots or memory have run out. */
 struct thread *iop_thread_create(struct iop *iop, u32 entry, u32 gp, u32 priority, u32 stack_size);
 void iop_thread_delete(struct iop *iop, struct thread *thread);
+/* False inside an interrupt handler. */
+bool iop_thread_delete_calling(struct iop *iop);
 void iop_thread_start(struct iop *iop, struct thread *thread);
 void iop_thread_stop(struct iop *iop, struct thread *thread);
 /* Copies bytes onto the stack of a thread that has yet to run, and gives their address. */

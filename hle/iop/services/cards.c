@@ -66,8 +66,8 @@ bool iop_cards_insert(struct iop *iop, tw_error *error) {
         struct card *card = iop->media.cards[port];
         struct card_fs fs;
         if (!card) continue;
-        if (card->is_new) card_fs_format(card, iop_drive_date_at(0));
-        if (card_fs_mount(&fs, card, iop_drive_date_at(0)) != CARD_UNFORMATTED && !card_fs_check(&fs, error))
+        if (card->is_new) card_fs_format(card, iop_date_at(0));
+        if (card_fs_mount(&fs, card, iop_date_at(0)) != CARD_UNFORMATTED && !card_fs_check(&fs, error))
             return fail_within(error, "%s", card->path ? card->path : "the card");
     }
     return true;

@@ -52,7 +52,7 @@ void iop_serve_cd_status(struct iop *iop, struct request *request) {
     u32 *result = request->reply;
     *result = 1;
     switch (request->function) {
-    case READ_CLOCK: iop_drive_read_clock(iop, (u8 *)(result + 1)); break;
+    case READ_CLOCK: iop_read_calendar(iop, (u8 *)(result + 1)); break;
     case GET_DISC_TYPE: *result = iop_drive_disc_type(iop); break;
     case GET_ERROR: *result = iop->drive.error; break;
     case GET_STATUS: *result = iop_drive_status(iop); break;
@@ -82,7 +82,7 @@ enum drive_function {
     READ_CHAIN,
 };
 
-enum { CHAIN_LIMIT = 64, CHAIN_MODE = 65 * 3, CHAIN_TO_IOP = 1 };
+enum { CHAIN_LIMIT = 64, CHAIN_MODE = 65 * 3, CHAIN_PROGRESS, CHAIN_TO_IOP = 1 };
 
 static void start(struct iop *iop, struct request *request, enum drive_command command,
                   struct drive_transfer transfer) {
@@ -95,17 +95,26 @@ static void start_read(struct iop *iop, struct request *request) {
     enum sector_format format = request->function == READ_AUDIO ? SECTORS_AUDIO : iop_drive_format(arg[3]);
     bool to_ee = request->function != READ_TO_IOP;
     if (to_ee) iop_deny_fringes(iop, arg[4]);
-    start(iop, request, DRIVE_READ, (struct drive_transfer){arg[0], arg[1], arg[2], format, to_ee});
+    start(iop, request, DRIVE_READ, (struct drive_transfer){arg[0], arg[1], arg[2], format, to_ee, arg[5]});
 }
 
 static void read_chain(struct iop *iop, const u32 *links) {
+    u32 bytes = 0;
+    iop->drive.error = 0;
     for (const u32 *link = links; link < links + 3 * CHAIN_LIMIT; link += 3) {
         if (link[0] == UINT32_MAX || link[1] == UINT32_MAX || link[2] == UINT32_MAX) break;
-        iop_drive_deliver(iop, &(struct drive_transfer){link[0], link[1], link[2] & ~(u32)CHAIN_TO_IOP,
-                                                        iop_drive_format(links[CHAIN_MODE]),
-                                                        !(link[2] & CHAIN_TO_IOP)});
-        iop_take_until(iop, iop_drive_pass_over(iop, link[0], link[1]));
+        bytes += iop_drive_read_at_once(
+            iop, (struct drive_transfer){link[0], link[1], link[2] & ~(u32)CHAIN_TO_IOP,
+                                         iop_drive_format(links[CHAIN_MODE]), !(link[2] & CHAIN_TO_IOP)});
     }
+    if (links[CHAIN_PROGRESS]) iop_copy_to_ee(iop, links[CHAIN_PROGRESS], &bytes, sizeof bytes);
+}
+
+/* A read's answer has the drive's error above its count. */
+static u32 command_stream(struct iop *iop, const u32 *arg) {
+    u32 result =
+        iop_drive_stream(iop, arg[3], (struct drive_transfer){arg[0], arg[1], arg[2], .to_ee = true}, false);
+    return arg[3] == STREAM_READ ? result | iop->drive.error << 16 : result;
 }
 
 void iop_serve_cd_drive(struct iop *iop, struct request *request) {
@@ -118,10 +127,7 @@ void iop_serve_cd_drive(struct iop *iop, struct request *request) {
     case STANDBY: start(iop, request, DRIVE_STANDBY, (struct drive_transfer){0}); break;
     case STOP: start(iop, request, DRIVE_STOP, (struct drive_transfer){0}); break;
     case PAUSE: start(iop, request, DRIVE_PAUSE, (struct drive_transfer){0}); break;
-    case STREAM:
-        request->reply[0] = iop_drive_stream(
-            iop, arg[3], (struct drive_transfer){arg[0], arg[1], arg[2], .to_ee = true}, false);
-        break;
+    case STREAM: request->reply[0] = command_stream(iop, arg); break;
     /* A read is queued behind the IOP's own, so the EE need never be turned away. */
     case CHECK_READY: request->reply[0] = iop->media.disc ? DRIVE_READY : DRIVE_NOT_READY; break;
     case READ_CHAIN: read_chain(iop, arg); break;

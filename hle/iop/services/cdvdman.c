@@ -38,6 +38,10 @@ static u32 is_finished(struct iop *iop, const u32 *arg) {
     return !iop->drive.jobs[CLIENT_IOP].command;
 }
 
+static u32 get_read_position(struct iop *iop, const u32 *arg) {
+    return iop_drive_read_position(iop, CLIENT_IOP);
+}
+
 static u32 check_ready(struct iop *iop, const u32 *arg) {
     if (!arg[0]) iop_take_until(iop, iop->drive.head.free_at);
     return iop_drive_readiness(iop);
@@ -97,7 +101,7 @@ static u32 sector_to_position(struct iop *iop, const u32 *arg) {
 
 static u32 read_clock(struct iop *iop, const u32 *arg) {
     u8 clock[8];
-    iop_drive_read_clock(iop, clock);
+    iop_read_calendar(iop, clock);
     iop_copy_in(iop, arg[0], clock, sizeof clock);
     return 1;
 }
@@ -125,13 +129,13 @@ static u32 stream_read(struct iop *iop, const u32 *arg) {
     return count;
 }
 
-/* 4 initialises, 75 sets the kind of disc and 81 a timeout: none is needed. 44 gives the progress of a
- * read, and 78 sets a callback for the power button. */
+/* 4 initialises, 75 sets the kind of disc and 81 a timeout: none is needed. 78 sets a callback for the
+ * power button, which is never pressed. */
 NATIVE_LIBRARY(cdvdman, [4] = iop_return_one, start_standby, start_read,
                start_seek, [8] = get_error, [10] = search_file, synchronise, get_disc_type, check_ready,
                check_tray, start_stop, [16] = position_to_sector, sector_to_position, [21] = is_finished,
                read_id, [24] = read_clock, [28] = get_status, [37] = set_callback, start_pause, break_command,
-               start_audio_read, [44] = iop_return_zero, [51] = read_clock, [56] = stream_init, stream_read,
+               start_audio_read, [44] = get_read_position, [51] = read_clock, [56] = stream_init, stream_read,
                stream_start, stream_start, stream_status, stream_stop, [67] = stream_pause,
                stream_resume, [75] = iop_return_one, [77] = stream_start,
                iop_return_zero, [81] = iop_return_one, [83] = get_layers, search_file);

@@ -1,7 +1,4 @@
 /* Speeds and seek times are those of ps2tek's "CDVD Reads and Seeks". */
-#include <stdio.h>
-#include <time.h>
-
 #include "hle/iop/machine.h"
 #include "src/media/disc.h"
 
@@ -9,7 +6,8 @@ enum { SHORT_SEEK_MICROSECONDS = 30000, LONG_SEEK_MICROSECONDS = 100000, SPIN_UP
 enum { ERROR_ABORTED = 0x01, ERROR_NO_DISC = 0x12, ERROR_READ = 0x30, ERROR_END_OF_DISC = 0x32 };
 enum { STATUS_STOPPED = 0, STATUS_READING = 6, STATUS_PAUSED = 10, STATUS_SEEKING = 18 };
 enum { TYPE_NO_DISC = 0, TYPE_CD = 0x12, TYPE_CD_WITH_AUDIO = 0x13, TYPE_DVD = 0x14 };
-enum { CLOCK_START = 1041379200 /* 2003-01-01 */, FILE_NAME_SIZE = 16 };
+enum { FILE_NAME_SIZE = 16 };
+enum { PIECE_SECTORS = 16 }; /* the buffer of the open SDK's CDVDFSV */
 
 static const struct medium {
     u32 bytes_per_second;
@@ -64,29 +62,85 @@ static bool read_sectors(struct disc *disc, const struct drive_transfer *transfe
     return true;
 }
 
-/* A read that runs off the disc gives what there is. */
-void iop_drive_deliver(struct iop *iop, const struct drive_transfer *wanted) {
+static u32 sector_size(const struct drive_transfer *transfer) {
     static const u32 sizes[SECTOR_FORMAT_COUNT] = {DISC_DATA_SIZE, 2328, 2340, DISC_RAW_SIZE};
-    struct disc *disc = iop->media.disc;
-    struct drive_transfer transfer = *wanted;
-    transfer.count = disc && transfer.sector < disc->sector_count
-                         ? MIN(transfer.count, disc->sector_count - transfer.sector)
-                         : 0;
-    iop->drive.error = !disc ? ERROR_NO_DISC : transfer.count < wanted->count ? ERROR_END_OF_DISC : 0;
-    if (!transfer.count) return;
-    u32 size = sizes[transfer.format], total = (u32)MIN((u64)size * transfer.count, UINT32_MAX);
+    return sizes[transfer->format];
+}
+
+static u32 sectors_on_disc(const struct iop *iop, const struct drive_transfer *transfer) {
+    const struct disc *disc = iop->media.disc;
+    if (!disc || transfer->sector >= disc->sector_count) return 0;
+    return MIN(transfer->count, disc->sector_count - transfer->sector);
+}
+
+/* The drive gives up at the first sector that is not there. */
+static u32 sectors_attempted(const struct iop *iop, const struct drive_transfer *transfer) {
+    u32 present = sectors_on_disc(iop, transfer);
+    return present + (present < transfer->count);
+}
+
+/* Moves what there is of it, and gives the number of sectors. It never clears an error. */
+static u32 deliver(struct iop *iop, struct drive_transfer transfer) {
+    u32 present = sectors_on_disc(iop, &transfer), size = sector_size(&transfer);
+    if (!iop->media.disc) iop->drive.error = ERROR_NO_DISC;
+    else if (present < transfer.count) iop->drive.error = ERROR_END_OF_DISC;
+    if (!present) return 0;
+    transfer.count = present;
+    u32 total = (u32)MIN((u64)size * present, UINT32_MAX);
     u64 busy_until = iop->busy_until;
     u8 *data =
         transfer.to_ee ? iop_edit_ee(iop, transfer.address, total) : iop_edit(iop, transfer.address, total);
     iop->busy_until = busy_until; /* the SIF keeps up with the drive */
-    if (data && !read_sectors(disc, &transfer, size, data)) iop->drive.error = ERROR_READ;
+    if (data && !read_sectors(iop->media.disc, &transfer, size, data)) iop->drive.error = ERROR_READ;
+    return present;
+}
+
+u32 iop_drive_read_at_once(struct iop *iop, struct drive_transfer transfer) {
+    u32 moved = deliver(iop, transfer);
+    iop_take_until(iop, iop_drive_pass_over(iop, transfer.sector, sectors_attempted(iop, &transfer)));
+    return moved * sector_size(&transfer);
+}
+
+static u64 next_piece_due(const struct iop *iop, const struct drive_job *job) {
+    u32 left = job->transfer.count - job->done;
+    u64 after_it = is_instant(iop) || left < PIECE_SECTORS ? 0 : (left - PIECE_SECTORS) * sector_cycles(iop);
+    return job->due - MIN(after_it, job->due);
+}
+
+static u32 sectors_passed(const struct iop *iop, const struct drive_job *job) {
+    if (iop_now(iop) >= job->due) return job->transfer.count;
+    u64 ahead = is_instant(iop) ? UINT32_MAX : (job->due - iop_now(iop) - 1) / sector_cycles(iop) + 1;
+    return job->transfer.count - (u32)MIN(ahead, job->transfer.count);
+}
+
+static u32 bytes_arrived(const struct iop *iop, const struct drive_job *job) {
+    return MIN(job->done, sectors_on_disc(iop, &job->transfer)) * sector_size(&job->transfer);
+}
+
+static void deliver_what_has_passed(struct iop *iop, struct drive_job *job) {
+    struct drive_transfer piece = job->transfer;
+    piece.sector += job->done;
+    piece.address += job->done * sector_size(&piece);
+    piece.count = MAX(sectors_passed(iop, job), job->done) - job->done;
+    job->done += piece.count;
+    if (job->command != DRIVE_READ) return;
+    deliver(iop, piece);
+    if (piece.progress) iop_copy_to_ee(iop, piece.progress, &(u32){bytes_arrived(iop, job)}, sizeof(u32));
 }
 
 static void reschedule(struct iop *iop) {
     u64 next = NEVER;
-    for (unsigned client = 0; client < CLIENT_COUNT; client++)
-        if (iop->drive.jobs[client].command) next = MIN(next, iop->drive.jobs[client].due);
+    for (const struct drive_job *job = iop->drive.jobs; job < iop->drive.jobs + CLIENT_COUNT; job++)
+        if (job->command) next = MIN(next, next_piece_due(iop, job));
     iop_schedule(iop, IOP_EVENT_DRIVE, next);
+}
+
+u32 iop_drive_read_position(struct iop *iop, enum drive_client client) {
+    struct drive_job *job = &iop->drive.jobs[client];
+    if (job->command != DRIVE_READ) return 0;
+    deliver_what_has_passed(iop, job);
+    reschedule(iop);
+    return bytes_arrived(iop, job);
 }
 
 bool iop_drive_start(struct iop *iop, enum drive_client client, enum drive_command command,
@@ -96,8 +150,9 @@ bool iop_drive_start(struct iop *iop, enum drive_client client, enum drive_comma
     struct iop_drive *drive = &iop->drive;
     if (drive->jobs[client].command) return false;
     u32 sector = command == DRIVE_READ || command == DRIVE_SEEK ? transfer.sector : drive->head.sector;
+    transfer.count = sectors_attempted(iop, &transfer);
     u64 due = iop_drive_pass_over(iop, sector, transfer.count);
-    drive->jobs[client] = (struct drive_job){command, transfer, MAX(due, iop_now(iop) + shortest)};
+    drive->jobs[client] = (struct drive_job){command, transfer, .due = MAX(due, iop_now(iop) + shortest)};
     drive->head.is_stopped = command == DRIVE_STOP;
     drive->error = 0;
     reschedule(iop);
@@ -129,11 +184,12 @@ void iop_drive_on_event(void *context, u64 due) {
     struct iop *iop = context;
     iop->busy_until = iop_now(iop);
     for (unsigned client = 0; client < CLIENT_COUNT; client++) {
-        const struct drive_job *job = &iop->drive.jobs[client];
-        if (!job->command || job->due > iop_now(iop)) continue;
-        if (job->command == DRIVE_READ) iop_drive_deliver(iop, &job->transfer);
-        finish(iop, client);
+        struct drive_job *job = &iop->drive.jobs[client];
+        if (!job->command || next_piece_due(iop, job) > iop_now(iop)) continue;
+        deliver_what_has_passed(iop, job);
+        if (job->due <= iop_now(iop)) finish(iop, client);
     }
+    reschedule(iop);
 }
 
 static void fill_stream(struct iop *iop) {
@@ -155,16 +211,18 @@ static void run_stream(struct iop *iop) {
 
 static u32 take_from_stream(struct iop *iop, struct drive_transfer transfer, bool waits) {
     struct drive_stream *stream = &iop->drive.stream;
-    if (!waits || !stream->is_running) transfer.count = MIN(transfer.count, stream->filled);
+    transfer.sector = stream->sector;
+    transfer.count =
+        waits && stream->is_running ? sectors_attempted(iop, &transfer) : MIN(transfer.count, stream->filled);
     if (transfer.count > stream->filled && !is_instant(iop)) {
         stream->filled_at += (transfer.count - stream->filled) * sector_cycles(iop);
         iop_take_until(iop, stream->filled_at);
     }
-    transfer.sector = stream->sector;
-    iop_drive_deliver(iop, &transfer);
-    stream->sector += transfer.count;
-    stream->filled -= MIN(transfer.count, stream->filled);
-    return transfer.count;
+    iop->drive.error = 0;
+    u32 taken = deliver(iop, transfer);
+    stream->sector += taken;
+    stream->filled -= MIN(taken, stream->filled);
+    return taken;
 }
 
 u32 iop_drive_stream(struct iop *iop, enum stream_command command, struct drive_transfer transfer,
@@ -229,27 +287,9 @@ bool iop_drive_find_file(struct iop *iop, const char *path, u8 record[DISC_FILE_
     return true;
 }
 
-struct file_date iop_drive_date_at(u64 cycles) {
-    struct tm date;
-    gmtime_r(&(time_t){CLOCK_START + (u32)(cycles / IOP_HZ)}, &date);
-    return (struct file_date){0,
-                              (u8)date.tm_sec,
-                              (u8)date.tm_min,
-                              (u8)date.tm_hour,
-                              (u8)date.tm_mday,
-                              (u8)(date.tm_mon + 1),
-                              (u16)(date.tm_year + 1900)};
-}
-
-void iop_drive_read_clock(const struct iop *iop, u8 clock[8]) {
-    struct file_date date = iop_drive_date_at(iop_now(iop));
-    const unsigned fields[8] = {0, date.second, date.minute, date.hour, 0, date.day, date.month, date.year};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) clock[i] = to_bcd(fields[i]);
-}
-
 void iop_drive_state(struct iop *iop, struct state *state) {
     struct iop_drive *drive = &iop->drive;
-    state_section(state, "iop drive", 1);
+    unsigned version = state_section(state, "iop drive", 2);
     STATE_FIELD(state, drive->head.sector);
     STATE_FIELD(state, drive->head.free_at);
     STATE_FIELD(state, drive->head.is_stopped);
@@ -261,6 +301,12 @@ void iop_drive_state(struct iop *iop, struct state *state) {
         STATE_INDEX(state, job->transfer.format, SECTOR_FORMAT_COUNT);
         STATE_FIELD(state, job->transfer.to_ee);
         STATE_FIELD(state, job->due);
+        if (version < 2) {
+            job->transfer.progress = job->done = 0;
+            continue;
+        }
+        STATE_FIELD(state, job->transfer.progress);
+        STATE_INDEX(state, job->done, job->transfer.count + 1ull);
     }
     STATE_FIELD(state, drive->stream.is_running);
     STATE_FIELD(state, drive->stream.capacity);

@@ -30,12 +30,14 @@ struct drive_transfer {
     u32 sector, count, address;
     enum sector_format format;
     bool to_ee;
+    u32 progress; /* where on the EE to count the bytes that have arrived, or 0 */
 };
 
-/* Its data arrives all at once, when it ends. */
+/* Its data arrives in pieces, as the head passes them. */
 struct drive_job {
     enum drive_command command;
     struct drive_transfer transfer;
+    u32 done; /* sectors */
     u64 due;
 };
 
@@ -74,8 +76,10 @@ u64 iop_drive_pass_over(struct iop *iop, u32 sector, u32 count);
 bool iop_drive_start(struct iop *iop, enum drive_client client, enum drive_command command,
                      struct drive_transfer transfer);
 void iop_drive_break(struct iop *iop, enum drive_client client);
-/* Moves the data now, whatever the time. */
-void iop_drive_deliver(struct iop *iop, const struct drive_transfer *wanted);
+/* The bytes that have arrived of that client's read, or 0 if none is in progress. */
+u32 iop_drive_read_position(struct iop *iop, enum drive_client client);
+/* Moves the data now, adds the drive's time to the call in hand, and gives the number of bytes. */
+u32 iop_drive_read_at_once(struct iop *iop, struct drive_transfer transfer);
 void iop_drive_on_event(void *context, u64 due);
 
 /* STREAM_INIT takes the buffer's size as its `sector`. A read that `waits` gets all that it asks for. */
@@ -90,7 +94,4 @@ u32 iop_drive_disc_type(const struct iop *iop);
 /* An image is taken as one layer. One that is too large for that is reported. */
 void iop_drive_check_layers(struct iop *iop);
 bool iop_drive_find_file(struct iop *iop, const char *path, u8 record[DISC_FILE_RECORD_SIZE]);
-/* The console's clock starts at the same moment on every run. */
-struct file_date iop_drive_date_at(u64 cycles);
-void iop_drive_read_clock(const struct iop *iop, u8 clock[8]);
 void iop_drive_state(struct iop *iop, struct state *state);

@@ -103,6 +103,6 @@ u32 iop_continue_file_request_served(struct iop *iop, const u32 *arg) {
         take_record(iop, &request, buffer, &operation);
     iop_fileio_answer(iop, &request, &operation, result);
     iop_services_finish(iop, SERVER_FILEIO, request.reply, sizeof *request.reply);
-    if (iop_thread_calling(iop)) iop_thread_delete(iop, iop_thread_calling(iop));
+    iop_thread_delete_calling(iop);
     return 0;
 }

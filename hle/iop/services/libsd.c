@@ -16,7 +16,12 @@ enum entry_kind {
 };
 
 enum { VOICES = 24, ALL_VOICES = (1 << VOICES) - 1, EVERY_VOICE = 31, VOICE_ADDRESS_STRIDE = 12 };
-enum { ATTRIBUTE_ON = 1 << 15, ATTRIBUTE_UNMUTED = 1 << 14, ATTRIBUTE_EXTERNAL_INPUT = 1 };
+enum {
+    ATTRIBUTE_ON = 1 << 15,
+    ATTRIBUTE_UNMUTED = 1 << 14,
+    ATTRIBUTE_EFFECTS = 1 << 7,
+    ATTRIBUTE_EXTERNAL_INPUT = 1
+};
 
 static u32 physical(unsigned core, u32 reg) {
     return IOP_SPU2_BASE + reg +
@@ -134,7 +139,7 @@ static void reset_voices(struct iop *iop, unsigned core) {
 /* Core 1 takes core 0's output as its external input. A hot start keeps the master volume and effects. */
 static void reset_core(struct iop *iop, unsigned core, bool is_hot) {
     iop_sound_write(iop, core, SOUND_ATTRIBUTES,
-                    ATTRIBUTE_ON | ATTRIBUTE_UNMUTED | (is_hot ? SOUND_EFFECTS_ON : 0) |
+                    ATTRIBUTE_ON | ATTRIBUTE_UNMUTED | (is_hot ? ATTRIBUTE_EFFECTS : 0) |
                         (core ? ATTRIBUTE_EXTERNAL_INPUT : 0));
     iop_sound_write(iop, core, SOUND_MIX, core ? 0xffc : 0xff0);
     for (enum entry_kind kind = is_hot ? ENTRY_EXTERNAL_VOLUME : ENTRY_MASTER_VOLUME;

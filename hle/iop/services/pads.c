@@ -55,7 +55,7 @@ struct new_buffer {
 };
 
 static u8 id_of(const struct pad_port *port) {
-    return !port->is_analogue ? 0x41 : port->has_pressure ? 0x79 : 0x73;
+    return !port->is_analogue ? PAD_ID_DIGITAL : port->has_pressure ? PAD_ID_PRESSURE : PAD_ID_ANALOGUE;
 }
 
 void iop_pads_report_pressures(const struct pad_input *input, u8 pressures[PAD_PRESSURE_COUNT]) {
@@ -81,8 +81,8 @@ static void make_report(const struct pad_port *port, const struct pad_input *inp
 static void report_port(struct iop *iop, struct pad_port *port, const struct pad_input *input) {
     u32 frame = ++port->frame, address = port->address + frame % 2 * port->stride;
     if (port->is_old) {
-        struct old_buffer buffer = {frame,         STATE_STABLE, .is_valid = 1, .length = REPORT_SIZE,
-                                    .protocol = 2, .model = 3};
+        struct old_buffer buffer = {frame,         STATE_STABLE,      .is_valid = 1, .length = REPORT_SIZE,
+                                    .protocol = 2, .model = PAD_MODEL};
         make_report(port, input, buffer.report);
         iop_copy_to_ee(iop, address, &buffer, sizeof buffer);
         return;
@@ -93,7 +93,7 @@ static void report_port(struct iop *iop, struct pad_port *port, const struct pad
                                 .length = REPORT_SIZE,
                                 .configuration = 2,
                                 .id = id_of(port),
-                                .model = 3,
+                                .model = PAD_MODEL,
                                 .is_valid = 1,
                                 .mode_count = 2,
                                 .mode_index = port->is_analogue,
@@ -114,8 +114,7 @@ void iop_pads_report(struct iop *iop) {
         if (iop->pads.ports[i].address) report_port(iop, &iop->pads.ports[i], &iop->host->pads[i]);
 }
 
-/* Libraries for the ROM's protocol put their buffers 64 or 128 bytes apart, and fill each report with ones.
- */
+/* The ROM protocol's libraries put their buffers 64 or 128 bytes apart, and fill each report with ones. */
 static void open_port(struct iop *iop, struct pad_port *port, u32 address, bool is_old) {
     const u32 narrow = 64, wide = 128;
     const u8 *second =

@@ -6,7 +6,9 @@
 
 struct iop;
 
-enum { PAD_PRESSURE_COUNT = 12 };
+enum { PAD_PRESSURE_COUNT = 12, PAD_MODEL = 3 };
+/* A report's mode, above its length in halfwords. */
+enum { PAD_ID_DIGITAL = 0x41, PAD_ID_ANALOGUE = 0x73, PAD_ID_PRESSURE = 0x79 };
 
 struct pad_port {
     u32 address; /* of the EE's two buffers; 0 while the port is closed */

@@ -22,7 +22,7 @@ enum sound_command {
 
 /* A bit for channel 0's transfer; channel 1's and the interrupt's follow. */
 enum { EVENT_CALLBACK = 1 << 0, EVENT_HANDLER = 1 << 8 };
-enum { DRIVER_PRIORITY = 24, DRIVER_STACK_SIZE = 4 * KIB, NO_WAIT = 1 };
+enum { DRIVER_PRIORITY = 24, DRIVER_STACK_SIZE = 4 * KIB };
 #define EE_CALLBACK_SERVER 0x80000704u
 
 static native_function *const plain_calls[] = {
@@ -48,10 +48,13 @@ static native_function *const plain_calls[] = {
     iop_sound_clear_effect,
 };
 
+static void bind_to_ee(struct iop *iop) {
+    iop_rpc_bind(iop, (u32[]){LAYOUT_SOUND_CLIENT, EE_CALLBACK_SERVER, RPC_NO_WAIT});
+}
+
 void iop_sound_tell_ee(struct iop *iop, u32 event, u32 cores) {
     const u32 message[16] = {event, cores};
-    if (!iop_rpc_post(iop, LAYOUT_SOUND_CLIENT, message, sizeof message))
-        iop_rpc_bind(iop, (u32[]){LAYOUT_SOUND_CLIENT, EE_CALLBACK_SERVER, NO_WAIT});
+    if (!iop_rpc_post(iop, LAYOUT_SOUND_CLIENT, message, sizeof message)) bind_to_ee(iop);
 }
 
 static void forward(struct sound_handler *handler, bool wanted, u32 event) {
@@ -81,7 +84,7 @@ static void run_user_command(struct iop *iop, struct request *request, const str
 
 u32 iop_continue_sound_command_returned(struct iop *iop, const u32 *arg) {
     iop_services_finish(iop, SERVER_SOUND, &(u32){iop_returned_value(iop)}, sizeof(u32));
-    if (iop_thread_calling(iop)) iop_thread_delete(iop, iop_thread_calling(iop));
+    iop_thread_delete_calling(iop);
     return 0;
 }
 
@@ -106,7 +109,7 @@ static void serve_special(struct iop *iop, struct request *request) {
     case GET_EFFECT: memcpy(request->reply, &sound->effects[core], sizeof effect); break;
     case RUN_INLINE_BATCH: run_inline_batch(iop, request, 0); break;
     case RUN_INLINE_VOICE_BATCH: run_inline_batch(iop, request, arg[0]); break;
-    case START_CALLBACKS: iop_rpc_bind(iop, (u32[]){LAYOUT_SOUND_CLIENT, EE_CALLBACK_SERVER, NO_WAIT}); break;
+    case START_CALLBACKS: bind_to_ee(iop); break;
     case STOP_CALLBACKS:
     case SET_PRIORITY: break;
     default: iop_services_refuse(iop, request);

@@ -8,7 +8,7 @@ enum pad_command {
     GET_MODEL,
     SET_REPORT_MASK = 0x4f
 };
-enum { PAD_HEADER_SIZE = 3, PAD_MODEL = 3, PRESSURE_ID = 0x79, PAD_READY = 0x5a };
+enum { PAD_HEADER_SIZE = 3, PAD_READY = 0x5a };
 
 /* What a DualShock 2 answers otherwise than the PS1's pad, while it is being configured. */
 static void configure_pad(struct serial_pad *pad, u8 command, const u8 *parameters, u8 *data) {
@@ -40,7 +40,7 @@ bool iop_serial_pad_exchange(struct iop *iop, unsigned port, struct serial_packe
     if (was_configuring) {
         configure_pad(pad, packet->sent[1], packet->sent + PAD_HEADER_SIZE, data);
     } else if (pad->base.analog && pad->has_pressure) {
-        packet->received[1] = PRESSURE_ID;
+        packet->received[1] = PAD_ID_PRESSURE;
         iop_pads_report_pressures(input, data + PS1_PAD_DATA_SIZE);
     }
     return packet->received[2] == PAD_READY;
@@ -119,4 +119,18 @@ bool iop_serial_card_exchange(struct iop *iop, unsigned port, struct serial_pack
     }
     *last = state->terminator;
     return true;
+}
+
+void iop_serial_init(struct iop *iop) {
+    for (unsigned port = 0; port < PAD_PORTS; port++) ps1_pad_init(&iop->serial.pads[port].base);
+}
+
+void iop_serial_state(struct iop *iop, struct state *state) {
+    state_section(state, "iop serial", 1);
+    for (unsigned port = 0; port < PAD_PORTS; port++) {
+        ps1_pad_state(&iop->serial.pads[port].base, state);
+        STATE_FIELD(state, iop->serial.pads[port].has_pressure);
+        STATE_FIELD(state, iop->serial.cards[port].terminator);
+        STATE_FIELD(state, iop->serial.cards[port].offset);
+    }
 }

@@ -83,17 +83,3 @@ NATIVE_LIBRARY(sio2man, COMMON_CALLS, NOTHING, NOTHING, MULTITAP_CALLS, NOTHING,
 
 /* Every card is taken to be genuine. */
 NATIVE_LIBRARY(secrman, [4] = NOTHING, NOTHING, iop_return_one, NOTHING);
-
-void iop_serial_init(struct iop *iop) {
-    for (unsigned port = 0; port < PAD_PORTS; port++) ps1_pad_init(&iop->serial.pads[port].base);
-}
-
-void iop_serial_state(struct iop *iop, struct state *state) {
-    state_section(state, "iop serial", 1);
-    for (unsigned port = 0; port < PAD_PORTS; port++) {
-        ps1_pad_state(&iop->serial.pads[port].base, state);
-        STATE_FIELD(state, iop->serial.pads[port].has_pressure);
-        STATE_FIELD(state, iop->serial.cards[port].terminator);
-        STATE_FIELD(state, iop->serial.cards[port].offset);
-    }
-}

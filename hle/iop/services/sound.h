@@ -24,8 +24,6 @@ enum sound_register {
     SOUND_VOLUMES_STRIDE = 0x28,
 };
 
-enum { SOUND_EFFECTS_ON = 1 << 7 };
-
 /* As guests store it. */
 struct sound_effect {
     u32 core, mode;

@@ -59,6 +59,55 @@ TEST(data_arrives_when_the_read_ends) {
     iop_rig_destroy(rig);
 }
 
+TEST(the_ee_is_told_how_much_of_a_read_has_arrived) {
+    struct rig *rig = start(false, (struct settings){0});
+    iop_rig_begin_call(rig, CD_DRIVE, READ, WORDS(150, 40, RIG_DATA, 0, 0, RIG_DETAILS));
+    iop_rig_run(rig, 30 * MILLISECOND + 15 * CD_SECTOR);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS), 0);
+    for (u32 sectors = 16; sectors <= 32; sectors += 16) {
+        iop_rig_run(rig, sectors == 16 ? 2 * CD_SECTOR : 16 * CD_SECTOR);
+        iop_rig_reload(rig);
+        EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS), sectors * DISC_DATA_SIZE);
+        EXPECT_EQ(iop_rig_word(rig, RIG_DATA + (sectors - 1) * DISC_DATA_SIZE), 150 + sectors - 1);
+        EXPECT_EQ(iop_rig_word(rig, RIG_DATA + sectors * DISC_DATA_SIZE), 0);
+    }
+    iop_rig_end_call(rig);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS), 40 * DISC_DATA_SIZE);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DATA + 39 * DISC_DATA_SIZE), 189);
+    iop_rig_destroy(rig);
+}
+
+TEST(the_iop_follows_a_read_sector_by_sector_and_keeps_what_came_before_a_break) {
+    enum { START = 6, BREAK = 39, POSITION = 44, BUFFER = 0x100000 };
+    native_function *const *cdvdman = iop_cdvdman.functions;
+    struct rig *rig = start(true, (struct settings){0});
+    EXPECT_EQ(cdvdman[START](rig->iop, (u32[]){150, 40, BUFFER, 0}), 1);
+    EXPECT_EQ(cdvdman[POSITION](rig->iop, NULL), 0);
+    iop_rig_run(rig, 30 * MILLISECOND + 21 * DVD_SECTOR + DVD_SECTOR / 2);
+    EXPECT_EQ(cdvdman[POSITION](rig->iop, NULL), 21 * DISC_DATA_SIZE);
+    cdvdman[BREAK](rig->iop, NULL);
+    iop_rig_run(rig, 100 * MILLISECOND);
+    EXPECT_EQ(cdvdman[POSITION](rig->iop, NULL), 0);
+    EXPECT_EQ(iop_load(rig->iop, BUFFER + 20 * DISC_DATA_SIZE), 170);
+    EXPECT_EQ(iop_load(rig->iop, BUFFER + 21 * DISC_DATA_SIZE), 0);
+    iop_rig_destroy(rig);
+}
+
+TEST(the_drive_gives_up_at_the_end_of_the_disc) {
+    struct rig *rig = start(true, (struct settings){0});
+    CALL(rig, CD_DRIVE, READ, RIG_DISC_SECTORS - 3, -1u, RIG_DATA, 0, 0, RIG_DETAILS);
+    EXPECT_NEAR(rig->elapsed, 100 * MILLISECOND + 4 * DVD_SECTOR, SLACK);
+    EXPECT_EQ(iop_rig_word(rig, RIG_DETAILS), 3 * DISC_DATA_SIZE);
+
+    CALL(rig, CD_DRIVE, STREAM, 40, 5, 0, STREAM_INIT);
+    CALL(rig, CD_DRIVE, STREAM, RIG_DISC_SECTORS - 3, 0, 0, STREAM_START);
+    iop_rig_run(rig, 100 * MILLISECOND);
+    EXPECT_EQ(CALL(rig, CD_DRIVE, STREAM, 0, 2, RIG_DATA, STREAM_READ), 2);
+    EXPECT_EQ(CALL(rig, CD_DRIVE, STREAM, 0, 8, RIG_DATA, STREAM_READ), 0x32 << 16 | 1);
+    EXPECT_EQ(CALL(rig, CD_DRIVE, STREAM, 0, 8, RIG_DATA, STREAM_READ), 0x32 << 16);
+    iop_rig_destroy(rig);
+}
+
 TEST(a_read_that_interrupts_another_is_answered_when_its_own_data_is_there) {
     struct rig *rig = start(false, (struct settings){0});
     iop_rig_begin_call(rig, CD_DRIVE, READ, WORDS(150, 1, RIG_DATA, 0, 0));
