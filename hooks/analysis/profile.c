@@ -5,6 +5,9 @@
 #include "src/base/cells.h"
 #include "src/base/file.h"
 
+/* A symbol file may give any size. */
+enum { LARGEST_FUNCTION = 32 * MIB };
+
 const char *tw_cycle_cause_name(unsigned cause) {
     static const char *const names[CYCLE_CAUSE_COUNT] = {"issue", "interlock",   "branch", "fetch",
                                                          "data",  "coprocessor", "native"};
@@ -13,7 +16,7 @@ const char *tw_cycle_cause_name(unsigned cause) {
 
 static u32 count_words_run(const tw_recorder *recorder, const struct symbol *function) {
     u32 count = 0;
-    for (u32 word = 0; function && word < function->shown.size / 4; word++)
+    for (u32 word = 0; function && word < MIN(function->shown.size, LARGEST_FUNCTION) / 4; word++)
         count += recorder_has_run(recorder, function, function->shown.address + word * 4);
     return count;
 }
@@ -120,7 +123,8 @@ bool tw_write_coverage(tw_recorder *recorder, const char *path, tw_error *error)
     fputs("function,overlay,address,words,words_run,offsets_not_run\n", file.stream);
     ARRAY_EACH(item, &recorder->cpu->symbols.symbols) {
         const tw_symbol *shown = &(*item)->shown;
-        if (!shown->is_function || !shown->size || shown->size > 32 * MIB || (*item)->is_alias) continue;
+        if (!shown->is_function || !shown->size || shown->size > LARGEST_FUNCTION || (*item)->is_alias)
+            continue;
         csv_write_text(file.stream, shown->readable);
         fputc(',', file.stream);
         csv_write_text(file.stream, shown->overlay ? shown->overlay : "");

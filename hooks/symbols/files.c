@@ -1,58 +1,71 @@
 /* Symbol files, as other tools write them (docs/formats.md). */
-#include <csv.h>
 #include <ctype.h>
 #include <strings.h>
 
 #include "hooks/hooks.h"
 #include "hooks/workbench.h"
+#include "src/base/cells.h"
 #include "src/base/file.h"
 #include "src/base/text.h"
 #include "src/media/elf.h"
 
-enum { SYMBOL_FILE_LIMIT = 256 * MIB, CSV_COLUMNS = 16, CSV_CELL_SIZE = 600 };
+#define BLANKS " \t\f\v"
 
-enum column { COLUMN_NAME, COLUMN_START, COLUMN_END, COLUMN_SIZE, COLUMN_KINDS };
+enum { ELF_SIZE_LIMIT = 256 * MIB };
+
+enum column { COLUMN_NAME, COLUMN_START, COLUMN_END, COLUMN_SIZE, COLUMN_TYPE, COLUMN_OVERLAY, COLUMN_KINDS };
 
 struct entry {
     char *name;
-    const char *overlay; /* in the text, or NULL */
+    char *overlay; /* NULL in the main program */
     tw_address address;
     u32 size;
     bool is_function;
 };
 
-struct csv_row {
-    char cells[CSV_COLUMNS][CSV_CELL_SIZE];
-    unsigned count;
-};
-
 struct reader {
     struct text text;
     ARRAY(struct entry) entries;
-    char separator; /* of a CSV, once its header has been read */
-    int columns[COLUMN_KINDS];
+    char delimiter;               /* 0 unless it is a CSV */
+    size_t columns[COLUMN_KINDS]; /* SIZE_MAX for those that it lacks */
+    cell_list row;
     tw_error *error;
 };
 
-static bool add_entry(struct reader *reader, const char *name, struct entry entry) {
-    if (!*name) return text_fail(&reader->text, reader->error, "a symbol has no name");
+/* An empty `overlay`, or "main", is the main program. */
+static bool add_entry(struct reader *reader, const char *name, const char *overlay, struct entry entry) {
+    if (!*name) return fail(reader->error, "a symbol has no name");
+    if (reader->entries.count == SYMBOL_LIMIT)
+        return fail(reader->error, "more than %d symbols", SYMBOL_LIMIT);
+    bool is_in_main = !*overlay || strcasecmp(overlay, "main") == 0;
     entry.name = strdup(name);
-    if (entry.name && array_push(&reader->entries, entry)) return true;
+    entry.overlay = is_in_main ? NULL : strdup(overlay);
+    if (entry.name && (is_in_main || entry.overlay) && array_push(&reader->entries, entry)) return true;
     free(entry.name);
+    free(entry.overlay);
     return fail_memory(reader->error);
 }
 
-static bool read_address(struct reader *reader, const char *text, u32 *address) {
-    return parse_hex(text, address) ||
-           text_fail(&reader->text, reader->error, "'%s' is not a 32-bit hexadecimal number", text);
+static bool read_hex(struct reader *reader, const char *text, u32 *value) {
+    return parse_hex(text, value) || fail(reader->error, "'%s' is not a 32-bit hexadecimal number", text);
 }
 
 static bool read_size(struct reader *reader, const char *text, u32 *size) {
     s64 value;
     if (!parse_integer(text, &value) || value < 0 || value > UINT32_MAX)
-        return text_fail(&reader->text, reader->error, "'%s' is not a size", text);
+        return fail(reader->error, "'%s' is not a size", text);
     *size = (u32)value;
     return true;
+}
+
+static bool is_comment(const char *text) {
+    return *text == '#' || strncmp(text, "//", 2) == 0;
+}
+
+static bool is_splat_line(const char *line) {
+    size_t name_length = strcspn(line, BLANKS "=");
+    return line[name_length + strspn(line + name_length, BLANKS)] == '=' &&
+           !memmem(line, name_length, "//", 2);
 }
 
 /* name = 0xADDRESS; // type:func size:0x10 segment:name */
@@ -61,41 +74,71 @@ static bool read_splat_line(struct reader *reader, char *line) {
     if (attributes) *attributes++ = '\0';
     *value++ = '\0';
     char *end = strchr(value, ';');
-    if (end && *trim(end + 1)) return text_fail(&reader->text, reader->error, "text follows the ';'");
+    if (end && *trim(end + 1)) return fail(reader->error, "text follows the ';'");
     if (end) *end = '\0';
     struct entry entry = {.is_function = strncmp(line, "D_", 2) != 0};
-    if (!read_address(reader, trim(value), &entry.address)) return false;
-    for (char *word = attributes ? strtok_r(attributes, " \t/", &unread) : NULL; word;
-         word = strtok_r(NULL, " \t", &unread)) {
+    const char *overlay = "";
+    if (!read_hex(reader, trim(value), &entry.address)) return false;
+    for (char *word = attributes ? strtok_r(attributes, BLANKS "/", &unread) : NULL; word;
+         word = strtok_r(NULL, BLANKS, &unread)) {
+        if (strcasecmp(word, "ignore:true") == 0) return true; /* it says that no symbol is there */
         if (strncasecmp(word, "type:", 5) == 0) entry.is_function = strcasecmp(word + 5, "func") == 0;
-        if (strncasecmp(word, "segment:", 8) == 0) entry.overlay = word + 8;
+        if (strncasecmp(word, "segment:", 8) == 0) overlay = word + 8;
         if (strncasecmp(word, "size:", 5) == 0 && !read_size(reader, word + 5, &entry.size)) return false;
     }
-    return add_entry(reader, trim(line), entry);
+    return add_entry(reader, trim(line), overlay, entry);
 }
 
-/* ADDRESS name[,SIZE], or ADDRESS .byt:SIZE and its kin, which say that the name before is data. */
-static bool read_sym_line(struct reader *reader, char *line) {
-    char *name = line + strcspn(line, " \t");
-    if (!*name)
-        return text_fail(&reader->text, reader->error,
-                         "expected 'ADDRESS name', 'name = ADDRESS;' or a 'Name,Start,End,Size' header");
-    *name++ = '\0';
-    name = trim(name);
-    struct entry entry = {.is_function = true};
-    if (!read_address(reader, line, &entry.address)) return false;
-    if (name[0] == '.' && strlen(name) > 5 && name[4] == ':') {
-        struct entry *last =
-            reader->entries.count ? &reader->entries.items[reader->entries.count - 1] : &entry;
-        if (last->address != entry.address) last = &entry;
-        last->is_function = false;
-        return read_address(reader, name + 5, &last->size);
+static void cut_comment(char *line) {
+    for (char *at = line + 1; *at; at++) {
+        if (!isspace((u8)at[-1]) || (*at != ';' && !is_comment(at))) continue;
+        *at = '\0';
+        return;
     }
-    char *size = strrchr(name, ',');
-    if (!size && !strstr(name, "::")) size = strrchr(name, ':');
-    if (size && parse_hex(trim(size + 1), &entry.size)) *size = '\0';
+}
+
+/* Takes nm's "[SIZE] LETTER " off the front of a name, if it is there. */
+static char *take_nm_fields(char *name, struct entry *entry) {
+    size_t digits = strspn(name, "0123456789abcdefABCDEF");
+    bool has_size = digits >= 8 && isspace((u8)name[digits]);
+    char *letter = has_size ? name + digits + strspn(name + digits, BLANKS) : name;
+    if (!isalpha((u8)letter[0]) || letter[1] != ' ') return name;
+    if (has_size) entry->size = (u32)strtoull(name, NULL, 16);
+    entry->is_function = strchr("TtWw", *letter);
+    return trim(letter + 1);
+}
+
+/* ADDRESS .byt:SIZE and its kin say that the name before is data. */
+static bool read_data_mark(struct reader *reader, tw_address address, const char *size_text) {
+    struct entry *last = reader->entries.count ? &reader->entries.items[reader->entries.count - 1] : NULL;
+    u32 size;
+    if (!read_hex(reader, size_text, &size)) return false;
+    if (!last || last->address != address) return true;
+    last->is_function = false;
+    last->size = size;
+    return true;
+}
+
+/* ADDRESS name[,SIZE] */
+static bool read_sym_line(struct reader *reader, char *line) {
+    const char *address = strsep(&line, BLANKS);
+    char *name = line ? trim(line) : NULL;
+    if (!name || !*name)
+        return fail(reader->error,
+                    "expected 'ADDRESS name', 'name = ADDRESS;' or a 'Name,Start,End,Size' header");
+    struct entry entry = {.is_function = true};
+    if (!read_hex(reader, address, &entry.address)) return false;
+    if (name[0] == '.' && strlen(name) > 5 && name[4] == ':')
+        return read_data_mark(reader, entry.address, name + 5);
+    name = take_nm_fields(name, &entry);
+    char *size = name + strlen(name);
+    while (size > name && !strchr(",;:\t", size[-1])) size--;
+    bool ends_scope = size > name + 1 && size[-1] == ':' && size[-2] == ':';
+    if (size > name && !ends_scope && parse_hex(trim(size), &entry.size)) size[-1] = '\0';
+    name = trim(name);
+    if (strpbrk(name, ";\t")) return fail(reader->error, "'%s' is not a name, or a name and a size", name);
     bool is_placeholder = entry.address == 0 && strcmp(name, "0") == 0;
-    return is_placeholder || add_entry(reader, trim(name), entry);
+    return is_placeholder || add_entry(reader, name, "", entry);
 }
 
 static bool is_syms_line(const char *line) {
@@ -106,93 +149,103 @@ static bool is_syms_line(const char *line) {
 
 /* section ADDRESS size FUNC|OBJECT name [how it was matched] */
 static bool read_syms_line(struct reader *reader, char *line) {
-    char *fields[5], *unread;
-    for (size_t i = 0; i < COUNT_OF(fields); i++) fields[i] = strtok_r(i ? NULL : line, " \t\f\v", &unread);
-    struct entry entry = {.overlay = fields[0], .is_function = strcasecmp(fields[3], "FUNC") == 0};
-    return read_address(reader, fields[1], &entry.address) && read_size(reader, fields[2], &entry.size) &&
-           add_entry(reader, fields[4] ? fields[4] : "", entry);
+    enum { SECTION, ADDRESS, SIZE, KIND, FIELD_COUNT };
+    /* Between tabs, a name may hold spaces. */
+    const char *name_ends = strchr(line, '\t') ? "\t" : BLANKS;
+    char *fields[FIELD_COUNT], *unread;
+    for (size_t i = 0; i < FIELD_COUNT; i++) fields[i] = strtok_r(i ? NULL : line, BLANKS, &unread);
+    char *name = strtok_r(NULL, name_ends, &unread);
+    struct entry entry = {.is_function = strcasecmp(fields[KIND], "FUNC") == 0};
+    return read_hex(reader, fields[ADDRESS], &entry.address) &&
+           read_size(reader, fields[SIZE], &entry.size) &&
+           add_entry(reader, name ? trim(name) : "", fields[SECTION], entry);
 }
 
-static void take_cell(void *cell, size_t length, void *context) {
-    struct csv_row *row = context;
-    if (row->count < CSV_COLUMNS)
-        snprintf(row->cells[row->count++], CSV_CELL_SIZE, "%.*s", (int)length, cell ? (char *)cell : "");
-}
-
-static void split_row(const char *line, char separator, struct csv_row *row) {
-    struct csv_parser parser;
-    row->count = 0;
-    if (csv_init(&parser, 0) != 0) return;
-    csv_set_delim(&parser, (u8)separator);
-    csv_parse(&parser, line, strlen(line), take_cell, NULL, row);
-    csv_fini(&parser, take_cell, NULL, row);
-    csv_free(&parser);
-}
-
-static bool read_csv_header(struct reader *reader, const char *line) {
+static bool is_header(struct reader *reader) {
     static const struct {
         const char *heading;
         enum column column;
-    } headings[] = {{"name", COLUMN_NAME},         {"start", COLUMN_START}, {"location", COLUMN_START},
-                    {"address", COLUMN_START},     {"end", COLUMN_END},     {"size", COLUMN_SIZE},
-                    {"function size", COLUMN_SIZE}};
-    char separator = line[strcspn(line, ",;\t|")];
-    if (!separator || !strcasestr(line, "name")) return false;
-    struct csv_row row;
-    split_row(line, separator, &row);
-    memset(reader->columns, -1, sizeof reader->columns);
-    for (unsigned cell = 0; cell < row.count; cell++)
+    } headings[] = {
+        {"name", COLUMN_NAME},          {"start", COLUMN_START},     {"location", COLUMN_START},
+        {"address", COLUMN_START},      {"end", COLUMN_END},         {"size", COLUMN_SIZE},
+        {"function size", COLUMN_SIZE}, {"type", COLUMN_TYPE},       {"kind", COLUMN_TYPE},
+        {"section", COLUMN_OVERLAY},    {"overlay", COLUMN_OVERLAY},
+    };
+    for (enum column column = 0; column < COLUMN_KINDS; column++) reader->columns[column] = SIZE_MAX;
+    for (size_t cell = 0; cell < reader->row.count; cell++)
         for (size_t i = 0; i < COUNT_OF(headings); i++)
-            if (strcasecmp(trim(row.cells[cell]), headings[i].heading) == 0)
-                reader->columns[headings[i].column] = (int)cell;
-    if (reader->columns[COLUMN_NAME] < 0 || reader->columns[COLUMN_START] < 0) return false;
-    reader->separator = separator;
-    return true;
+            if (strcasecmp(reader->row.items[cell], headings[i].heading) == 0)
+                reader->columns[headings[i].column] = cell;
+    return reader->columns[COLUMN_NAME] != SIZE_MAX && reader->columns[COLUMN_START] != SIZE_MAX;
+}
+
+/* If the file is a CSV, moves past its header and any title above that. Otherwise it reads nothing. */
+static void find_csv_header(struct reader *reader) {
+    const char *line = reader->text.unread;
+    for (unsigned number = 1; *line && number <= LAST_HEADER_LINE; number++) {
+        size_t length = strcspn(line, "\n");
+        const char *start = line + strspn(line, " ");
+        /* A semicolon may also follow an empty first cell. */
+        bool is_remark = is_comment(start) || (start[0] == ';' && start[1] == ' ');
+        for (const char *delimiter = CELL_DELIMITERS; *delimiter && !is_remark; delimiter++) {
+            if (!cells_split(&reader->row, line, length, *delimiter, NULL) || !is_header(reader)) continue;
+            reader->delimiter = *delimiter;
+            while (reader->text.line < number) text_next_row(&reader->text);
+            return;
+        }
+        line += length + (line[length] != '\0');
+    }
 }
 
 static bool read_csv_line(struct reader *reader, const char *line) {
-    struct csv_row row;
     const char *cells[COLUMN_KINDS];
-    split_row(line, reader->separator, &row);
-    for (int i = 0; i < COLUMN_KINDS; i++)
-        cells[i] = (unsigned)reader->columns[i] < row.count ? trim(row.cells[reader->columns[i]]) : "";
+    if (is_comment(line)) return true;
+    if (!cells_split(&reader->row, line, strlen(line), reader->delimiter, reader->error)) return false;
+    for (enum column column = 0; column < COLUMN_KINDS; column++)
+        cells[column] = cell_at(&reader->row, reader->columns[column]);
     if (!*cells[COLUMN_NAME] && !*cells[COLUMN_START]) return true;
-    struct entry entry = {.is_function = true};
+    if (!*cells[COLUMN_START]) return fail(reader->error, "'%s' has no address", cells[COLUMN_NAME]);
+    struct entry entry = {.is_function = !strcasestr(cells[COLUMN_TYPE], "data") &&
+                                         !strcasestr(cells[COLUMN_TYPE], "object")};
     u32 end;
-    if (!read_address(reader, cells[COLUMN_START], &entry.address)) return false;
+    if (!read_hex(reader, cells[COLUMN_START], &entry.address)) return false;
     if (*cells[COLUMN_END]) {
-        if (!read_address(reader, cells[COLUMN_END], &end)) return false;
-        if (end < entry.address) return text_fail(&reader->text, reader->error, "it ends before it starts");
+        if (!read_hex(reader, cells[COLUMN_END], &end)) return false;
+        if (end < entry.address) return fail(reader->error, "it ends before it starts");
         entry.size = end - entry.address;
     } else if (*cells[COLUMN_SIZE] && !read_size(reader, cells[COLUMN_SIZE], &entry.size)) {
         return false;
     }
-    return add_entry(reader, cells[COLUMN_NAME], entry);
+    /* A linker's section, such as .text, is not an overlay. */
+    const char *overlay = *cells[COLUMN_OVERLAY] == '.' ? "" : cells[COLUMN_OVERLAY];
+    return add_entry(reader, cells[COLUMN_NAME], overlay, entry);
 }
 
 static bool is_ignored(const char *line) {
-    return strchr("#;", line[0]) || strncmp(line, "//", 2) == 0 || strncmp(line, "/*", 2) == 0 ||
-           strncasecmp(line, "sep=", 4) == 0 || !line[strspn(line, ",;\" \t")];
-}
-
-static bool is_splat_line(const char *line) {
-    size_t name_length = strcspn(line, " \t=");
-    return line[name_length + strspn(line + name_length, " \t")] == '=' &&
-           !memmem(line, name_length, "//", 2);
+    const char *end = strncmp(line, "/*", 2) == 0 ? strstr(line + 2, "*/") : NULL;
+    return is_comment(line) || *line == ';' || (end && !end[2]) || !line[strspn(line, ",;\"" BLANKS)];
 }
 
 static bool read_line(struct reader *reader, char *line) {
-    if (reader->separator) return read_csv_line(reader, line);
-    if (is_ignored(line) || (!reader->entries.count && read_csv_header(reader, line))) return true;
+    if (reader->delimiter) return read_csv_line(reader, line);
+    line = trim(line);
+    if (is_ignored(line)) return true;
     if (is_splat_line(line)) return read_splat_line(reader, line);
+    cut_comment(line);
     return is_syms_line(line) ? read_syms_line(reader, line) : read_sym_line(reader, line);
 }
 
+static bool read_entries(struct reader *reader) {
+    find_csv_header(reader);
+    for (char *line; (line = text_next_row(&reader->text));)
+        if (!read_line(reader, line)) return text_fail_within(&reader->text, reader->error);
+    return reader->entries.count || fail(reader->error, "%s holds no symbols", reader->text.name);
+}
+
 static bool add_entries(tw_cpu *cpu, struct reader *reader) {
-    if (!reader->entries.count) return fail(reader->error, "%s holds no symbols", reader->text.name);
     ARRAY_EACH(entry, &reader->entries) {
         struct symbol_definition definition = {entry->name, entry->address, entry->size, entry->is_function};
-        if (entry->overlay && strcasecmp(entry->overlay, "main") != 0 &&
+        if (entry->overlay &&
             !(definition.overlay = overlay_named(&cpu->symbols, entry->overlay, reader->error)))
             return false;
         if (definition.overlay && definition.overlay->is_module)
@@ -204,13 +257,16 @@ static bool add_entries(tw_cpu *cpu, struct reader *reader) {
 
 static bool add_text(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, tw_error *error) {
     struct reader reader = {.error = error};
-    bool good = text_from_bytes(&reader.text, name, bytes, size, error);
-    for (char *line; good && (line = text_next_line(&reader.text));) good = read_line(&reader, line);
-    good = good && add_entries(cpu, &reader);
-    ARRAY_EACH(entry, &reader.entries) free(entry->name);
+    bool added = text_from_bytes(&reader.text, name, bytes, size, error) && read_entries(&reader) &&
+                 (add_entries(cpu, &reader) || fail_within(error, "%s", name));
+    ARRAY_EACH(entry, &reader.entries) {
+        free(entry->name);
+        free(entry->overlay);
+    }
     array_free(&reader.entries);
+    cells_free(&reader.row);
     text_close(&reader.text);
-    return good;
+    return added;
 }
 
 bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t size, tw_error *error) {
@@ -223,7 +279,7 @@ bool symbols_add_file(tw_cpu *cpu, const char *name, const u8 *bytes, size_t siz
 
 bool tw_load_symbols(tw_cpu *cpu, const char *path, tw_error *error) {
     byte_array bytes = {0};
-    bool loaded = file_read(path, SYMBOL_FILE_LIMIT, &bytes, error) &&
+    bool loaded = file_read(path, ELF_SIZE_LIMIT, &bytes, error) &&
                   symbols_add_file(cpu, path, bytes.items, bytes.count, error);
     array_free(&bytes);
     if (loaded) hooks_follow_symbols(cpu);

@@ -1,5 +1,4 @@
 /* From a `where` to an address, and back. */
-#include <ctype.h>
 #include <stdio.h>
 
 #include "hooks/hooks.h"
@@ -27,15 +26,6 @@ static s64 cut_offset(char *where) {
         return offset;
     }
     return 0;
-}
-
-/* Eight bare hexadecimal digits are an address as debuggers print it. */
-static bool parse_address(const char *text, tw_address *address) {
-    s64 value;
-    if (strlen(text) == 8 && isdigit((u8)text[0]) && parse_hex(text, address)) return true;
-    if (!parse_integer(text, &value) || value < 0 || value > UINT32_MAX) return false;
-    *address = (tw_address)value;
-    return true;
 }
 
 static bool resolve_symbol(tw_cpu *cpu, const char *name, struct place *place, tw_error *error) {

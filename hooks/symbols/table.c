@@ -8,7 +8,6 @@
 #include "src/base/suggest.h"
 
 enum {
-    SYMBOL_LIMIT = 2 * 1000 * 1000,
     UNSIZED_REACH = 0x10000, /* how far a function of unknown size is taken to extend */
     CANDIDATES_LISTED = 4,
 };

@@ -7,6 +7,8 @@
 #include "src/base/error.h"
 #include "src/base/map.h"
 
+enum { SYMBOL_LIMIT = 2 * 1000 * 1000 };
+
 /* Code that is only sometimes at its address: an overlay, or an IOP module. */
 struct overlay {
     char *name;

@@ -5,12 +5,13 @@
 #include "src/base/file.h"
 #include "src/base/ini.h"
 
-enum { PROFILE_VERSION = 1 };
+enum { PROFILE_VERSION = 1, OTHER_LINE_LIMIT = 4096, OVERLAY_SIZE_LIMIT = 32 * MIB };
 
 struct reading {
     tw_machine *machine;
     const char *folder;
     const char *qualifier; /* what follows the section's kind: an overlay's name, or nothing */
+    unsigned other_lines;  /* than symbols, of which there may be far more */
 };
 
 static bool read_word(const char *text, u32 *word, tw_error *error) {
@@ -20,12 +21,17 @@ static bool read_word(const char *text, u32 *word, tw_error *error) {
     return is_word || fail(error, "'%s' is not a 32-bit number", text);
 }
 
+static bool read_address(const char *text, tw_address *address, tw_error *error) {
+    return parse_address(text, address) || fail(error, "'%s' is not an address, such as 0x00100000", text);
+}
+
 static bool is_key(const char *key, const char *name) {
     return strcasecmp(key, name) == 0;
 }
 
-static bool load_symbol_file(const struct reading *reading, const char *name, tw_error *error) {
+static bool load_symbol_file(const struct reading *reading, char *name, tw_error *error) {
     char *path;
+    replace_all(name, '\\', '/');
     if (asprintf(&path, "%s/%s", *name == '/' ? "" : reading->folder ? reading->folder : ".", name) < 0)
         return fail_memory(error);
     bool loaded = tw_load_symbols(tw_main_cpu(reading->machine), path, error);
@@ -42,7 +48,7 @@ static bool read_title(struct reading *reading, char *key, char *value, tw_error
         return read_word(value, &version, error) &&
                (version == PROFILE_VERSION ||
                 fail(error, "this twinstep reads profiles of version %d", PROFILE_VERSION));
-    if (is_key(key, "gp")) return read_word(value, &tw_main_cpu(machine)->gp, error);
+    if (is_key(key, "gp")) return read_address(value, &tw_main_cpu(machine)->gp, error);
     if (is_key(key, "symbols")) return load_symbol_file(reading, value, error);
     for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
         if (is_key(key, plain_keys[i])) return tw_set_setting(machine, plain_keys[i], value, error);
@@ -54,7 +60,7 @@ static bool load_overlay_file(const struct reading *reading, struct overlay *ove
     struct disc *disc = reading->machine->program.disc;
     if (!disc || overlay->is_image_whole) return true;
     byte_array file = {0};
-    bool loaded = iso_load(disc, path, 32 * MIB, &file, error) &&
+    bool loaded = iso_load(disc, path, OVERLAY_SIZE_LIMIT, &file, error) &&
                   overlay_set_image(overlay, file.items, file.count, error);
     array_free(&file);
     return loaded;
@@ -66,7 +72,7 @@ static bool read_overlay(struct reading *reading, char *key, char *value, tw_err
         overlay_named(&tw_main_cpu(reading->machine)->symbols, reading->qualifier, error);
     u32 id;
     if (!overlay) return false;
-    if (is_key(key, "address")) return read_word(value, &overlay->address, error);
+    if (is_key(key, "address")) return read_address(value, &overlay->address, error);
     if (is_key(key, "size")) return read_word(value, &overlay->size, error);
     if (is_key(key, "id")) return read_word(value, &id, error) && overlay_set_id(overlay, id, error);
     if (is_key(key, "file")) return load_overlay_file(reading, overlay, value, error);
@@ -77,12 +83,13 @@ static bool read_overlay(struct reading *reading, char *key, char *value, tw_err
 static bool read_symbol(struct reading *reading, bool is_function, char *key, char *value, tw_error *error) {
     tw_cpu *cpu = tw_main_cpu(reading->machine);
     struct symbol_definition definition = {key, .is_function = is_function};
+    if (!*value) return fail(error, "%s needs an address or another name", key);
     if (*reading->qualifier &&
         !(definition.overlay = overlay_named(&cpu->symbols, reading->qualifier, error)))
         return false;
     if (*value >= '0' && *value <= '9') {
         char *address = strsep(&value, ",");
-        if (!read_word(trim(address), &definition.address, error) ||
+        if (!read_address(trim(address), &definition.address, error) ||
             (value && !read_word(trim(value), &definition.size, error)))
             return false;
         /* What the program says of itself outranks the profile. */
@@ -137,11 +144,17 @@ static bool read_line(void *context, const char *section, char *key, char *value
                  {"data", read_data},   {"settings", read_setting}, {"modes", read_mode},
                  {"stubs", read_stub},  {"rpc", read_rpc_stub}};
     struct reading *reading = context;
+    if (!*section) return fail(error, "%s comes before any section, such as [title]", key);
     size_t length = strcspn(section, " \t");
     reading->qualifier = section + length + strspn(section + length, " \t");
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strncasecmp(section, kinds[i].kind, length) == 0 && !kinds[i].kind[length])
-            return kinds[i].read(reading, key, value, error);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strncasecmp(section, kinds[i].kind, length) != 0 || kinds[i].kind[length]) continue;
+        bool is_symbol = kinds[i].read == read_function || kinds[i].read == read_data;
+        if (!is_symbol && reading->other_lines++ == OTHER_LINE_LIMIT)
+            return fail(error, "a profile has at most %d lines outside [functions] and [data]",
+                        OTHER_LINE_LIMIT);
+        return kinds[i].read(reading, key, value, error);
+    }
     return fail(
         error,
         "unknown section [%s]: a profile has title, overlay, functions, data, settings, modes, stubs and rpc",

@@ -4,6 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool fail_too_large(tw_error *error, const char *path, size_t limit) {
+    return fail(error, "%s is larger than the limit of %zu KiB", path, limit / KIB);
+}
+
 static bool read_stream(FILE *stream, const char *path, size_t limit, byte_array *contents, tw_error *error) {
     struct stat status;
     bool too_large =
@@ -15,7 +19,7 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, byte_array
         if (ferror(stream)) return fail_errno(error, "cannot read %s", path);
         too_large = contents->count > limit;
     }
-    return !too_large || fail(error, "%s is larger than the limit of %zu KiB", path, limit / KIB);
+    return !too_large || fail_too_large(error, path, limit);
 }
 
 bool file_read(const char *path, size_t limit, byte_array *contents, tw_error *error) {
@@ -68,6 +72,12 @@ bool pending_file_open(struct pending_file *file, const char *path, tw_error *er
     struct stat existing;
     bool exists = stat(path, &existing) == 0;
     bool special = exists && !S_ISREG(existing.st_mode);
+    /* A rename would pass over the protection. */
+    if (exists && !special && !(existing.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) {
+        *file = (struct pending_file){0};
+        errno = EACCES;
+        return fail_errno(error, "cannot write %s", path);
+    }
     /* Resolved, so that a symbolic link stays one and its target is what gets replaced. */
     *file = (struct pending_file){.path = exists && !special ? realpath(path, NULL) : strdup(path)};
     if (file->path) file->stream = special ? fopen(path, "wbe") : open_temporary(file);

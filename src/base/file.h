@@ -8,6 +8,7 @@
 
 /* Reads a whole file into an empty array, refusing one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, byte_array *contents, tw_error *error);
+bool fail_too_large(tw_error *error, const char *path, size_t limit);
 bool file_write(const char *path, const void *data, size_t size, tw_error *error);
 /* Makes a folder and any missing parents. */
 bool folder_make(const char *path, tw_error *error);

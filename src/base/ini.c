@@ -1,19 +1,12 @@
 #include "src/base/ini.h"
 
 #include <ctype.h>
-#include <ini.h>
-#include <stdio.h>
-
-enum { LONGEST_SECTION = 48 }; /* inih cuts longer names short */
 
 struct reading {
-    struct text *text;
     ini_section_visitor *start;
     ini_visitor *visit;
     void *context;
-    char *key, *value; /* of the line that inih is on */
-    tw_error *error;
-    bool has_failed;
+    const char *section;
 };
 
 static char *without_comment(char *line) {
@@ -26,46 +19,27 @@ static char *without_comment(char *line) {
     return trim(line);
 }
 
-static bool start_section(struct reading *reading, const char *line) {
-    char name[LONGEST_SECTION + 1];
-    snprintf(name, sizeof name, "%.*s", (int)strlen(line) - 2, line + 1);
-    return !reading->start || reading->start(reading->context, trim(name), reading->error) ||
-           fail_within(reading->error, "%s:%u", reading->text->name, reading->text->line);
+static char *unquoted(char *value) {
+    size_t length = strlen(value);
+    if (length < 2 || !strchr("\"'", value[0]) || value[length - 1] != value[0]) return value;
+    value[length - 1] = '\0';
+    return value + 1;
 }
 
-/* inih is shown a short stand-in for each setting, whose real key and value are kept here. */
-static char *give_line(char *buffer, int capacity, void *context) {
-    struct reading *reading = context;
-    char *line = reading->has_failed ? NULL : text_next_line(reading->text);
-    if (!line) return NULL;
-    line = without_comment(line);
-    char *equals = strchr(line, '=');
-    size_t length = strlen(line);
-    if (*line == '[' && (line[length - 1] != ']' || length > LONGEST_SECTION + 2)) {
-        reading->has_failed = !text_fail(reading->text, reading->error,
-                                         "expected [section], of at most %d characters", LONGEST_SECTION);
-    } else if (*line == '[') {
-        reading->has_failed = !start_section(reading, line);
-    } else if (*line) {
-        reading->has_failed = (!equals || equals == line) &&
-                              !text_fail(reading->text, reading->error, "expected 'name = value'");
-        if (reading->has_failed) return NULL;
-        *equals = '\0';
-        reading->key = trim(line);
-        reading->value = trim(equals + 1);
-        line = "key=value";
-    }
-    snprintf(buffer, (size_t)capacity, "%s\n", line);
-    return reading->has_failed ? NULL : buffer;
+static bool read_section(struct reading *reading, char *line, tw_error *error) {
+    char *last = line + strlen(line) - 1;
+    if (*last != ']') return fail(error, "expected [section]");
+    *last = '\0';
+    reading->section = trim(line + 1);
+    return !reading->start || reading->start(reading->context, reading->section, error);
 }
 
-static int take_setting(void *context, const char *section, const char *key, const char *value) {
-    struct reading *reading = context;
-    char name[LONGEST_SECTION + 1];
-    snprintf(name, sizeof name, "%s", section);
-    if (!reading->visit(reading->context, trim(name), reading->key, reading->value, reading->error))
-        reading->has_failed = !fail_within(reading->error, "%s:%u", reading->text->name, reading->text->line);
-    return !reading->has_failed;
+static bool read_line(struct reading *reading, char *line, tw_error *error) {
+    if (!*line) return true;
+    if (*line == '[') return read_section(reading, line, error);
+    char *key = trim(strsep(&line, "="));
+    if (!line || !*key) return fail(error, "expected 'name = value'");
+    return reading->visit(reading->context, reading->section, key, unquoted(trim(line)), error);
 }
 
 bool ini_read(struct text *text, ini_visitor *visit, void *context, tw_error *error) {
@@ -74,7 +48,8 @@ bool ini_read(struct text *text, ini_visitor *visit, void *context, tw_error *er
 
 bool ini_read_sections(struct text *text, ini_section_visitor *start, ini_visitor *visit, void *context,
                        tw_error *error) {
-    struct reading reading = {text, start, visit, context, .error = error};
-    ini_parse_stream(give_line, &reading, take_setting, &reading);
-    return !reading.has_failed;
+    struct reading reading = {start, visit, context, ""};
+    for (char *line; (line = text_next_line(text));)
+        if (!read_line(&reading, without_comment(line), error)) return text_fail_within(text, error);
+    return true;
 }

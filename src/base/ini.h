@@ -1,10 +1,10 @@
-/* INI files, through inih, with what it lacks: any encoding, lines of any length, keys that hold colons
- * (C++ names do), and the line number in every error. */
+/* INI files. The usual libraries take a colon for an equals sign, and keys here are often C++ names. */
 #pragma once
 
 #include "src/base/text.h"
 
-/* The strings may be cut up. A failure's message has "file:line: " put before it. */
+/* The strings may be cut up, and a value has lost any quotes around it. A failure's message has "file:line: "
+ * put before it. */
 typedef bool ini_visitor(void *context, const char *section, char *key, char *value, tw_error *error);
 
 /* Comments start with `#` or `;`, at the start of a line or after white space, outside "quotes". */

@@ -54,6 +54,8 @@ void scheduler_dispatch(struct scheduler *scheduler) {
 /* Far beyond any real wait or lateness, and near enough that a run from a damaged state still ends. */
 #define LONGEST_WAIT (1ull << 29)
 #define GREATEST_LATENESS (1ull << 33)
+/* Centuries of running. A clock that wrapped would find every event due, for ever. */
+#define LATEST_TIME (1ull << 62)
 
 static void save_events(struct scheduler *scheduler, struct state *state) {
     for (u64 left = scheduler->pending; left; left &= left - 1) {
@@ -82,7 +84,7 @@ static void load_events(struct scheduler *scheduler, struct state *state, unsign
 void scheduler_state(struct scheduler *scheduler, struct state *state) {
     u8 count = (u8)__builtin_popcountll(scheduler->pending);
     state_section(state, "clock", 1);
-    STATE_FIELD(state, scheduler->now);
+    STATE_INDEX(state, scheduler->now, LATEST_TIME);
     STATE_FIELD(state, count);
     if (state->loading) load_events(scheduler, state, count);
     else save_events(scheduler, state);

@@ -3,34 +3,33 @@
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
-#include <stdarg.h>
 
 #include "src/base/file.h"
 
-/* NULL when the bytes are not text in that encoding. */
-static char *convert(const char *encoding, const u8 *data, size_t size) {
+/* NULL when the bytes are not text in that encoding, with the line where that shows. */
+static char *convert(const char *encoding, const u8 *data, size_t size, unsigned *bad_line) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) return NULL;
     size_t room = size * 3;
     char *converted = malloc(room + 1), *to = converted, *from = (char *)data;
-    bool valid = converted && (size == 0 || iconv(converter, &from, &size, &to, &room) != (size_t)-1) &&
-                 !memchr(converted, 0, (size_t)(to - converted));
+    bool valid = converted && (size == 0 || iconv(converter, &from, &size, &to, &room) != (size_t)-1);
     iconv_close(converter);
-    if (!valid) {
-        free(converted);
-        return NULL;
-    }
+    if (!converted) return NULL;
     *to = '\0';
-    return converted;
+    if (valid && converted + strlen(converted) == to) return converted;
+    *bad_line = 1;
+    for (const char *at = converted; *at; at++) *bad_line += *at == '\n';
+    free(converted);
+    return NULL;
 }
 
-static char *decode(const u8 *data, size_t size) {
+static char *decode(const u8 *data, size_t size, unsigned *bad_line) {
     if (size >= 2 && (load_u16(data) == 0xfeff || (data[0] && !data[1])))
-        return convert("UTF-16LE", data, size);
+        return convert("UTF-16LE", data, size, bad_line);
     if (size >= 2 && (load_u16(data) == 0xfffe || (!data[0] && data[1])))
-        return convert("UTF-16BE", data, size);
-    char *decoded = convert("UTF-8", data, size);
-    return decoded ? decoded : convert("WINDOWS-1252", data, size);
+        return convert("UTF-16BE", data, size, bad_line);
+    char *decoded = convert("UTF-8", data, size, bad_line);
+    return decoded ? decoded : convert("WINDOWS-1252", data, size, bad_line);
 }
 
 static void normalise(char *contents) {
@@ -58,15 +57,33 @@ static void normalise(char *contents) {
     *to = '\0';
 }
 
-bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, tw_error *error) {
-    *text = (struct text){.name = strdup(name), .contents = decode(data, size)};
-    if (!text->name || !text->contents) {
-        text_close(text);
-        return fail(error, "%s is not a text file (UTF-8, UTF-16 or Windows-1252)", name);
+static bool check_line_lengths(const struct text *text, tw_error *error) {
+    unsigned line = 1;
+    for (const char *start = text->contents, *end; *start; start = end + (*end != '\0'), line++) {
+        end = strchrnul(start, '\n');
+        if ((size_t)(end - start) > TEXT_LINE_LIMIT)
+            return fail(error, "%s:%u: the line is longer than the limit of %zu KiB", text->name, line,
+                        TEXT_LINE_LIMIT / KIB);
     }
-    normalise(text->contents);
-    text->unread = text->contents;
     return true;
+}
+
+static bool fill(struct text *text, const u8 *data, size_t size, tw_error *error) {
+    unsigned bad_line = 1;
+    if (size > TEXT_SIZE_LIMIT) return fail_too_large(error, text->name, TEXT_SIZE_LIMIT);
+    text->unread = text->contents = decode(data, size, &bad_line);
+    if (!text->contents)
+        return fail(error, "%s is not a text file (UTF-8, UTF-16 or Windows-1252): see line %u", text->name,
+                    bad_line);
+    normalise(text->contents);
+    return check_line_lengths(text, error);
+}
+
+bool text_from_bytes(struct text *text, const char *name, const void *data, size_t size, tw_error *error) {
+    *text = (struct text){.name = strdup(name)};
+    if (text->name ? fill(text, data, size, error) : fail_memory(error)) return true;
+    text_close(text);
+    return false;
 }
 
 bool text_open(struct text *text, const char *path, tw_error *error) {
@@ -84,22 +101,19 @@ void text_close(struct text *text) {
     *text = (struct text){0};
 }
 
+char *text_next_row(struct text *text) {
+    text->line += text->unread != NULL;
+    return strsep(&text->unread, "\n");
+}
+
 char *text_next_line(struct text *text) {
-    while (text->unread) {
-        char *line = trim(strsep(&text->unread, "\n"));
-        text->line++;
-        if (*line) return line;
-    }
+    for (char *line; (line = text_next_row(text));)
+        if (*(line = trim(line))) return line;
     return NULL;
 }
 
-bool text_fail(const struct text *text, tw_error *error, const char *format, ...) {
-    char cause[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return fail(error, "%s:%u: %s", text->name, text->line, cause);
+bool text_fail_within(const struct text *text, tw_error *error) {
+    return fail_within(error, "%s:%u", text->name, text->line);
 }
 
 char *trim(char *string) {
@@ -107,6 +121,10 @@ char *trim(char *string) {
     size_t length = strlen(string);
     while (length && isspace((u8)string[length - 1])) string[--length] = '\0';
     return string;
+}
+
+void replace_all(char *string, char from, char to) {
+    while ((string = strchr(string, from))) *string++ = to;
 }
 
 static bool has_hex_prefix(const char *string) {
@@ -135,5 +153,13 @@ bool parse_hex(const char *string, u32 *value) {
     u64 wide;
     if (!parse_digits(string, 16, &wide) || wide > UINT32_MAX) return false;
     *value = (u32)wide;
+    return true;
+}
+
+bool parse_address(const char *string, u32 *address) {
+    s64 value;
+    if (strlen(string) == 8 && isdigit((u8)string[0]) && parse_hex(string, address)) return true;
+    if (!parse_integer(string, &value) || value < 0 || value > UINT32_MAX) return false;
+    *address = (u32)value;
     return true;
 }

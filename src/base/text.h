@@ -5,6 +5,7 @@
 #include "src/base/error.h"
 
 #define TEXT_SIZE_LIMIT ((size_t)64 * MIB)
+#define TEXT_LINE_LIMIT ((size_t)MIB)
 
 struct text {
     char *name; /* for messages */
@@ -19,12 +20,18 @@ void text_close(struct text *text);
 
 /* The next line that is not blank, trimmed, or NULL. The caller may cut it up in place. */
 char *text_next_line(struct text *text);
-/* Fails with "name:line: message". */
-bool text_fail(const struct text *text, tw_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The next line as it is, blank or not: trimming would lose an empty first cell before a tab. */
+char *text_next_row(struct text *text);
+/* Puts "name:line: " before the message that a callee left. */
+bool text_fail_within(const struct text *text, tw_error *error);
 
 /* Cuts white space from both ends, in place. */
 char *trim(char *string);
+void replace_all(char *string, char from, char to);
 /* A whole string as a decimal or 0x-prefixed integer, with an optional sign. */
 bool parse_integer(const char *string, s64 *value);
 /* A whole string as a 32-bit hexadecimal number, with or without 0x. */
 bool parse_hex(const char *string, u32 *value);
+/* A whole string as a 32-bit integer, or as eight bare hexadecimal digits, which is how debuggers print one.
+ */
+bool parse_address(const char *string, u32 *address);

@@ -4,8 +4,7 @@
 
 #include "src/media/exe.h"
 
-enum { EE_START = 0x00100000, EXE_ENTRY = 0x10, EXE_ADDRESS = 0x18, EXE_SIZE = 0x1c };
-#define PS1_START 0x80010000u
+enum { EE_START = 0x00100000 };
 
 static const u32 endless_loop[] = {0x1000ffff /* b . */, 0};
 
@@ -36,8 +35,8 @@ bool blank_elf(byte_array *file) {
 
 bool blank_psx_exe(byte_array *file) {
     u8 exe[2 * PSX_EXE_HEADER_SIZE] = "PS-X EXE";
-    store_u32(exe + EXE_ENTRY, PS1_START);
-    store_u32(exe + EXE_ADDRESS, PS1_START);
+    store_u32(exe + EXE_ENTRY, PS1_USER_START);
+    store_u32(exe + EXE_ADDRESS, PS1_USER_START);
     store_u32(exe + EXE_SIZE, PSX_EXE_HEADER_SIZE);
     memcpy(exe + PSX_EXE_HEADER_SIZE, endless_loop, sizeof endless_loop);
     return bytes_append(file, exe, sizeof exe);

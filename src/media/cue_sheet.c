@@ -69,7 +69,7 @@ static bool find_beside(const char *sheet_path, const char *name, char path[PATH
 /* Cuts `"NAME" TYPE` or `NAME TYPE` in two. A name may hold spaces even without its quotes. */
 static char *split_file_line(char *line, const char **type) {
     bool quoted = *line == '"' || *line == '\'';
-    for (char *tab = line; !quoted && (tab = strchr(tab, '\t'));) *tab = ' ';
+    if (!quoted) replace_all(line, '\t', ' ');
     char *end = quoted ? strrchr(line + 1, *line) : strrchr(line, ' ');
     *type = end ? trim(end + 1) : "";
     if (end) *end = '\0';
@@ -83,7 +83,7 @@ static bool read_file(struct sheet *sheet, char *line) {
     if (*type && !sheet->big_endian && strcasecmp(type, "BINARY") != 0)
         return fail(sheet->error, "%s is a %s file, and only BINARY ones are read", name, type);
     if (sheet->disc->storage->sources.count == DISC_TRACK_LIMIT) return fail(sheet->error, "too many files");
-    for (char *slash = name; (slash = strchr(slash, '\\'));) *slash = '/';
+    replace_all(name, '\\', '/');
     /* Sheets often keep the folder that they were made in. */
     const char *base_name = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     if (!*base_name ||
@@ -190,8 +190,7 @@ static bool lay_track(struct sheet *sheet, unsigned index, u64 *offset) {
 
 static bool read_sheet(struct sheet *sheet) {
     for (char *line; (line = text_next_line(&sheet->text));)
-        if (!read_line(sheet, line))
-            return fail_within(sheet->error, "%s:%u", sheet->text.name, sheet->text.line);
+        if (!read_line(sheet, line)) return text_fail_within(&sheet->text, sheet->error);
     if (sheet->track_count == 0) return fail(sheet->error, "%s lists no track", sheet->text.name);
     u64 offset = 0;
     for (unsigned i = 0; i < sheet->track_count; i++)

@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <pthread.h>
 
-enum { REGINFO_GP_OFFSET = 20 };
+enum { REGINFO_GP_OFFSET = 20, NAME_CAPACITY = 4096 };
 
 struct reader {
     struct elf_file *file;
@@ -81,16 +81,23 @@ static bool read_segments(const struct reader *reader) {
         memcpy(&segment, reader->bytes + header.e_phoff + i * sizeof segment, sizeof segment);
         if (!add_segment(reader, &segment)) return false;
     }
-    ARRAY_EACH(segment, &reader->file->segments)
-        if (segment->type == PT_LOAD && segment->file_size) return true;
-    return fail(reader->error, "%s has nothing to load", reader->name);
+    u64 stored = 0, loaded = 0;
+    ARRAY_EACH(segment, &reader->file->segments) {
+        if (segment->type != PT_LOAD) continue;
+        stored += segment->file_size;
+        loaded += segment->memory_size;
+    }
+    if (loaded > UINT32_MAX)
+        return fail(reader->error, "%s is damaged: its segments add up to 4 GiB or more", reader->name);
+    return stored || fail(reader->error, "%s has nothing to load", reader->name);
 }
 
 /* Unlike libelf's own look-up, this points into the caller's buffer whatever its alignment. */
 static const char *string_at(const struct elf_file *file, size_t table_index, u32 offset) {
     if (table_index >= file->sections.count) return "";
     const struct elf_section *table = &file->sections.items[table_index];
-    if (!table->bytes || offset >= table->size || !memchr(table->bytes + offset, 0, table->size - offset))
+    if (!table->bytes || offset >= table->size ||
+        !memchr(table->bytes + offset, 0, MIN(table->size - offset, NAME_CAPACITY)))
         return "";
     return (const char *)table->bytes + offset;
 }

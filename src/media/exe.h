@@ -3,7 +3,20 @@
 
 #include "src/media/elf.h"
 
+#define PS1_USER_START 0x80010000u
+
 enum { PSX_EXE_HEADER_SIZE = 0x800 };
+
+enum psx_exe_field {
+    EXE_ENTRY = 0x10,
+    EXE_GP = 0x14,
+    EXE_ADDRESS = 0x18,
+    EXE_SIZE = 0x1c,
+    EXE_BSS_ADDRESS = 0x28,
+    EXE_BSS_SIZE = 0x2c,
+    EXE_STACK_BASE = 0x30,
+    EXE_STACK_OFFSET = 0x34,
+};
 
 struct psx_exe {
     u32 entry, gp;

@@ -63,11 +63,13 @@ bool picture_save(const struct picture *picture, const char *path, tw_error *err
     return image_save(path, picture->width, picture->height, IMAGE_RGB, picture->rgb.items, error);
 }
 
-static bool decode(png_structp png, png_infop info, FILE *stream, struct picture *picture) {
+static bool decode(png_structp png, png_infop info, FILE *stream, struct picture *picture,
+                   bool *is_too_large) {
     if (setjmp(png_jmpbuf(png))) return false;
     png_init_io(png, stream);
-    png_set_user_limits(png, SIDE_LIMIT, SIDE_LIMIT);
     png_read_info(png, info);
+    *is_too_large = MAX(png_get_image_width(png, info), png_get_image_height(png, info)) > SIDE_LIMIT;
+    if (*is_too_large) return false;
     png_set_expand(png);
     png_set_strip_16(png);
     png_set_strip_alpha(png);
@@ -87,9 +89,11 @@ bool picture_load(struct picture *picture, const char *path, tw_error *error) {
     if (!stream) return fail_errno(error, "cannot open %s", path);
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
-    bool decoded = info ? decode(png, info, stream, picture) : fail_memory(error);
+    bool is_too_large = false;
+    bool decoded = info ? decode(png, info, stream, picture, &is_too_large) : fail_memory(error);
     png_destroy_read_struct(&png, &info, NULL);
     fclose(stream);
     if (!decoded) picture_free(picture);
+    if (is_too_large) return fail(error, "%s is larger than the limit of %d pixels a side", path, SIDE_LIMIT);
     return decoded || fail_within(error, "%s is not a whole PNG file", path);
 }

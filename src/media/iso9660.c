@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "src/base/file.h"
 #include "src/media/disc_storage.h"
 
 enum volume_field { VOLUME_NAME = 40, VOLUME_SECTORS = 80, VOLUME_ROOT = 156 };
@@ -139,7 +140,7 @@ bool iso_load(struct disc *disc, const char *path, size_t limit, byte_array *con
     struct iso_entry file;
     if (!iso_find(disc, path, &file, error)) return false;
     if (file.is_folder) return fail(error, "%s is a folder", path);
-    if (file.size > limit) return fail(error, "%s is larger than the limit of %zu KiB", path, limit / KIB);
+    if (file.size > limit) return fail_too_large(error, path, limit);
     if (!array_reserve(contents, file.size)) return fail_memory(error);
     contents->count = file.size;
     if (iso_read(disc, &file, 0, file.size, contents->items, error)) return true;

@@ -1,5 +1,7 @@
 #include "src/media/pad_script.h"
 
+#include <ctype.h>
+
 #include "src/base/file.h"
 
 #define SEPARATORS " \t,;+\""
@@ -99,8 +101,8 @@ static bool add_simple_line(struct pad_script *script, const char *command, cons
 static void close_up_equals(char *line) {
     char *to = line;
     for (const char *from = line; *from; from++) {
-        bool beside = (to > line && to[-1] == '=') || from[strspn(from, " \t")] == '=';
-        if (!beside || !strchr(" \t", *from)) *to++ = *from;
+        while (*from == '=' && to > line && isblank((u8)to[-1])) to--;
+        if (!isblank((u8)*from) || to == line || to[-1] != '=') *to++ = *from;
     }
     *to = '\0';
 }
@@ -123,7 +125,7 @@ bool pad_script_load(struct pad_script *script, const char *path, tw_error *erro
     *script = (struct pad_script){0};
     bool loaded = text_open(&text, path, error) && (*text.contents || fail(error, "%s is empty", path));
     for (char *line; loaded && (line = text_next_line(&text));)
-        loaded = pad_script_add_line(script, line, error) || fail_within(error, "%s:%u", path, text.line);
+        loaded = pad_script_add_line(script, line, error) || text_fail_within(&text, error);
     text_close(&text);
     if (!loaded) pad_script_free(script);
     return loaded;

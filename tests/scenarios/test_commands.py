@@ -55,6 +55,14 @@ def test_disasm_lists_one_function(twinstep, walker):
     assert "not aligned" in twinstep.refusal("disasm", walker, "add+2")
 
 
+def test_disasm_distrusts_an_absurd_size(twinstep, walker):
+    listing = twinstep("disasm", walker, "add").stdout.splitlines()
+    address = re.search(r"[0-9a-f]{8}", listing[1])[0]
+    Path("huge.sym").write_text(f"{address} a_huge_one,1000000\n")
+    huge = twinstep("disasm", walker, "a_huge_one", "--symbols", "huge.sym").stdout.splitlines()
+    assert huge == ["a_huge_one:", *listing[1:]]
+
+
 def test_disasm_shows_stalls(twinstep, walker):
     listing = twinstep("disasm", walker, "scale", "--timing").stdout
     assert re.search(r"mul\.s.*; waits \d", listing), "the product needs the conversion before it"

@@ -73,6 +73,7 @@ def test_a_pattern_patches_code_wherever_it_is(twinstep, guest):
 def test_patches_read_as_people_save_them(patched):
     text = "gametitle=Caf\xe9\r\n\r\n[A\\B]\r\n Patch = 0, ee, 0x200000,\tWORD, 2a  // life\r\n"
     assert patched(text.encode("utf-16"))[0] == patched(text.encode("cp1252"))[0] == 42
+    assert patched(text.replace(",", ";").encode("utf-8-sig"))[0] == 42
 
 
 @pytest.mark.parametrize(
@@ -84,6 +85,8 @@ def test_patches_read_as_people_save_them(patched):
         ("patch=0,EE,0bad0000,word,0", "there is no memory at 0x0bad0000"),
         ("patch=0,EE,200000,float,0", "'float' is not byte"),
         ("patch=0,EE,200000,word", "'' is not a value"),
+        ("patch=0,EE,200000,double,123456789abcdef01", "'123456789abcdef01' is not a value"),
+        ("patch=0\tEE\t200000\tword\t0", "'0\tEE\t200000\tword\t0' is not a place"),
         ("patch=0,EE,40200000,extended,1", "the code 40200000 takes 2 extended lines"),
         ("patch=0,EE,B0200000,extended,1", "B0200000 00000001 is not a code"),
     ],

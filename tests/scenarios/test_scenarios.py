@@ -138,6 +138,9 @@ def test_traces_read_as_people_save_them(scenario, saved):
 def test_scenarios_read_as_people_save_them(scenario):
     text = '; a walk\n[RUN]\n\tProgram = ".\\walker.elf"\nFrames=4 # enough\n\n' + TRACE
     scenario(text.replace("\n", "\r\n").encode("utf-16"))
+    scenario(
+        RUN + TRACE.replace("[trace]", "[trace of the hero, who walks a quarter of a unit on every frame]")
+    )
 
 
 @pytest.mark.parametrize(

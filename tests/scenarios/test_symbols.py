@@ -13,6 +13,20 @@ FILES = {
     "spreadsheet": ';;\nSIZE;name;Start\n16;"SetRoom__7DUNGEONFii";200000\n;;\n4;lives;0X200010\n',
     "syms": "# names\nmain\t00200000\t16\tFUNC\tSetRoom__7DUNGEONFii\texact\n"
     "main\t00200010\t4\tOBJECT\tlives\tguess\n",
+    "splat with an ignored range": "/* names */\nSetRoom__7DUNGEONFii\t=\t0X200000;\t// TYPE:FUNC SIZE:16\n"
+    "lives=0x200010; // size:4\nD_00200014 = 0x00200014; // ignore:true size:0x100\n",
+    "sym with comments": "; name; address; size\n00200000 SetRoom__7DUNGEONFii,10 ; a, b\n\n"
+    "00200010 lives,4 // three\n",
+    "sym with tabs and semicolons": "00200000\tSetRoom__7DUNGEONFii\t10\n00200010 lives;4\n",
+    "nm": "00200000 00000010 T SetRoom__7DUNGEONFii\n00200010 B lives\n",
+    "csv with a title": "2024 names\n\nName,Start,Size\n# rooms\nSetRoom__7DUNGEONFii,200000,16\n"
+    "lives,200010,4\n",
+    "csv with an index": "\tName\tStart\tSize\n0\tSetRoom__7DUNGEONFii\t200000\t16\n1\tlives\t200010\t4\n",
+    "csv with a margin": ";Name;Start;Size\n;SetRoom__7DUNGEONFii;200000;16\n;lives;200010;4\n",
+    "wide csv": "".join(
+        "x," * 40 + f"{row}\n"
+        for row in ("Name,Start,Size", "SetRoom__7DUNGEONFii,200000,16", "lives,200010,4")
+    ),
 }
 
 
@@ -37,8 +51,44 @@ def test_every_format_gives_the_same_symbols(ee, kind, encoding, newline):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        '"Name","Location","Type"\n"Hurt(int, int)","00200000","Function"\n"lives","00200010","Data Label"\n',
+        "00200000 t Hurt(int, int)\n00200010 D lives\n",
+        "main\t00200000\t0\tFUNC\tHurt(int, int)\texact\nmain 00200010 0 OBJECT lives guess\n",
+    ],
+)
+def test_data_is_told_from_functions_whose_names_hold_spaces(ee, text):
+    Path("names").write_text(text)
+    ee.load_symbols("names")
+    assert [ee.describe(0x200000 + offset) for offset in (8, 16, 24)] == [
+        "Hurt(int, int)+0x8",
+        "lives",
+        "0x00200018",
+    ]
+
+
+def test_a_syms_file_with_a_header_keeps_its_overlays(ee):
+    Path("names").write_text("section\taddress\tsize\tkind\tname\nmenu\t00400040\t16\tFUNC\tDraw\n")
+    ee.load_symbols("names")
+    assert ee.address("menu:Draw") == 0x400040
+
+
+def test_a_place_may_hold_a_comma(twinstep, guest):
+    Path("names").write_text("00200000 Grid<2,3>::cells,8\n")
+    options = ("--symbols", "names", "--show", "Grid<2,3>::cells", "--show", "Grid<2,3>::cells,4")
+    shown = twinstep("call", guest("walker.elf"), "fate", *options).stdout
+    assert "00200000: 00000000 00000000\n" in shown and "00200000: 00000000\n" in shown
+
+
+@pytest.mark.parametrize(
     "text, message",
     [
+        ("Name,Start\nfirst,200000\nTotal,\n", r"bad.txt:3: 'Total' has no address"),
+        ("Name,Start\nfirst,2.00E+12\n", r"bad.txt:2: '2.00E\+12' is not"),
+        ("00200000\tfirst\tsecond\n", r"bad.txt:1: 'first\tsecond' is not a name"),
+        ("/* one */ first = 0x200000;\n", r"bad.txt:1: "),
+        ("00200000 first\n00200004 se\0cond\n", r"bad.txt is not a text file .* line 2"),
         ("first = 0x200000;\n\nsecond = 0x20zz;\n", r"bad.txt:3: '0x20zz' is not"),
         ("first = 0x200000;\nnonsense\n", r"bad.txt:2: expected"),
         ("Name,Start,End\nfirst,200000,200004\nsecond,30,20\n", r"bad.txt:3: it ends before"),
@@ -88,9 +138,26 @@ def test_a_profile_adds_names_stubs_and_overlays(tw, guest):
     assert machine.describe(0x400044) == "Menu::Draw+0x4"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_profiles_read_as_people_save_them(tw, guest, encoding):
+    Path("mon jeu é/noms").mkdir(parents=True)
+    Path("mon jeu é/noms/été #1.sym").write_text("00200000 elsewhere\n")
+    Path("mon jeu é/profile.ini").write_text(
+        '; mine\n[ TITLE ]\n\tVersion\t=\t"1"\nSYMBOLS = "noms\\été #1.sym" ; here\n\n'
+        "[Functions]\nMenu::Draw = 00400040,\t16 # as the debugger shows it\n",
+        encoding=encoding,
+        newline="\r\n",
+    )
+    machine = tw.Machine(guest("workbench.elf"), title="mon jeu é")
+    assert (machine.address("elsewhere"), machine.describe(0x40004C)) == (0x200000, "Menu::Draw+0xc")
+
+
 @pytest.mark.parametrize(
     "text, message",
     [
+        ("name = mine", ":1: name comes before any section"),
+        ("[functions]\nDraw =", ":2: Draw needs an address"),
+        ("[functions]\nDraw = 0x400040; 16", ":2: '0x400040; 16' is not an address"),
         ("[title]\nversion = 2", ":2: .*version 1"),
         ("[stub]\na = 1", ":2: unknown section"),
         ("[stubs]\n\nad = 1", ":3: .*did you mean add"),

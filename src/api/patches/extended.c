@@ -16,7 +16,7 @@ enum code_type {
     MASTER_HOOK,
 };
 
-enum { OPERATION_COUNT = 6, FIRST_32_BIT_ADD = 4, COPY_LIMIT = 32 * MIB };
+enum { OPERATION_COUNT = 6, FIRST_32_BIT_ADD = 4 };
 
 static enum code_type type_of(const struct patch *code) {
     return bits(code->address, 28, 4);
@@ -51,8 +51,8 @@ static size_t lines_needed(const struct patch *code, size_t count) {
     case MASTER_HOOK: return 1;
     case ADD: return operation >= OPERATION_COUNT ? 0 : operation >= FIRST_32_BIT_ADD ? 2 : 1;
     case BITWISE: return operation < OPERATION_COUNT;
-    case FILL: return 2;
-    case COPY: return code->data <= COPY_LIMIT ? 2 : 0;
+    case FILL:
+    case COPY: return 2;
     case POINTER_WRITE:
         return count < 2 ? 2 : bits(code[1].address, 16, 4) > 2 ? 0 : 2 + pointer_count(code) / 2;
     case IF: return bits(code->data, 20, 4) < 8;
@@ -70,6 +70,10 @@ size_t extended_length(const struct patch *code, size_t count, tw_error *error) 
             return fail(error, "the code %08X takes %zu extended lines with the same place", code->address,
                         length);
     return length;
+}
+
+u32 extended_bulk(const struct patch *code) {
+    return type_of(code) == COPY ? code->data : type_of(code) == FILL ? bits(code->data, 16, 16) * 4 : 0;
 }
 
 static void add(const struct patch *code) {
@@ -113,9 +117,10 @@ static size_t test(const struct patch *code, tw_address address, u32 relation, b
                    u32 lines) {
     u32 value = peek(code, address, is_byte ? 1 : 2);
     operand = bits(operand, 0, is_byte ? 8 : 16);
-    const bool outcomes[] = {value == operand,   value != operand, value<operand, value> operand,
-                             !(value & operand), value & operand,  !(value | operand),
-                             value | operand};
+    const bool outcomes[] = {
+        value == operand,   value != operand, (value < operand),  (value > operand),
+        !(value & operand), value & operand,  !(value | operand), value | operand,
+    };
     return outcomes[relation] ? 0 : MAX(lines, 1); /* older codes leave the count at 0, and mean one line */
 }
 

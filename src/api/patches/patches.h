@@ -22,5 +22,7 @@ void patch_write(tw_cpu *cpu, tw_address address, const void *bytes, size_t size
 
 /* How many lines the code takes. 0, with an error, if it is unknown or they are not all there. */
 size_t extended_length(const struct patch *code, size_t count, tw_error *error);
+/* How many bytes it fills or copies. */
+u32 extended_bulk(const struct patch *code);
 /* Gives how many lines after its own to pass over. */
 size_t extended_apply(const struct patch *code);

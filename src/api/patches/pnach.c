@@ -1,10 +1,11 @@
 #include <ctype.h>
+#include <errno.h>
 #include <wchar.h>
 
 #include "src/api/patches/patches.h"
 #include "src/api/values.h"
 
-enum { PATCH_LIMIT = 1 << 16, PATTERN_LIMIT = 256 };
+enum { PATCH_LIMIT = 1 << 16, PATTERN_LIMIT = 256, BULK_LIMIT = 32 * MIB };
 
 struct word_at {
     u32 offset, value;
@@ -105,9 +106,10 @@ static bool read_number(struct patch *patch, const char *type, const char *digit
                     "'%s' is not byte, short, word, double, beshort, beword, bedouble, bytes or extended",
                     type);
     char *end;
+    errno = 0;
     u64 value = strtoull(digits, &end, 16);
-    if (!isxdigit((u8)*digits) || *end || end - digits > 18)
-        return fail(error, "'%s' is not a value in hexadecimal", digits);
+    if (!isxdigit((u8)*digits) || *end || errno)
+        return fail(error, "'%s' is not a value in hexadecimal, of up to 64 bits", digits);
     if (is_big_endian) value = __builtin_bswap64(value) >> (64 - (8 << scale));
     return bytes_append(&patch->bytes, &value, 1u << scale) || fail_memory(error);
 }
@@ -181,12 +183,15 @@ static bool read_line(struct pnach *pnach, char *line, unsigned number, tw_error
 
 static bool read_file(struct pnach *pnach, struct text *text, tw_error *error) {
     for (char *line; (line = text_next_line(text));)
-        if (!read_line(pnach, line, text->line, error))
-            return fail_within(error, "%s:%u", text->name, text->line);
+        if (!read_line(pnach, line, text->line, error)) return text_fail_within(text, error);
+    u64 bulk = 0;
     for (size_t i = 0, length; i < pnach->patches.count; i += length) {
         const struct patch *patch = &pnach->patches.items[i];
         length = patch->bytes.count ? 1 : extended_length(patch, pnach->patches.count - i, error);
         if (!length) return fail_within(error, "%s:%u", text->name, patch->line);
+        if (!patch->bytes.count && (bulk += extended_bulk(patch)) > BULK_LIMIT)
+            return fail(error, "%s:%u: a file fills and copies at most %d MiB in all", text->name,
+                        patch->line, BULK_LIMIT / MIB);
     }
     return pnach->patches.count || pnach->patterns.count || fail(error, "%s has no patch in it", text->name);
 }

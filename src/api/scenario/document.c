@@ -6,7 +6,7 @@
 #include "src/base/ini.h"
 #include "src/base/suggest.h"
 
-enum { VERSION = 1, ENTRY_LIMIT = 4096 };
+enum { VERSION = 1, SECTION_LIMIT = 4096, ENTRY_LIMIT = 4096, TOTAL_ENTRY_LIMIT = 65536 };
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define TRIGGER_KEYS "at", "after", "frames", "every", "times"
@@ -29,6 +29,7 @@ static const struct grammar {
 struct reading {
     struct document *document;
     struct text text;
+    unsigned entry_count;
 };
 
 static int fold(char character) {
@@ -70,6 +71,8 @@ const struct section *document_section(const struct document *document, enum sec
 static bool add_section(void *context, const char *heading, tw_error *error) {
     const struct reading *reading = context;
     struct document *document = reading->document;
+    if (document->sections.count == SECTION_LIMIT)
+        return fail(error, "a scenario has at most %d sections", SECTION_LIMIT);
     size_t length = strcspn(heading, " \t");
     for (enum section_kind kind = 0; kind < COUNT_OF(grammars); kind++) {
         const char *name = grammars[kind].name;
@@ -97,12 +100,6 @@ static bool check_key(const struct section *section, const char *key, tw_error *
     return fail_unknown(&suggestions, "key", error);
 }
 
-static char *copy_unquoted(const char *value) {
-    size_t length = strlen(value);
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    return quoted ? strndup(value + 1, length - 2) : strdup(value);
-}
-
 static bool check_version(const char *text, tw_error *error) {
     s64 version;
     return (parse_integer(text, &version) && version == VERSION) ||
@@ -110,13 +107,15 @@ static bool check_version(const char *text, tw_error *error) {
 }
 
 static bool add_entry(void *context, const char *heading, char *key, char *value, tw_error *error) {
-    const struct reading *reading = context;
+    struct reading *reading = context;
     struct document *document = reading->document;
+    if (reading->entry_count++ == TOTAL_ENTRY_LIMIT)
+        return fail(error, "a scenario has at most %d lines", TOTAL_ENTRY_LIMIT);
     if (document->sections.count == 0)
         return fail(error, "%s comes before any section; start with [run]", key);
     struct section *section = &document->sections.items[document->sections.count - 1];
     if (!check_key(section, key, error)) return false;
-    if (!array_push(&section->entries, (struct entry){strdup(key), copy_unquoted(value), reading->text.line}))
+    if (!array_push(&section->entries, (struct entry){strdup(key), strdup(value), reading->text.line}))
         return fail_memory(error);
     const struct entry *entry = &section->entries.items[section->entries.count - 1];
     if (!entry->key || !entry->value) return fail_memory(error);
@@ -169,7 +168,7 @@ bool entry_path(const struct document *document, const struct entry *entry, stru
     bool valid = expand_variables(entry->value, &expanded, error);
     if (valid) {
         char *name = (char *)expanded.items;
-        for (char *slash = name; (slash = strchr(slash, '\\'));) *slash = '/';
+        replace_all(name, '\\', '/');
         /* A path from the environment is relative to where twinstep was started. */
         const char *folder_end = *name == '/' || *entry->value == '$' ? NULL : strrchr(document->path, '/');
         int length = snprintf(path->text, sizeof path->text, "%.*s%s",

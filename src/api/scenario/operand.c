@@ -28,7 +28,7 @@ static char *take_type(struct operand *operand, char *text) {
 
 bool take_tolerance(char *text, double *tolerance, tw_error *error) {
     static const char word[] = " within ";
-    for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
+    replace_all(text, '\t', ' ');
     char *start = strcasestr(text, word), *end;
     if (!start) return true;
     *start = '\0';

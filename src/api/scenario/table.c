@@ -1,51 +1,21 @@
 #include "src/api/scenario/table.h"
 
-#include <csv.h>
 #include <ctype.h>
 
-static const char DELIMITERS[] = ",;\t|";
+#include "src/base/cells.h"
+
 static const char MARKDOWN_FENCE[] = "```";
 
 struct reader {
     const char *const *names;
     size_t count;
-    size_t *positions; /* of each name among a row's fields */
-    const char **cells;
+    size_t *positions; /* of each name in a row */
+    const char **wanted;
 
-    char delimiter; /* 0 until the header is found */
+    char delimiter;
     size_t header_width;
-    ARRAY(char *) fields;
-    bool is_out_of_memory;
+    cell_list row;
 };
-
-static void add_field(void *text, size_t length, void *context) {
-    struct reader *reader = context;
-    char *field = strndup(text ? text : "", length);
-    if (field && array_push(&reader->fields, field)) return;
-    free(field);
-    reader->is_out_of_memory = true;
-}
-
-static void drop_fields(struct reader *reader) {
-    ARRAY_EACH(field, &reader->fields) free(*field);
-    reader->fields.count = 0;
-}
-
-static int is_padding(unsigned char character) {
-    return character == ' ';
-}
-
-static void split(struct reader *reader, const char *line, char delimiter) {
-    struct csv_parser parser;
-    drop_fields(reader);
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (u8)delimiter);
-    csv_set_space_func(&parser, is_padding);
-    reader->is_out_of_memory |=
-        csv_parse(&parser, line, strlen(line), add_field, NULL, reader) != strlen(line);
-    csv_fini(&parser, add_field, NULL, reader);
-    csv_free(&parser);
-}
 
 static bool is_heading(const char *field, const char *name) {
     if (strcasecmp(field + (*field == '\''), name) == 0) return true;
@@ -56,37 +26,31 @@ static bool is_heading(const char *field, const char *name) {
     return true;
 }
 
-/* The first name that the fields lack, or NULL. */
+/* The first name that the row lacks, or NULL. */
 static const char *find_names(struct reader *reader, size_t *found) {
     const char *lacking = NULL;
     *found = 0;
     for (size_t i = 0; i < reader->count; i++) {
         size_t at = 0;
-        while (at < reader->fields.count && !is_heading(trim(reader->fields.items[at]), reader->names[i]))
-            at++;
+        while (at < reader->row.count && !is_heading(reader->row.items[at], reader->names[i])) at++;
         reader->positions[i] = at;
-        if (at < reader->fields.count) ++*found;
+        if (at < reader->row.count) ++*found;
         else if (!lacking) lacking = reader->names[i];
     }
     return lacking;
-}
-
-/* Not `text_next_line`, whose trimming would lose an empty first cell between tabs. */
-static char *next_line(struct text *text) {
-    text->line += text->unread != NULL;
-    return strsep(&text->unread, "\n");
 }
 
 static bool find_header(struct reader *reader, struct text *text, tw_error *error) {
     const char *nearest_lacks = reader->names[0];
     size_t most_found = 0, found;
     unsigned nearest_line = 1;
-    for (const char *line; (line = next_line(text));) {
-        for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-            split(reader, line, *delimiter);
+    for (const char *line; text->line < LAST_HEADER_LINE && (line = text_next_row(text));) {
+        for (const char *delimiter = CELL_DELIMITERS; *delimiter; delimiter++) {
+            if (!cells_split(&reader->row, line, strlen(line), *delimiter, error))
+                return text_fail_within(text, error);
             const char *lacking = find_names(reader, &found);
             reader->delimiter = *delimiter;
-            reader->header_width = reader->fields.count;
+            reader->header_width = reader->row.count;
             if (!lacking) return true;
             if (found <= most_found) continue;
             most_found = found;
@@ -97,41 +61,29 @@ static bool find_header(struct reader *reader, struct text *text, tw_error *erro
     return fail(error, "%s:%u: the header has no column '%s'", text->name, nearest_line, nearest_lacks);
 }
 
-/* One more than the index of the last field with anything in it. */
-static size_t used_width(const struct reader *reader) {
-    size_t width = reader->fields.count;
-    while (width && !*trim(reader->fields.items[width - 1])) width--;
-    return width;
-}
-
-static bool read_rows(struct reader *reader, struct text *text, table_visitor *visit, void *context,
-                      tw_error *error) {
-    for (const char *line; (line = next_line(text));) {
-        split(reader, line, reader->delimiter);
-        size_t width = used_width(reader);
-        if (reader->is_out_of_memory) return fail_memory(error);
-        if (width == 0 || *line == '#' || strncmp(line, MARKDOWN_FENCE, strlen(MARKDOWN_FENCE)) == 0)
-            continue;
-        if (width > reader->header_width)
-            return text_fail(text, error, "the row has %zu cells, and the header %zu", width,
-                             reader->header_width);
-        for (size_t i = 0; i < reader->count; i++)
-            reader->cells[i] =
-                reader->positions[i] < width ? trim(reader->fields.items[reader->positions[i]]) : "";
-        if (!visit(context, &(struct table_row){text->line, reader->cells, reader->delimiter != ','}, error))
-            return fail_within(error, "%s:%u", text->name, text->line);
-    }
-    return true;
+static bool read_row(struct reader *reader, const char *line, unsigned number, table_visitor *visit,
+                     void *context, tw_error *error) {
+    if (*line == '#' || strncmp(line, MARKDOWN_FENCE, strlen(MARKDOWN_FENCE)) == 0) return true;
+    if (!cells_split(&reader->row, line, strlen(line), reader->delimiter, error)) return false;
+    size_t width = reader->row.count;
+    while (width && !*reader->row.items[width - 1]) width--;
+    if (width == 0) return true;
+    if (width > reader->header_width)
+        return fail(error, "the row has %zu cells, and the header %zu", width, reader->header_width);
+    for (size_t i = 0; i < reader->count; i++)
+        reader->wanted[i] = cell_at(&reader->row, reader->positions[i]);
+    return visit(context, &(struct table_row){number, reader->wanted, reader->delimiter != ','}, error);
 }
 
 bool table_read(struct text *text, const char *const *names, size_t count, table_visitor *visit,
                 void *context, tw_error *error) {
     struct reader reader = {names, count, calloc(count, sizeof(size_t)), calloc(count, sizeof(char *))};
-    bool read = ((reader.positions && reader.cells) || fail_memory(error)) &&
-                find_header(&reader, text, error) && read_rows(&reader, text, visit, context, error);
-    drop_fields(&reader);
-    array_free(&reader.fields);
+    bool read =
+        ((reader.positions && reader.wanted) || fail_memory(error)) && find_header(&reader, text, error);
+    for (const char *line; read && (line = text_next_row(text));)
+        read = read_row(&reader, line, text->line, visit, context, error) || text_fail_within(text, error);
+    cells_free(&reader.row);
     free(reader.positions);
-    free(reader.cells);
+    free(reader.wanted);
     return read;
 }

@@ -113,7 +113,10 @@ bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, tw_error *error) 
             return fail_memory(error);
     }
     trace->row_count++;
-    return true;
+    /* A longer one could be written, but never read again. */
+    return trace->actual.count <= TEXT_SIZE_LIMIT ||
+           fail(error, "the trace has passed the limit of %zu MiB: thin it with every, frames or times",
+                TEXT_SIZE_LIMIT / MIB);
 }
 
 void trace_end(struct trace *trace) {

@@ -28,7 +28,7 @@ bool trace_add_column(struct trace *trace, tw_cpu *cpu, const char *name, char *
 /* When `updating`, a file that is absent or has other columns is only a difference. */
 bool trace_load(struct trace *trace, bool updating, tw_error *error);
 
-/* Fails only when a call does, or memory runs out. */
+/* Fails only when a call does, or the trace grows too long. */
 bool trace_sample(struct trace *trace, tw_cpu *cpu, u64 frame, tw_error *error);
 /* Notes, as a difference, expected rows that never came. */
 void trace_end(struct trace *trace);

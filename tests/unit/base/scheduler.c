@@ -69,3 +69,17 @@ TEST(a_state_whose_frame_would_never_come_is_refused) {
         array_free(&bytes);
     }
 }
+
+TEST(a_state_whose_clock_is_about_to_wrap_is_refused) {
+    struct scheduler clock;
+    byte_array bytes = {0};
+    scheduler_init(&clock);
+    struct state saving = state_for_saving(&bytes, NULL);
+    scheduler_state(&clock, &saving);
+    /* The time comes last but for the count of events. */
+    store_u64(bytes.items + bytes.count - 1 - sizeof(u64), NEVER - 10);
+    struct state loading = state_for_loading(bytes.items, bytes.count, NULL);
+    scheduler_state(&clock, &loading);
+    EXPECT(!state_finish(&loading));
+    array_free(&bytes);
+}
