@@ -102,6 +102,8 @@ void *options_of(const struct invocation *invocation, const struct option_group 
 bool check_outputs(const struct invocation *invocation, tw_error *error);
 /* A whole string as a decimal or 0x-prefixed number. */
 bool parse_number(const char *text, uint64_t *value);
+/* The same for the part of it before a separator. */
+bool parse_number_before(const char *text, const char *end, uint64_t *value);
 
 struct sized_place {
     char where[1024];

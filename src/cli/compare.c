@@ -30,6 +30,23 @@ static tw_random_test chosen_test(const struct random_options *options) {
     };
 }
 
+static enum status print_outcome(const tw_function_status *status, const tw_random_test *test,
+                                 const tw_random_outcome *outcome) {
+    printf("%s: %" PRIu64 " compared, %" PRIu64 " skipped, seed %" PRIu64 ": ", status->name,
+           outcome->compared, outcome->skipped, test->seed);
+    if (was_interrupted()) puts("interrupted");
+    else if (outcome->failed) printf("differs; the smallest case is %s\n", outcome->smallest);
+    else puts(outcome->compared ? "no mismatch" : "nothing could be compared");
+    print_function_notes(status);
+    return outcome->failed || !outcome->compared ? STATUS_DIFFERED : STATUS_DONE;
+}
+
+/* Has the report give "requested" as its reason to stop. Nothing runs. */
+static void note_interruption(tw_machine *machine) {
+    tw_request_stop(machine);
+    tw_run(machine, 0);
+}
+
 static enum status compare_function(struct session *session) {
     const struct random_options *options = options_of(session->invocation, &random_group);
     const struct text_list *operands = &session->invocation->operands;
@@ -39,16 +56,13 @@ static enum status compare_function(struct session *session) {
     if (operands->count > 2) test.arguments = operands->items[2];
     tw_function *function = tw_find_function(session->machine, operands->items[1], &error);
     if (!function || (!test.arguments && !tw_prepare_titles(session->machine, &error)) ||
-        !tw_compare_randomly(function, &test, &outcome, &error))
+        (!tw_compare_randomly(function, &test, &outcome, &error) && !was_interrupted()))
         return complain(&error);
-    printf("%s: %" PRIu64 " compared, %" PRIu64 " skipped, seed %" PRIu64 ": ", tw_status_of(function)->name,
-           outcome.compared, outcome.skipped, test.seed);
-    if (outcome.failed) printf("differs; the smallest case is %s\n", outcome.smallest);
-    else puts(outcome.compared ? "no mismatch" : "nothing could be compared");
-    print_function_notes(tw_status_of(function));
+    enum status status = print_outcome(tw_status_of(function), &test, &outcome);
+    if (was_interrupted()) note_interruption(session->machine);
     if (options->report_path && !tw_write_report(session->machine, options->report_path, &error))
         return complain(&error);
-    return outcome.failed || !outcome.compared ? STATUS_DIFFERED : STATUS_DONE;
+    return status;
 }
 
 const struct command compare_command = {
@@ -73,6 +87,13 @@ static enum status verify_title(struct session *session) {
     tw_error error;
     bool passed;
     char *report = tw_verify(session->machine, test.cases, test.seed, &passed, &error);
+    if (was_interrupted()) {
+        /* The report is made to be shared, and a part of one would be taken for the whole. */
+        tw_free_text(report);
+        print_function_table(session->machine);
+        say("twinstep: interrupted, so there is no report");
+        return STATUS_DIFFERED;
+    }
     if (!report) return complain(&error);
     bool written = !options->report_path || tw_write_text(options->report_path, report, &error);
     if (!options->report_path) puts(report);
@@ -109,17 +130,18 @@ static enum status replay(struct invocation *invocation) {
     if (!find_paths(&paths, &invocation->operands, ".twcall", &error)) return complain(&error);
     enum status status = STATUS_DONE;
     size_t matched = 0;
-    for (size_t i = 0; i < paths.count; i++) {
+    for (size_t i = 0; i < paths.count && !was_interrupted(); i++) {
         struct session session;
         enum status own = session_open(&session, invocation, paths.items[i], &error)
                               ? session_close(&session, replay_call(&session))
                               : complain(&error);
-        if (own != STATUS_DONE)
+        if (own != STATUS_DONE && !was_interrupted())
             printf("%s  %s\n", own == STATUS_DIFFERED ? "DIFFERS" : "ERROR  ", paths.items[i]);
         matched += own == STATUS_DONE;
         status = worse(status, own);
     }
-    printf("%zu of %zu captured call%s matched\n", matched, paths.count, plural(paths.count));
+    printf("%zu of %zu captured call%s matched%s\n", matched, paths.count, plural(paths.count),
+           was_interrupted() ? " before the interruption" : "");
     path_list_free(&paths);
     return status;
 }

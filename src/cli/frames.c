@@ -5,11 +5,9 @@
 bool parse_frame_range(const char *text, struct frame_range *range, tw_error *error) {
     *range = (struct frame_range){1, TW_FOREVER};
     if (!text) return true;
-    size_t length = strcspn(text, "-:");
-    const char *last = text[length] ? text + length + 1 : text;
-    char first[32];
-    snprintf(first, sizeof first, "%.*s", (int)length, text);
-    if ((*first && !parse_number(first, &range->first)) || (*last && !parse_number(last, &range->last)))
+    const char *dash = text + strcspn(text, "-:"), *last = *dash ? dash + 1 : text;
+    if ((dash > text && !parse_number_before(text, dash, &range->first)) ||
+        (*last && !parse_number(last, &range->last)))
         return tw_fail(error, "'%s' is not a range of frames, such as 100-200, 100- or 150", text);
     return (range->first >= 1 && range->first <= range->last) ||
            tw_fail(error, "the range %s is backwards, or starts before frame 1", text);
@@ -21,13 +19,13 @@ bool frames_start(struct frame_options *options, tw_error *error) {
            (!options->folder || (options->writer = tw_frame_writer_open(options->folder, error)));
 }
 
-bool frames_want(const struct frame_options *options, uint64_t number) {
+static bool is_wanted(const struct frame_options *options, uint64_t number) {
     return number >= options->range.first && number <= options->range.last &&
            (number - options->range.first) % options->stride.value == 0;
 }
 
 bool frames_add(struct frame_options *options, uint64_t number, const tw_picture *picture, tw_error *error) {
-    if (options->writer && frames_want(options, number))
+    if (options->writer && is_wanted(options, number))
         options->has_failed = !tw_frame_writer_add(options->writer, number, picture, error);
     return !options->has_failed;
 }

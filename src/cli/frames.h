@@ -22,8 +22,6 @@ struct frame_options {
 extern const struct option_group frame_group;
 
 bool frames_start(struct frame_options *options, tw_error *error);
-/* Whether the range and the stride take in a frame. */
-bool frames_want(const struct frame_options *options, uint64_t number);
 bool frames_add(struct frame_options *options, uint64_t number, const tw_picture *picture, tw_error *error);
 /* `last` is for the screenshot. */
 bool frames_finish(struct frame_options *options, const tw_picture *last, tw_error *error);

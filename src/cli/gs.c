@@ -18,7 +18,7 @@ static const struct option_group replay_group = {
         {"frames", "N", OPTION_NUMBER, REPLAY(frames), "stop after N frames"},
         {"report", "FILE.json", OPTION_OUTPUT, REPLAY(report_path), "write the frames' hashes at the end"},
         {"threads", "N", OPTION_NUMBER, REPLAY(threads), "threads that draw; results are the same",
-         .most = 256},
+         .most = 64},
         {"no-vectors", NULL, OPTION_FLAG, REPLAY(no_vectors),
          "use no host vector code; results are the same"},
         {"headless", NULL, OPTION_FLAG, REPLAY(is_headless), "accepted as for run; a replay opens no window"},

@@ -59,7 +59,8 @@ void print_overview(FILE *stream) {
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fprintf(stream, "\nExit status:\n");
     for (size_t i = 0; i < COUNT_OF(status_meanings); i++)
-        fprintf(stream, "  %zu  %s\n", i, status_meanings[i]);
+        fprintf(stream, "  %-5zu  %s\n", i, status_meanings[i]);
+    fputs("  " SIGNAL_STATUS "  " SIGNAL_MEANING "\n", stream);
     fprintf(stream,
             "\nExample:\n  twinstep demo --headless --frames 120 --hle CheckRange=compare --report r.json\n"
             "\n'twinstep COMMAND --help' gives a command's options, and 'twinstep --version' the version.\n");

@@ -8,6 +8,9 @@
 /* The meaning of each `enum status`. */
 extern const char *const status_meanings[STATUS_GUEST_FAILED + 1];
 
+#define SIGNAL_STATUS "128+N"
+#define SIGNAL_MEANING "ended by signal N, after writing its files: 130 is Ctrl-C, 143 is SIGTERM"
+
 struct option_label {
     char text[80];
 };

@@ -52,8 +52,7 @@ const struct command inspect_command = {
     .most_operands = 1,
     .summary = "show what a program or disc holds and needs, or extract its files",
     .description = "Shows a disc's serial and files, the executable, its overlays and symbols, the title's "
-                   "replacements, "
-                   "and each IOP module with its imports marked as provided or missing.",
+                   "replacements, and each IOP module with its imports marked as provided or missing.",
     .examples = "twinstep inspect demo\ntwinstep inspect game.iso --extract files --only '*.IRX'",
     .groups = {&inspect_group, &program_group},
     .job = inspect,

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -42,8 +43,11 @@ static enum status dispatch(int count, char **arguments) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files is then reported like a full disk */
     enum status status = dispatch(argc - 1, argv + 1);
-    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-    if (errno != EPIPE) say("twinstep: cannot write to standard output");
+    bool is_written = fflush(stdout) == 0 && !ferror(stdout), is_unread = errno == EPIPE;
+    end_if_interrupted();
+    if (is_written) return status;
+    if (!is_unread) say("twinstep: cannot write to standard output");
     return STATUS_BAD_INPUT;
 }

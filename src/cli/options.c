@@ -34,16 +34,21 @@ static struct table flatten(const struct invocation *invocation) {
     return table;
 }
 
-bool parse_number(const char *text, uint64_t *value) {
-    char *end;
+bool parse_number_before(const char *text, const char *end, uint64_t *value) {
+    char *reached;
     errno = 0;
-    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    return isdigit((unsigned char)*text) && !*end && !errno;
+    *value = strtoull(text, &reached, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    return isdigit((unsigned char)*text) && reached == end && !errno;
+}
+
+bool parse_number(const char *text, uint64_t *value) {
+    return parse_number_before(text, text + strlen(text), value);
 }
 
 bool parse_place(const char *text, struct sized_place *place, tw_error *error) {
     snprintf(place->where, sizeof place->where, "%s", text);
     char *comma = strrchr(place->where, ',');
+    if (comma && strpbrk(comma, ")>")) comma = NULL; /* it is part of a C++ name */
     uint64_t size = 0;
     if (comma && (!parse_number(comma + 1, &size) || size == 0 || size > UINT32_MAX))
         return tw_fail(error, "'%s' is not a size in bytes", comma + 1);
@@ -202,6 +207,8 @@ static bool check_output(const struct invocation *invocation, const char *path, 
         for (size_t i = 0; i < invocation->operands.count; i++)
             if (is_same_file(&status, invocation->operands.items[i]))
                 return tw_fail(error, "will not write over %s, which is the input", path);
+        if (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+            return tw_fail(error, "cannot write %s: it is read-only", path);
     }
     char folder[PATH_MAX];
     const char *slash = strrchr(path, '/');

@@ -27,14 +27,12 @@ struct question {
 
 static bool parse_question(const char *const *operands, struct question *question, tw_error *error) {
     const char *comma = strchr(operands[2], ',');
-    char first[32];
     uint64_t x, y;
     question->path = operands[0];
     if (!parse_number(operands[1], &question->frame) || question->frame == 0)
         return tw_fail(error, "'%s' is not a frame; they count from 1", operands[1]);
-    if (comma) snprintf(first, sizeof first, "%.*s", (int)(comma - operands[2]), operands[2]);
-    if (!comma || !parse_number(first, &x) || !parse_number(comma + 1, &y) || x > UINT32_MAX ||
-        y > UINT32_MAX)
+    if (!comma || !parse_number_before(operands[2], comma, &x) || !parse_number(comma + 1, &y) ||
+        x > UINT32_MAX || y > UINT32_MAX)
         return tw_fail(error, "'%s' is not a pixel, such as 320,224", operands[2]);
     question->x = (uint32_t)x;
     question->y = (uint32_t)y;
@@ -133,9 +131,8 @@ const struct command pixel_command = {
     .most_operands = 3,
     .summary = "list the draws that wrote a pixel of a frame",
     .description = "Runs a program, a disc or a GS dump to a frame, and prints the draws that gave one of "
-                   "its pixels its "
-                   "colour, oldest first, as lines of the draw log. Each also has the word that it left in "
-                   "video memory.",
+                   "its pixels its colour, oldest first, as lines of the draw log. Each also has the word "
+                   "that it left in video memory.",
     .examples = "twinstep pixel demo 60 256,224\ntwinstep pixel scene.gs.zst 2 100,80",
     .groups = {&pixel_group, &program_group, &replacement_group, &console_group},
     .run = run_pixel,

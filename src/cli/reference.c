@@ -119,6 +119,7 @@ static void emit_reference(const struct markup *markup) {
     fputs(markup->table_start, stdout);
     for (size_t i = 0; i < COUNT_OF(status_meanings); i++)
         emit(markup, markup->row, (char[]){(char)('0' + i), '\0'}, status_meanings[i]);
+    emit(markup, markup->row, SIGNAL_STATUS, SIGNAL_MEANING);
 }
 
 void print_manual_page(void) {

@@ -168,7 +168,6 @@ static enum status write_results(struct run *run) {
 static enum status execute(struct run *run) {
     tw_error error;
     enum status status = STATUS_DONE;
-    catch_interrupts(run->session.machine);
     run->started = seconds_now();
     while (status == STATUS_DONE && run->stop == TW_STOP_FRAMES && run->frames_run < run->frame_limit)
         if (!run_frame(run, &error)) status = complain(&error);
@@ -226,10 +225,8 @@ const struct command run_command = {
     .most_operands = 1,
     .summary = "boot a program or a disc",
     .description = "Boots an ELF, an IRX, a PS-X EXE, an ISO or a BIN/CUE, told by its content. The guest's "
-                   "console goes to "
-                   "stdout, and twinstep's own messages to stderr. With no display it runs headless. Ctrl-C "
-                   "ends the run "
-                   "and still writes every file.\n\n"
+                   "console goes to stdout, and twinstep's own messages to stderr. With no display it runs "
+                   "headless. Ctrl-C ends the run and still writes every file.\n\n"
                    "The window takes up to two game controllers, and these keys:\n" WINDOW_KEYS,
     .examples = "twinstep run game.iso --card saves.ps2 --record-pad walk.pad\n"
                 "twinstep run game.iso --headless --frames 600 --pad walk.pad --dump-frames out\n"
@@ -243,9 +240,9 @@ const struct command demo_command = {
     .operands = "",
     .summary = "run the built-in stand-in title, comparing its replacements",
     .description = "Runs the stand-in title, a small PS2 game that is part of twinstep, with every "
-                   "replacement in compare "
-                   "mode. It proves the mechanism, not agreement with any retail game. Without --frames it "
-                   "writes frames " DEMO_RANGE " to " DEMO_FOLDER "/, and if headless ends there.\n\n"
+                   "replacement in compare mode. It proves the mechanism, not agreement with any retail "
+                   "game. Without --frames it writes frames " DEMO_RANGE " to " DEMO_FOLDER
+                   "/, and if headless ends there.\n\n"
                    "The options and keys are those of run. Other commands take the word demo as a FILE.",
     .examples =
         "twinstep demo\ntwinstep demo --headless --frames 120 --hle CheckRange=compare --report r.json",

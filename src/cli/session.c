@@ -36,7 +36,10 @@ bool session_open(struct session *session, struct invocation *invocation, const 
     tw_on_missing(session->machine, print_missing, NULL);
     tw_on_mismatch(session->machine, print_mismatch, session->machine);
     session->cpu = chosen_cpu(invocation, session->machine, error);
-    if (session->cpu && start_groups(session, error)) return true;
+    if (session->cpu && start_groups(session, error)) {
+        catch_interrupts(session->machine);
+        return true;
+    }
     finish_groups(session, true);
     tw_close(session->machine);
     return false;
@@ -60,6 +63,7 @@ bool session_frame(struct session *session, tw_error *error) {
 
 enum status session_close(struct session *session, enum status status) {
     tw_error error;
+    catch_interrupts(NULL);
     status = worse(status, finish_groups(session, false));
     if (!tw_flush_cards(session->machine, &error)) status = worse(status, complain(&error));
     status = worse(status, judge_machine(session->machine));

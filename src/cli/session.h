@@ -16,7 +16,8 @@ struct session {
 };
 
 /* A NULL `path` is the stand-in title, and so is "demo" where no file has that name. Guest output goes to
- * stdout, and whatever is missing or differs to stderr. On failure there is nothing to close. */
+ * stdout, and whatever is missing or differs to stderr. Ctrl-C asks it to stop. On failure there is nothing
+ * to close. */
 bool session_open(struct session *session, struct invocation *invocation, const char *path, tw_error *error);
 /* Runs that many frames, as a prelude to something else. */
 bool session_run_ahead(struct session *session, uint64_t frames, tw_error *error);
@@ -45,5 +46,8 @@ enum status judge_machine(tw_machine *machine);
 
 /* interrupt.c: from now on Ctrl-C and its kin ask the machine, which may be NULL, to stop. */
 void catch_interrupts(tw_machine *machine);
+void release_interrupts(void);
 bool was_interrupted(void);
+/* Once every output is written: dies of the signal that came, if one did. */
+void end_if_interrupted(void);
 double seconds_now(void);

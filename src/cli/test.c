@@ -1,5 +1,4 @@
-/* `test`. Each scenario has a process of its own, so a plugin that crashes or keeps globals fails only one.
- */
+/* `test`. Each scenario has its own process, so a plugin that crashes or keeps globals fails only one. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -64,10 +63,8 @@ struct suite {
 static bool parse_shard(const char *text, uint64_t *share, uint64_t *shares, tw_error *error) {
     *share = *shares = 1;
     if (!text) return true;
-    char first[32];
-    size_t length = strcspn(text, "/");
-    snprintf(first, sizeof first, "%.*s", (int)length, text);
-    return (text[length] && parse_number(first, share) && parse_number(text + length + 1, shares) &&
+    const char *slash = strchr(text, '/');
+    return (slash && parse_number_before(text, slash, share) && parse_number(slash + 1, shares) &&
             *share >= 1 && *share <= *shares) ||
            tw_fail(error, "--shard takes K/N with K from 1 to N, not '%s'", text);
 }
@@ -105,6 +102,7 @@ static void name_failure_folder(const struct test_options *options, const char *
 static void work(const struct test_options *options, struct test_result *result) {
     char folder[PATH_MAX];
     name_failure_folder(options, result->path, folder);
+    release_interrupts();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* whatever a plugin prints is not TAP */
     alarm((unsigned)options->timeout.value);

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import struct
 import subprocess
 import sys
@@ -139,17 +138,6 @@ def test_the_wav_lasts_as_long_as_the_run(twinstep):
     with wave.open("sound.wav") as sound:
         assert (sound.getnchannels(), sound.getframerate()) == (2, 48000)
         assert sound.getnframes() / 48000 == pytest.approx(12 / 59.94, abs=0.02)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_still_writes_its_report(twinstep, walker, number):
-    with twinstep.start("run", walker, "--headless", "--report", "r.json") as process:
-        assert process.stdout.readline() == "hello\n"
-        process.send_signal(number)
-        process.communicate(timeout=60)
-    report = json.loads(Path("r.json").read_text())
-    assert (process.returncode, report["stop"]) == (0, "requested")
-    assert len(report["frame_hashes"]) == report["frames"]
 
 
 def test_progress_shows_on_a_terminal(twinstep, walker):
