@@ -4,12 +4,14 @@ import json
 import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 FOR_EVER = 10**15
+VERTICAL_BLANK = b"\1\0"  # a GS dump's packet
 
 # It says when it is first called, by which time the command is at work.
 ANNOUNCER = r"""
@@ -106,6 +108,18 @@ def test_test_fails_what_did_not_finish(interrupted, walker, announcer):
     assert ElementTree.parse("r.xml").find("testsuite").get("failures") == "2"
 
 
+def test_gs_reports_the_frames_so_far(twinstep, walker):
+    twinstep("run", walker, "--frames", 2, "--gs-dump", "a.gs")
+    with Path("a.gs").open("ab") as dump:
+        dump.write(VERTICAL_BLANK * 10**6)
+    with twinstep.start("gs", "a.gs", "--dump-frames", "out", "--report", "r.json") as process:
+        while process.poll() is None and not Path("out/000001.png").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == -signal.SIGINT
+    assert len(json.loads(Path("r.json").read_text())["frame_hashes"]) == len(list(Path("out").iterdir()))
+
+
 def test_a_closed_pipe_ends_a_run_after_its_report(twinstep, walker):
     options = ("--headless", "--log-calls", "add", "--report", "r.json")
     with twinstep.start("run", walker, *options, stdout=subprocess.DEVNULL) as process:
@@ -144,17 +158,18 @@ def test_a_state_is_never_damaged(spares, twinstep, walker):
 def test_an_expected_trace_is_never_damaged(spares, walker):
     Path("t.csv").write_text("frame,steps\n1,77\n")
     Path("t.ini").write_text(
-        f"[run]\nprogram = {walker}\nframes = 9\nplugin = {spares.plugin}\n[trace]\nfile = t.csv\nsteps = hero\n"
+        f"[run]\nprogram = {walker}\nframes = 9\nplugin = {spares.plugin}\n"
+        "[trace]\nfile = t.csv\nsteps = hero\n"
     )
     spares("t.csv", "test", "t.ini", "--update")
 
 
 @pytest.fixture
-def saving(twinstep, guest):
+def saving(twinstep, guest, root):
     """A command whose guest saves to an existing card."""
     command = ("run", guest("hopper.cue"), "--headless", "--card", "card.mcr", "--frames")
     twinstep(*command, 0)
-    return *command, 180
+    return *command, 180, "--pad", root / "tests/scenarios/hopper/walk.pad"
 
 
 def test_a_card_is_never_damaged(spares, saving):
