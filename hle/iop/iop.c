@@ -181,6 +181,9 @@ void iop_forget_ee_program(struct iop *iop) {
 
 void iop_state(struct iop *iop, struct state *state) {
     iop_board_state(iop->board, state);
+    /* The EE waits for a slice to end. */
+    if (is_scheduled(&iop->board->clock, iop->events[IOP_EVENT_SLICE_END]))
+        scheduler_expect_soon(&iop->board->clock, state, iop->events[IOP_EVENT_SLICE_END]);
     state_section(state, "iop kernel", 1);
     STATE_FIELD(state, iop->release);
     STATE_FIELD(state, iop->last_serial);

@@ -48,6 +48,35 @@ TEST(a_chain_of_heaps_that_loops_is_not_walked_beyond_memory) {
     iop_rig_destroy(rig);
 }
 
+TEST(printf_stores_its_count_even_over_its_own_format) {
+    enum { LIST = 0x100000, FORMAT = IOP_RAM_SIZE - 8 };
+    struct rig *rig = iop_rig_start();
+    byte_array text = {0};
+    iop_copy_in(rig->iop, FORMAT, "%hnab%n", 8);
+    IOP_STORE_WORDS(rig->iop, LIST, FORMAT + 3, LIST + 8, UINT32_MAX);
+    iop_format(rig->iop, &text, FORMAT, LIST, 0);
+    EXPECT(text.count == 2 && memcmp(text.items, "ab", 2) == 0);
+    EXPECT(memcmp(iop_view(rig->iop, FORMAT, 8), "%hn\0\0%n", 8) == 0);
+    EXPECT_EQ(iop_load(rig->iop, LIST + 8), 2);
+    array_free(&text);
+    iop_rig_destroy(rig);
+}
+
+TEST(a_state_whose_slice_never_ends_is_refused) {
+    struct rig *rig = iop_rig_start();
+    byte_array saved = {0};
+    tw_error error;
+    iop_schedule(rig->iop, IOP_EVENT_SLICE_END, NEVER / 2);
+    struct state saving = state_for_saving(&saved, NULL);
+    iop_state(rig->iop, &saving);
+    struct state loading = state_for_loading(saved.items, saved.count, &error);
+    iop_state(rig->iop, &loading);
+    EXPECT(!state_finish(&loading));
+    EXPECT_CONTAINS(error.message, "slice end");
+    array_free(&saved);
+    iop_rig_destroy(rig);
+}
+
 TEST(the_heap_is_reused_and_a_reboot_empties_it) {
     struct rig *rig = iop_rig_start();
     u32 total = (u32)CALL(rig, HEAP, 7, 0), first = (u32)CALL(rig, HEAP, 1, 1);
