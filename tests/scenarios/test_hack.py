@@ -90,6 +90,26 @@ def test_a_function_whose_facts_are_unknown_refuses_to_bind(tw, build):
         machine.set_mode("SetLightMatrix", "compare")
 
 
+BINDS_AFRESH = """
+#include <twinstep.h>
+static bool attach(tw_machine *machine, tw_error *error) {
+    static tw_title title;
+    title = *tw_builtin_title(0);
+    title.profile = NULL;
+    return tw_attach_title(machine, &title, error);
+}
+TW_PLUGIN(.name = "afresh", .attach = attach);
+"""
+
+
+def test_a_fact_that_is_not_a_number_is_refused(tw, plugin):
+    afresh = plugin(BINDS_AFRESH)
+    for setting in ("ccAnm = large", "ccEff = -1", "object_texture = 9c", "LEAF = 0x100000000"):
+        Path("typo.ini").write_text(f"[settings]\n{setting}\n")
+        with tw.Machine.demo(title="typo.ini", plugins=[afresh]) as machine:
+            assert f"'{setting}' is not a number" in machine.functions["SetRoom"].refusal
+
+
 def compare_everything(machine):
     machine.prepare_titles()
     for name, function in machine.functions.items():

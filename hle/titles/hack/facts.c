@@ -15,18 +15,25 @@ static bool keep_number(tw_cpu *cpu, const char *key, uint32_t number, tw_error 
     return tw_set_setting(tw_cpu_machine(cpu), key, text, error);
 }
 
+static bool check_number(const char *key, const char *value, tw_error *error) {
+    char *end;
+    bool fits = strtoull(value, &end, 0) <= UINT32_MAX;
+    return (isdigit((unsigned char)*value) && fits && !*end) ||
+           tw_fail(error, "the setting '%s = %s' is not a number of bytes", key, value);
+}
+
 bool need_offset(tw_cpu *cpu, const char *key, const char *what, tw_error *error) {
     const char *value = setting(cpu, key);
     uint32_t offset, size;
     if (!value)
         return tw_fail(error, "%s is not documented: give it as '%s' in a profile's [settings]", what, key);
-    return isdigit((unsigned char)*value) ||
-           (tw_layout(cpu, value, &offset, &size, error) && keep_number(cpu, key, offset, error));
+    if (isdigit((unsigned char)*value)) return check_number(key, value, error);
+    return tw_layout(cpu, value, &offset, &size, error) && keep_number(cpu, key, offset, error);
 }
 
 bool need_size(tw_cpu *cpu, const char *class_name, tw_error *error) {
     uint32_t offset, size;
-    if (setting(cpu, class_name)) return true;
+    if (setting(cpu, class_name)) return check_number(class_name, setting(cpu, class_name), error);
     if (tw_layout(cpu, class_name, &offset, &size, NULL)) return keep_number(cpu, class_name, size, error);
     return tw_fail(error,
                    "the size of %s is neither documented nor in the debug information: give it as '%s' in a "
