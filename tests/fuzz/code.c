@@ -1,5 +1,6 @@
 #include "tests/fuzz/code.h"
 
+#include "src/api/machine.h"
 #include "src/base/random.h"
 
 enum { KEPT_RESULTS = 8, PATHS_ADDRESS = DATA_ADDRESS + DATA_LIMIT, PATH_SPACING = 32 };
@@ -85,9 +86,18 @@ tw_machine *open_code(enum guest_kind kind, code *program, const u8 *data, size_
     return machine;
 }
 
-void run_frame(tw_machine *machine) {
+static bool show_one_pixel(struct console *console, struct picture *picture) {
+    return picture_resize(picture, 1, 1) && memset(picture->rgb.items, 0, picture->rgb.count);
+}
+
+void run_frame(tw_machine *machine, size_t input_size) {
+    enum { RARITY = 16 };
+    bool does_everything = input_size % RARITY == 1;
+    struct console_ops ops = *machine->console->ops;
+    if (!does_everything) ops.show = show_one_pixel;
+    machine->console->ops = &ops;
     tw_run(machine, 1);
-    tw_free_text(tw_explain_stop(machine));
+    if (does_everything) tw_free_text(tw_explain_stop(machine));
     tw_close(machine);
 }
 
@@ -95,6 +105,6 @@ void seed_noise(corpus *seeds) {
     for (u64 seed = 0; seed < 16; seed++) {
         u64 noise[NOISE_SIZE / sizeof(u64)], random = seed;
         for (size_t i = 0; i < COUNT_OF(noise); i++) noise[i] = random_next(&random);
-        add_seed(seeds, noise, sizeof noise);
+        add_seed(seeds, noise, sizeof noise - seed);
     }
 }

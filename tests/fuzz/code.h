@@ -33,7 +33,8 @@ void place_paths(tw_cpu *cpu);
 
 /* Opens the program as `open_guest` does, and frees its code. */
 tw_machine *open_code(enum guest_kind kind, code *program, const u8 *data, size_t size);
-/* Runs a frame, has the stop explained, and closes the machine. */
-void run_frame(tw_machine *machine);
+/* Runs a frame, and closes the machine. Showing the picture and explaining the stop take longer than all the
+ * rest, so they are done for one size of input in sixteen. */
+void run_frame(tw_machine *machine, size_t input_size);
 
 void seed_noise(corpus *seeds);

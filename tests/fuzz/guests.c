@@ -43,7 +43,7 @@ static void access_devices(enum guest_kind kind, const struct device *devices, s
                     device->base + bits(choice, 8, 16) % device->count * device->stride,
                     shape_value(value, bits(choice, 27, 2)));
     }
-    run_frame(open_code(kind, &program, data, size));
+    run_frame(open_code(kind, &program, data, size), size);
 }
 
 FUZZ_TARGET(ps2_devices, seed_noise) {

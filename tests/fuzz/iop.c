@@ -37,8 +37,8 @@ static tw_machine *open_iop(const code *program, bool has_card, const u8 *data, 
     return machine;
 }
 
-static void finish(tw_machine *machine) {
-    run_frame(machine);
+static void finish(tw_machine *machine, size_t input_size) {
+    run_frame(machine, input_size);
     glob_t found;
     must(glob(scratch_path("outside/*"), 0, NULL, &found) == 0 && found.gl_pathc == 1,
          &(tw_error){.message = "the guest has changed something outside its folder"});
@@ -59,7 +59,7 @@ FUZZ_TARGET(iop_kernel, seed_noise) {
         emit(&program, gate);
         emit_keep_result(&program, i);
     }
-    finish(open_iop(&program, false, data, size));
+    finish(open_iop(&program, false, data, size), size);
     array_free(&program);
 }
 
@@ -92,7 +92,7 @@ FUZZ_TARGET(iop_services, seed_noise) {
         send_request(iop, &step);
         iop_run(iop, iop_now(iop) + CYCLES_BETWEEN, false);
     }
-    finish(machine);
+    finish(machine, size);
 }
 
 static void use_card(struct card *card) {

@@ -25,7 +25,7 @@ static void call_kernel(enum guest_kind kind, const u8 *data, size_t size) {
         }
         emit_keep_result(&program, i);
     }
-    run_frame(open_code(kind, &program, data, size));
+    run_frame(open_code(kind, &program, data, size), size);
 }
 
 FUZZ_TARGET(ps2_kernel, seed_noise) {
