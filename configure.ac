@@ -11,7 +11,7 @@ LT_INIT([disable-static])
 PKG_INSTALLDIR
 
 PKG_CHECK_MODULES([DEPS],
-    [capstone libxxhash libelf libpng libzstd liblzma inih jansson libzip])
+    [capstone libxxhash libelf libpng libzstd liblzma jansson libzip])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
