@@ -67,7 +67,8 @@ static void unbind(tw_function *function) {
     }
 }
 
-static bool bind(tw_function *function, const tw_replacement *replacement, tw_error *error) {
+static bool bind(tw_function *function, tw_error *error) {
+    const tw_replacement *replacement = &function->replacement;
     tw_cpu *cpu = function->status.cpu;
     function->hook = hook_add(cpu, HOOK_REPLACEMENT, replacement->where, function, error);
     if (!function->hook) return false;
@@ -78,6 +79,21 @@ static bool bind(tw_function *function, const tw_replacement *replacement, tw_er
     return true;
 }
 
+static void forget_callees(tw_function *function) {
+    ARRAY_EACH(callee, &function->callees) free(*callee);
+    array_free(&function->callees);
+}
+
+static void bind_or_refuse(tw_function *function) {
+    tw_error refusal = {0};
+    function->status.refusal = NULL;
+    if (bind(function, &refusal)) return;
+    unbind(function);
+    forget_callees(function);
+    snprintf(function->refusal, sizeof function->refusal, "%s", refusal.message);
+    function->status.refusal = function->refusal;
+}
+
 static bool is_same_place(const tw_function *a, const tw_function *b) {
     return a->hook && b->hook && a->hook->is_placed && a->status.cpu == b->status.cpu &&
            address_key(a->hook->place.address) == address_key(b->hook->place.address) &&
@@ -85,14 +101,16 @@ static bool is_same_place(const tw_function *a, const tw_function *b) {
            a->replacement.code_hash == b->replacement.code_hash;
 }
 
+static void supersede(tw_function *function) {
+    unbind(function);
+    function->is_superseded = true;
+}
+
 static void supersede_others(struct workbench *bench, const tw_function *function) {
-    ARRAY_EACH(other, &bench->functions) {
-        if (*other == function ||
-            (strcmp((*other)->name, function->name) != 0 && !is_same_place(*other, function)))
-            continue;
-        unbind(*other);
-        (*other)->is_superseded = true;
-    }
+    ARRAY_EACH(other, &bench->functions)
+        if (*other != function &&
+            (strcmp((*other)->name, function->name) == 0 || is_same_place(*other, function)))
+            supersede(*other);
 }
 
 /* It is listed either way, and superseded from the start if it could not bind. */
@@ -118,12 +136,7 @@ static tw_function *create(tw_cpu *cpu, const tw_replacement *replacement, tw_er
     function->has_returned = TW_RETURNS_NOTHING;
     function->status =
         (tw_function_status){.name = name, .cpu = cpu, .has_generator = replacement->generator};
-    tw_error refusal = {0};
-    if (!bind(function, replacement, &refusal)) {
-        unbind(function);
-        snprintf(function->refusal, sizeof function->refusal, "%s", refusal.message);
-        function->status.refusal = function->refusal;
-    }
+    bind_or_refuse(function);
     return function;
 }
 
@@ -131,6 +144,16 @@ tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, tw_err
     tw_function *function = create(cpu, replacement, error);
     if (function) supersede_others(cpu->bench, function);
     return function;
+}
+
+void functions_bind_refused(struct workbench *bench) {
+    for (size_t i = 0; i < bench->functions.count && !bench->host->rehearsing; i++) {
+        tw_function *function = bench->functions.items[i];
+        if (!function->status.refusal || function->is_superseded) continue;
+        bind_or_refuse(function);
+        ARRAY_EACH(other, &bench->functions)
+            if (*other != function && is_same_place(*other, function)) supersede(function);
+    }
 }
 
 tw_function *tw_replace(tw_cpu *cpu, const tw_replacement *replacement, tw_mode mode, tw_error *error) {
@@ -161,8 +184,7 @@ tw_function *tw_stub(tw_cpu *cpu, const char *where, uint32_t result, tw_error *
 
 void functions_free(struct workbench *bench) {
     ARRAY_EACH(function, &bench->functions) {
-        ARRAY_EACH(callee, &(*function)->callees) free(*callee);
-        array_free(&(*function)->callees);
+        forget_callees(*function);
         free((*function)->name);
         free(*function);
     }

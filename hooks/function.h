@@ -27,6 +27,8 @@ struct tw_function {
 
 /* Like `tw_replace`, but one that cannot bind is listed with its reason, and stays off. */
 tw_function *function_add(tw_cpu *cpu, const tw_replacement *replacement, tw_error *error);
+/* Tries those again, now that more is known. One whose place has been taken meanwhile gives way. */
+void functions_bind_refused(struct workbench *bench);
 void functions_free(struct workbench *bench);
 tw_function *function_find(struct workbench *bench, const char *name, tw_error *error);
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "hooks/function.h"
 #include "hooks/hooks.h"
 #include "hooks/workbench.h"
 #include "src/base/cells.h"
@@ -282,6 +283,8 @@ bool tw_load_symbols(tw_cpu *cpu, const char *path, tw_error *error) {
     bool loaded = file_read(path, ELF_SIZE_LIMIT, &bytes, error) &&
                   symbols_add_file(cpu, path, bytes.items, bytes.count, error);
     array_free(&bytes);
-    if (loaded) hooks_follow_symbols(cpu);
-    return loaded;
+    if (!loaded) return false;
+    hooks_follow_symbols(cpu);
+    functions_bind_refused(cpu->bench);
+    return true;
 }

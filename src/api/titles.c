@@ -73,6 +73,11 @@ static bool apply_profile_text(tw_machine *machine, const tw_title *title, tw_er
     return applied;
 }
 
+static bool bind_and_attach(tw_machine *machine, const tw_title *title, tw_error *error) {
+    return machine_bind_title(machine, title, error) &&
+           (!title->attach || machine->capture || title->attach(machine, error));
+}
+
 bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error) {
     if (title->api_version != TW_API_VERSION)
         return fail(error,
@@ -80,9 +85,8 @@ bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error
                     "against the installed twinstep.h",
                     title->api_version, TW_API_VERSION);
     if (title->profile && !machine->capture && !apply_profile_text(machine, title, error)) return false;
-    return machine_bind_title(machine, title, error) &&
-           (!title->attach || machine->capture || title->attach(machine, error)) &&
-           tw_apply_profile_modes(machine, error);
+    functions_bind_refused(&machine->bench); /* a plugin's profile may give what an earlier title lacked */
+    return bind_and_attach(machine, title, error) && tw_apply_profile_modes(machine, error);
 }
 
 bool tw_prepare_titles(tw_machine *machine, tw_error *error) {
@@ -154,11 +158,10 @@ const tw_title *builtin_title_named(const char *name) {
     return title;
 }
 
-static bool attach_recognised_title(tw_machine *machine, tw_error *error) {
+static const tw_title *recognised_title(tw_machine *machine) {
     const tw_title *title;
-    for (size_t i = 0; (title = tw_builtin_title(i)); i++)
-        if (profile_matches(machine, title->profile)) return tw_attach_title(machine, title, error);
-    return true;
+    for (size_t i = 0; (title = tw_builtin_title(i)) && !profile_matches(machine, title->profile);) i++;
+    return title;
 }
 
 static bool wants_unknown_function(tw_machine *machine) {
@@ -169,23 +172,26 @@ static bool wants_unknown_function(tw_machine *machine) {
     return false;
 }
 
+/* It adds to the built-in profile before anything binds. Its modes wait if a plugin is still to come. */
+static bool use_own_profile(tw_machine *machine, const char *path, bool is_folder, tw_error *error) {
+    const tw_title *title = recognised_title(machine);
+    const char *slash = strrchr(path, '/');
+    if (title && !apply_profile_text(machine, title, error)) return false;
+    bool applied = is_folder ? apply_profile_file(machine, path, "profile.ini", false, error)
+                             : apply_profile_beside(machine, path, slash ? slash + 1 : path, false, error);
+    return applied && (!title || bind_and_attach(machine, title, error)) &&
+           (wants_unknown_function(machine) || tw_apply_profile_modes(machine, error));
+}
+
 bool machine_choose_title(tw_machine *machine, const char *name, tw_error *error) {
-    if (!name) return attach_recognised_title(machine, error);
-    if (strcasecmp(name, "none") == 0) return true;
-    if (builtin_title_named(name)) return tw_attach_title(machine, builtin_title_named(name), error);
+    const tw_title *title = name ? builtin_title_named(name) : recognised_title(machine);
+    if (title) return tw_attach_title(machine, title, error);
+    if (!name || strcasecmp(name, "none") == 0) return true;
     struct stat status;
-    if (stat(name, &status) != 0) {
-        struct suggestions near = {.wanted = name};
-        for (size_t i = 0; tw_builtin_title(i); i++) suggest(&near, tw_builtin_title(i)->name);
-        return fail_unknown(&near, "title", error);
-    }
-    /* A profile of the user's own adds to the built-in one. Its modes wait if a plugin is still to come. */
-    const char *slash = strrchr(name, '/');
-    if (!attach_recognised_title(machine, error)) return false;
-    bool applied = S_ISDIR(status.st_mode)
-                       ? apply_profile_file(machine, name, "profile.ini", false, error)
-                       : apply_profile_beside(machine, name, slash ? slash + 1 : name, false, error);
-    return applied && (wants_unknown_function(machine) || tw_apply_profile_modes(machine, error));
+    if (stat(name, &status) == 0) return use_own_profile(machine, name, S_ISDIR(status.st_mode), error);
+    struct suggestions near = {.wanted = name};
+    for (size_t i = 0; tw_builtin_title(i); i++) suggest(&near, tw_builtin_title(i)->name);
+    return fail_unknown(&near, "title", error);
 }
 
 void machine_free_titles(tw_machine *machine) {

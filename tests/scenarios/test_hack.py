@@ -110,6 +110,24 @@ def test_a_fact_that_is_not_a_number_is_refused(tw, plugin):
             assert f"'{setting}' is not a number" in machine.functions["SetRoom"].refusal
 
 
+def test_a_profile_of_the_users_own_is_read_before_the_title_binds(tw):
+    Path("mine.ini").write_text("[settings]\nroom_sequence = another\n")
+    assert tw.Machine.demo().functions["SetRoom"].refusal is None
+    assert "room_sequence" in tw.Machine.demo(title="mine.ini").functions["SetRoom"].refusal
+
+
+def test_a_stripped_program_binds_once_it_has_symbols(tw, build):
+    elf = bytearray((build / "standin.elf").read_bytes())
+    struct.pack_into("<I", elf, 32, 0)  # no section table
+    struct.pack_into("<HH", elf, 48, 0, 0)
+    Path("stripped.elf").write_bytes(elf)
+    machine = tw.Machine("stripped.elf", title="hack-mutation")
+    assert "fieldrand" in machine.functions["fieldrand"].refusal
+    machine.load_symbols(build / "standin.elf")
+    assert machine.functions["fieldrand"].refusal is None
+    assert machine.functions["fieldrand"].compare_randomly(cases=5).compared == 5
+
+
 def compare_everything(machine):
     machine.prepare_titles()
     for name, function in machine.functions.items():
