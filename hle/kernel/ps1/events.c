@@ -75,6 +75,8 @@ static u32 undeliver_event(struct ps1_kernel *kernel, const u32 *arguments) {
 static u32 find_free_event(struct ps1_kernel *kernel, const u32 *arguments) {
     for (u32 index = 0; block_of(kernel, index); index++)
         if (status_of(kernel, index) == FREE) return index;
+    if (block_of(kernel, PS1_MOST_EVENTS - 1))
+        host_missing(kernel->host, "more than %d PS1 kernel events", PS1_MOST_EVENTS);
     return PS1_FAILED;
 }
 

@@ -190,7 +190,8 @@ void ps1_set_port_bits(struct ps1_kernel *kernel, u32 address, u32 mask);
 #define PS1_STORE_WORDS(kernel, address, ...) \
     ps1_copy_in(kernel, address, (const u32[]){__VA_ARGS__}, sizeof((const u32[]){__VA_ARGS__}))
 
-/* system.c */
+/* system.c. However many a program asks for, these keep both tables inside the kernel's heap. */
+enum { PS1_MOST_EVENTS = 128, PS1_MOST_THREADS = 20 };
 void ps1_install(struct ps1_kernel *kernel, u32 event_count, u32 thread_count, u32 stack_top);
 
 /* heap.c */

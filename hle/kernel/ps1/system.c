@@ -10,8 +10,6 @@ enum {
 };
 /* The kernel holds this many events of its own, for the CD, so a game's handles start after them. */
 enum { OWN_EVENTS = 5 };
-/* These keep both tables inside the kernel's heap. */
-enum { MOST_EVENTS = 128, MOST_THREADS = 20 };
 /* Functions that games reach by their distance from ChangeClearPAD. */
 enum { SET_PAD_OUTPUT = 0x7a0, ENABLE_PADS = 0x884, DISABLE_PADS = 0x894 };
 
@@ -61,7 +59,8 @@ static void open_own_events(struct ps1_kernel *kernel) {
 }
 
 static u32 configure(struct ps1_kernel *kernel, const u32 *arguments) {
-    u32 event_count = MIN(arguments[0], MOST_EVENTS), thread_count = CLAMP(arguments[1], 1, MOST_THREADS);
+    u32 event_count = MIN(arguments[0], PS1_MOST_EVENTS);
+    u32 thread_count = CLAMP(arguments[1], 1, PS1_MOST_THREADS);
     kernel->variables.stack_top = arguments[2];
     ps1_heap_init(kernel, &kernel->variables.kernel_heap, PS1_KSEG1 | PS1_KERNEL_HEAP,
                   PS1_USER_RAM - PS1_KERNEL_HEAP);

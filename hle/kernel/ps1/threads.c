@@ -41,6 +41,8 @@ static u32 block_of(struct ps1_kernel *kernel, u32 handle) {
 static u32 find_free_thread(struct ps1_kernel *kernel, const u32 *arguments) {
     for (u32 index = 0, block; (block = block_of(kernel, index)); index++)
         if (ps1_load(kernel, block + TCB_STATUS) == TCB_FREE) return index;
+    if (block_of(kernel, PS1_MOST_THREADS - 1))
+        host_missing(kernel->host, "more than %d PS1 kernel threads", PS1_MOST_THREADS);
     return PS1_FAILED;
 }
 

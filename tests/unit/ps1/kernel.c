@@ -105,6 +105,18 @@ TEST(functions_that_do_nothing_on_a_console_are_not_missing) {
     EXPECT_CONTAINS(told, "A(90h)");
 }
 
+TEST(a_table_that_was_cut_short_is_reported_when_it_fills) {
+    enum { SET_CONF = PS1_A(0x9c), OPEN_EVENT = PS1_B(0x08), OPEN_THREAD = PS1_B(0x0e) };
+    install("");
+    while (CALL(OPEN_EVENT, 1) != PS1_FAILED || CALL(OPEN_THREAD, 0) != PS1_FAILED) continue;
+    ck_assert_str_eq(told, ""); /* a console's would be full too */
+    CALL(SET_CONF, 200, 30, 0x801fff00);
+    while (CALL(OPEN_EVENT, 1) != PS1_FAILED) ck_assert_str_eq(told, "");
+    EXPECT_CONTAINS(told, "more than 128 PS1 kernel events");
+    while (CALL(OPEN_THREAD, 0) != PS1_FAILED) continue;
+    EXPECT_CONTAINS(told, "more than 20 PS1 kernel threads");
+}
+
 TEST(loading_a_program_from_a_card_is_reported) {
     install("bu00:GAME.EXE");
     EXPECT_EQ(CALL(PS1_LOAD, PATHS, PATHS + 64), 0);
