@@ -12,6 +12,10 @@ bool window_wait(struct window *window) {
     return true;
 }
 
+bool window_hold(struct window *window) {
+    return true;
+}
+
 tw_pad window_pad(struct window *window, unsigned port) {
     return (tw_pad){0};
 }

@@ -63,6 +63,11 @@ static void play_sound(const int16_t *samples, size_t frame_count, void *user) {
     if (run->window) window_play(run->window, samples, frame_count);
 }
 
+static void keep_window_alive(void *user) {
+    struct run *run = user;
+    if (!window_hold(run->window)) tw_request_stop(run->session.machine);
+}
+
 static bool prepare(struct run *run, tw_error *error) {
     const struct run_options *options = run->options;
     tw_machine *machine = run->session.machine;
@@ -79,6 +84,7 @@ static bool prepare(struct run *run, tw_error *error) {
         return false;
     if (!options->is_headless && !(run->window = window_open(machine, error)))
         say("twinstep: %s, so it runs headless", error->message);
+    if (run->debugger && run->window) tw_debugger_on_hold(run->debugger, keep_window_alive, run);
     if (run->sound || run->window) tw_on_sound(machine, play_sound, run);
     return true;
 }

@@ -30,7 +30,7 @@ struct window {
 
     tw_mode mode; /* that the key last chose for every replacement */
     double due, last_drawn;
-    bool is_paused, is_stepping, is_quitting;
+    bool is_paused, is_stepping, is_quitting, is_held_by_debugger;
 };
 
 static bool is_hurrying(const struct window *window) {
@@ -55,7 +55,8 @@ static void update_title(struct window *window) {
     if (!title) return;
     fputs("twinstep", title);
     if (tw_title_name(machine)) fprintf(title, ": %s", tw_title_name(machine));
-    if (window->is_paused) fprintf(title, " | paused at frame %" PRIu64, tw_frame_count(machine));
+    if (window->is_held_by_debugger) fputs(" | held by GDB", title);
+    else if (window->is_paused) fprintf(title, " | paused at frame %" PRIu64, tw_frame_count(machine));
     for (tw_mode mode = TW_OFF; mode <= TW_COMPARE; mode++) describe_mode(title, machine, mode);
     if (mismatch) fprintf(title, " | %s differs", mismatch->function);
     fclose(title);
@@ -108,10 +109,18 @@ static void handle_event(struct window *window, const SDL_Event *event) {
     controls_handle(&window->controls, event);
     if (event->type == SDL_QUIT) window->is_quitting = true;
     if (event->type == SDL_KEYDOWN) handle_key(window, &event->key);
-    if (event->type == SDL_WINDOWEVENT && window->is_paused) draw(window);
+    if (event->type == SDL_WINDOWEVENT && (window->is_paused || window->is_held_by_debugger)) draw(window);
+}
+
+bool window_hold(struct window *window) {
+    window->is_held_by_debugger = true;
+    for (SDL_Event event; SDL_PollEvent(&event);) handle_event(window, &event);
+    update_title(window);
+    return !window->is_quitting;
 }
 
 bool window_wait(struct window *window) {
+    window->is_held_by_debugger = false;
     while (!window->is_quitting && !was_interrupted()) {
         bool is_held_up = window->is_paused && !window->is_stepping;
         double early = window->is_stepping || is_hurrying(window) ? 0 : window->due - seconds_now();

@@ -24,6 +24,8 @@ void window_close(struct window *window);
 
 /* Handles keys until the next frame is due. False when the person has asked to quit. */
 bool window_wait(struct window *window);
+/* Handles the keys pressed so far, while a debugger holds the guest. False likewise. */
+bool window_hold(struct window *window);
 /* What is held now, or was tapped since the last frame. */
 tw_pad window_pad(struct window *window, unsigned port);
 void window_show_frame(struct window *window);

@@ -64,10 +64,13 @@ class Window:
             time.sleep(0.02)
         return found
 
-    def pause(self):
-        """Gives the last frame shown."""
+    def focus(self):
         self.wait_for_title("twinstep")
         self.xdotool("search", "--sync", "--onlyvisible", "--name", "^twinstep", "windowfocus", "--sync")
+
+    def pause(self):
+        """Gives the last frame shown."""
+        self.focus()
         self.xdotool("key", "space")
         return int(self.wait_for_title(r"paused at frame (\d+)")[1])
 
@@ -136,6 +139,16 @@ def test_the_screenshot_key_saves_the_frame(window, guest):
     game.xdotool("key", "F12")
     game.quit()
     assert Path(f"twinstep-{frame:06}.png").read_bytes() == Path("last.png").read_bytes()
+
+
+def test_the_window_answers_while_gdb_holds_the_guest(window):
+    game = window("demo", "--gdb", 0, "--report", "report.json")
+    game.wait_for_title("held by GDB")
+    game.focus()
+    game.xdotool("key", "m")
+    game.wait_for_title("held by GDB.*off: CheckRange")
+    game.quit()
+    assert json.loads(Path("report.json").read_text())["frames"] == 0
 
 
 def test_a_controller_that_is_plugged_in_late_is_read(window, guest, plugin):

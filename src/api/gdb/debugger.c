@@ -1,6 +1,6 @@
 #include "src/api/gdb/debugger.h"
 
-enum { POLL_MS = 100, PRINT_CHUNK = 1024 };
+enum { POLL_MS = 50, PRINT_CHUNK = 1024 };
 
 tw_debugger *tw_debugger_listen(tw_cpu *cpu, unsigned port, tw_error *error) {
     tw_debugger *debugger = calloc(1, sizeof *debugger);
@@ -18,6 +18,11 @@ tw_debugger *tw_debugger_listen(tw_cpu *cpu, unsigned port, tw_error *error) {
 
 unsigned tw_debugger_port(const tw_debugger *debugger) {
     return debugger->connection.port;
+}
+
+void tw_debugger_on_hold(tw_debugger *debugger, tw_debugger_callback *callback, void *user) {
+    debugger->on_hold = callback;
+    debugger->on_hold_user = user;
 }
 
 static void let_go(tw_debugger *debugger) {
@@ -112,6 +117,7 @@ static tw_stop advance(tw_debugger *debugger) {
 
 static void listen_to_gdb(tw_debugger *debugger) {
     bool is_running = debugger->state == GUEST_RUNNING;
+    if (!is_running && debugger->on_hold) debugger->on_hold(debugger->on_hold_user);
     enum arrival arrival = connection_receive(&debugger->connection, is_running ? 0 : POLL_MS);
     if (arrival == ARRIVED_PACKET && !is_running) answer_packet(debugger);
     if (arrival == ARRIVED_BREAK && is_running) stop_guest(debugger, SIGNAL_INTERRUPT);

@@ -28,6 +28,8 @@ struct tw_debugger {
     u32 chosen_thread; /* whose registers GDB means; 0 for the running one */
     u64 break_frame;   /* or 0 */
     ARRAY(struct point *) points;
+    tw_debugger_callback *on_hold;
+    void *on_hold_user;
 
     /* Since it was resumed: */
     u64 first_instruction;

@@ -11,4 +11,7 @@ TW_API unsigned tw_debugger_port(const tw_debugger *debugger);
 /* Takes the place of `tw_run`. The first call waits for GDB; frames pass only while GDB lets the guest
  * run. When GDB detaches the run goes on, and when it kills the guest this gives TW_STOP_REQUESTED. */
 TW_API tw_stop tw_debugger_run(tw_debugger *debugger, uint64_t frames);
+/* Called at least ten times a second while GDB holds the guest, to keep a window alive. NULL removes it. */
+typedef void tw_debugger_callback(void *user);
+TW_API void tw_debugger_on_hold(tw_debugger *debugger, tw_debugger_callback *callback, void *user);
 TW_API void tw_debugger_close(tw_debugger *debugger);
