@@ -289,7 +289,7 @@ bool iop_drive_find_file(struct iop *iop, const char *path, u8 record[DISC_FILE_
 
 void iop_drive_state(struct iop *iop, struct state *state) {
     struct iop_drive *drive = &iop->drive;
-    unsigned version = state_section(state, "iop drive", 2);
+    state_section(state, "iop drive", 1);
     STATE_FIELD(state, drive->head.sector);
     STATE_FIELD(state, drive->head.free_at);
     STATE_FIELD(state, drive->head.is_stopped);
@@ -301,10 +301,6 @@ void iop_drive_state(struct iop *iop, struct state *state) {
         STATE_INDEX(state, job->transfer.format, SECTOR_FORMAT_COUNT);
         STATE_FIELD(state, job->transfer.to_ee);
         STATE_FIELD(state, job->due);
-        if (version < 2) {
-            job->transfer.progress = job->done = 0;
-            continue;
-        }
         STATE_FIELD(state, job->transfer.progress);
         STATE_INDEX(state, job->done, job->transfer.count + 1ull);
     }
