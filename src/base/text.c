@@ -28,8 +28,12 @@ static char *decode(const u8 *data, size_t size, unsigned *bad_line) {
         return convert("UTF-16LE", data, size, bad_line);
     if (size >= 2 && (load_u16(data) == 0xfffe || (!data[0] && data[1])))
         return convert("UTF-16BE", data, size, bad_line);
-    char *decoded = convert("UTF-8", data, size, bad_line);
-    return decoded ? decoded : convert("WINDOWS-1252", data, size, bad_line);
+    /* Some Shift JIS passes for Windows-1252. Its kana and kanji are then garbled, but nothing else. */
+    static const char *const encodings[] = {"UTF-8", "WINDOWS-1252", "CP932"};
+    char *decoded = NULL;
+    for (size_t i = 0; i < COUNT_OF(encodings) && !decoded; i++)
+        decoded = convert(encodings[i], data, size, bad_line);
+    return decoded;
 }
 
 static void normalise(char *contents) {
@@ -73,8 +77,8 @@ static bool fill(struct text *text, const u8 *data, size_t size, tw_error *error
     if (size > TEXT_SIZE_LIMIT) return fail_too_large(error, text->name, TEXT_SIZE_LIMIT);
     text->unread = text->contents = decode(data, size, &bad_line);
     if (!text->contents)
-        return fail(error, "%s is not a text file (UTF-8, UTF-16 or Windows-1252): see line %u", text->name,
-                    bad_line);
+        return fail(error, "%s is not a text file (UTF-8, UTF-16, Windows-1252 or Shift JIS): see line %u",
+                    text->name, bad_line);
     normalise(text->contents);
     return check_line_lengths(text, error);
 }

@@ -1,5 +1,5 @@
 /* Text as people save it. Every reader of a text format starts here, and so sees only UTF-8 with
- * LF line ends, whether the file had a BOM, CRLF or CR, or was UTF-16 or Windows-1252. */
+ * LF line ends, whether the file had a BOM, CRLF or CR, or was UTF-16, Windows-1252 or Shift JIS. */
 #pragma once
 
 #include "src/base/error.h"

@@ -74,6 +74,7 @@ def test_patches_read_as_people_save_them(patched):
     text = "gametitle=Caf\xe9\r\n\r\n[A\\B]\r\n Patch = 0, ee, 0x200000,\tWORD, 2a  // life\r\n"
     assert patched(text.encode("utf-16"))[0] == patched(text.encode("cp1252"))[0] == 42
     assert patched(text.replace(",", ";").encode("utf-8-sig"))[0] == 42
+    assert patched(text.replace("Caf\xe9", "ドットハック・感染拡大").encode("cp932"))[0] == 42
 
 
 @pytest.mark.parametrize(
