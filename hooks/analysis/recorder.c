@@ -65,8 +65,9 @@ static void enter(tw_recorder *recorder, tw_address address, tw_address return_a
     if (recorder->stack->calls.count == DEEPEST_STACK) recorder->stack->calls.count = 0;
     struct call_node *parent =
         top_of(recorder) && recorder->nodes.count < NODE_LIMIT ? top_of(recorder)->node : NULL;
-    struct call_node *node =
-        find_or_add(&recorder->nodes, (uintptr_t)parent * FUNCTION_LIMIT + function->index, sizeof *node);
+    u64 key = (parent ? parent->number : 0) * FUNCTION_LIMIT + function->index;
+    struct call_node *node = find_or_add(&recorder->nodes, key, sizeof *node);
+    if (node && !node->number) node->number = recorder->nodes.count;
     if (!node || !array_push(&recorder->stack->calls, (struct open_call){node, return_address, is_exception}))
         return;
     node->parent = parent;

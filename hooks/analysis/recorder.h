@@ -15,6 +15,7 @@ struct call_node {
     struct call_node *parent; /* NULL at the bottom of a stack */
     struct recorded_function *function;
     u64 cycles[CYCLE_CAUSE_COUNT];
+    u64 number; /* from 1. Keys are made of it, so that the map has the same order in every run */
 };
 
 struct open_call {

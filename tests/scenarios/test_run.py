@@ -133,6 +133,12 @@ def test_watching_and_profiling_change_nothing(twinstep, walker):
     assert json.loads(Path("p.json").read_text())["profiles"]
 
 
+def test_a_profile_is_the_same_file_in_every_run(twinstep, walker):
+    for name in ("a.json", "b.json"):
+        twinstep("run", walker, "--headless", "--frames", 1, "--profile", name)
+    assert Path("a.json").read_bytes() == Path("b.json").read_bytes()
+
+
 def test_the_wav_lasts_as_long_as_the_run(twinstep):
     twinstep("demo", "--headless", "--frames", 12, "--wav", "sound.wav")
     with wave.open("sound.wav") as sound:
