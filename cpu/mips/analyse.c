@@ -60,8 +60,7 @@ static const char *const stall_names[STALL_CAUSE_COUNT] = {
 };
 
 /* Conditional branches fall through, except likely ones, which would skip their delay slots. */
-void mips_annotate_timing(enum core_kind kind, u32 address, const u32 *words, size_t count,
-                          struct issue_note *notes) {
+void mips_annotate_timing(enum core_kind kind, const u32 *words, size_t count, struct issue_note *notes) {
     const struct mips_model *model = mips_model_of(kind);
     struct pipeline pipeline = {0};
     u32 cycles = 0, redirect = 0;

@@ -61,5 +61,4 @@ struct issue_note {
 };
 
 /* Fills in a note for each of `count` consecutive words. */
-void mips_annotate_timing(enum core_kind kind, u32 address, const u32 *words, size_t count,
-                          struct issue_note *notes);
+void mips_annotate_timing(enum core_kind kind, const u32 *words, size_t count, struct issue_note *notes);

@@ -4,6 +4,8 @@
 #define CONTROL_ENABLED 0x80000000u
 #define CONTROL_WRITABLE 0x800ffbfeu
 
+enum { OVERFLOW_BIT = 31 };
+
 /* Each counter has ten bits of the control register. */
 enum { CONTROL_STRIDE = 10, COUNTS_IN_EXCEPTION = 1, COUNTS_IN_KERNEL = 2, EVENT_LOW = 5, EVENT_WIDTH = 5 };
 
@@ -91,7 +93,11 @@ void r5900_write_counter(struct r5900 *cpu, unsigned counter, u32 value) {
 }
 
 void r5900_stop_counters(struct r5900 *cpu) {
-    for (unsigned i = 0; i < PERFORMANCE_COUNTERS; i++) cpu->performance.values[i] += event_total(cpu, i);
+    for (unsigned i = 0; i < PERFORMANCE_COUNTERS; i++) {
+        cpu->performance.values[i] += event_total(cpu, i);
+        if (bit(cpu->performance.values[i], OVERFLOW_BIT) && is_running(cpu, i))
+            host_missing(cpu->mips.core.host, "R5900 performance counter overflow exception");
+    }
 }
 
 void r5900_start_counters(struct r5900 *cpu) {

@@ -4,8 +4,8 @@
 #include "src/api/machine.h"
 
 enum {
-    COUNT_LIMIT = 8 * MIB, /* all of the EE's RAM */
-    GUESS_LIMIT = 2048,    /* of instructions, where nothing says where the code ends */
+    COUNT_LIMIT = 8 * MIB,     /* all of the EE's RAM */
+    GUESS_LIMIT = 2048,        /* of instructions, where nothing says where the code ends */
     CREDIBLE_SIZE = 256 * KIB, /* a symbol that claims more bytes is not one function */
     VU_END_BIT = 62,
     VU_PAIR_SIZE = 8,
@@ -78,7 +78,7 @@ char *tw_listing(tw_cpu *cpu, tw_address address, uint32_t count, bool timing, t
     const u32 *words = view_words(cpu, address, count, error);
     if (!words) return NULL;
     struct issue_note *notes = timing ? calloc(count, sizeof *notes) : NULL;
-    if (notes) mips_annotate_timing(cpu->core->kind, address, words, count, notes);
+    if (notes) mips_annotate_timing(cpu->core->kind, words, count, notes);
     byte_array text = {0};
     bool whole = notes || !timing;
     for (u32 i = 0; whole && i < count; i++)

@@ -60,7 +60,7 @@ TEST(a_listing_shows_pairs_and_stalls) {
         ENCODE(CORE_R5900, "sw", REG_V1, 0, REG_A0),
     };
     struct issue_note notes[COUNT_OF(words)];
-    mips_annotate_timing(CORE_R5900, 0, words, COUNT_OF(words), notes);
+    mips_annotate_timing(CORE_R5900, words, COUNT_OF(words), notes);
     EXPECT(notes[1].is_paired && notes[1].cycle == 0 && !notes[1].stall_cause);
     EXPECT(notes[2].cycle == 2 && notes[2].stall == 1 && strcmp(notes[2].stall_cause, "load") == 0);
     EXPECT(notes[3].cycle == 6 && notes[3].stall == 3 && strcmp(notes[3].stall_cause, "multiply unit") == 0);

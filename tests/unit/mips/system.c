@@ -153,6 +153,19 @@ R5900_TEST(performance_counters_report_from_the_timing_model) {
     }
 }
 
+R5900_TEST(a_performance_counter_that_overflows_is_reported) {
+    struct board *board = board_create(kind, (struct settings){0});
+    board_put_constant(board, REG_T0, 0x8000003e); /* cycles, in any mode */
+    board_put_constant(board, REG_T1, INT32_MAX);
+    PUT(board, "mtpc", REG_T1, 0);
+    PUT(board, "mtps", REG_T0, 0);
+    PUT(board, "mult", REG_V0, REG_T0, REG_T1);
+    PUT(board, "mtps", REG_ZERO, 0);
+    board_run_code(board);
+    EXPECT_EQ(board->missing, 1);
+    board_destroy(board);
+}
+
 R5900_TEST(cache_instructions_see_and_change_tags) {
     enum {
         LOAD_TAG = 0x10,
