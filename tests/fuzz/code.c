@@ -90,9 +90,24 @@ static bool show_one_pixel(struct console *console, struct picture *picture) {
     return picture_resize(picture, 1, 1) && memset(picture->rgb.items, 0, picture->rgb.count);
 }
 
+static bool is_rare_size(size_t input_size) {
+    enum { RARITY = 64 };
+    return input_size % RARITY == RARITY - 1;
+}
+
+static void end_guest(void *host, u64 due) {
+    host_exit(host, 0);
+}
+
+void cut_frame_short(tw_machine *machine, size_t input_size) {
+    enum { CYCLES = 100000 };
+    struct scheduler *clock = tw_main_cpu(machine)->core->clock;
+    if (!is_rare_size(input_size))
+        schedule_after(clock, scheduler_declare(clock, "end of input", end_guest, &machine->host), CYCLES);
+}
+
 void run_frame(tw_machine *machine, size_t input_size) {
-    enum { RARITY = 16 };
-    bool does_everything = input_size % RARITY == 1;
+    bool does_everything = is_rare_size(input_size);
     struct console_ops ops = *machine->console->ops;
     if (!does_everything) ops.show = show_one_pixel;
     machine->console->ops = &ops;

@@ -34,7 +34,9 @@ void place_paths(tw_cpu *cpu);
 /* Opens the program as `open_guest` does, and frees its code. */
 tw_machine *open_code(enum guest_kind kind, code *program, const u8 *data, size_t size);
 /* Runs a frame, and closes the machine. Showing the picture and explaining the stop take longer than all the
- * rest, so they are done for one size of input in sixteen. */
+ * rest, so they are done for one size of input in 64. */
 void run_frame(tw_machine *machine, size_t input_size);
+/* An endless microprogram takes seconds to fill a frame. This lets only the same rare sizes do so. */
+void cut_frame_short(tw_machine *machine, size_t input_size);
 
 void seed_noise(corpus *seeds);

@@ -1,6 +1,7 @@
 # `make check` mutates every target's seeds briefly. For libFuzzer, configure a build of its own with
 #     CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 # and run: make fuzz [FUZZ_SECONDS=N] [FUZZ_TARGETS='NAME...']. Findings are left in fuzz/.
+# Guests run about twice as fast with -fno-sanitize-coverage=trace-cmp, but parsers are searched less well.
 fuzz_sources = \
 	tests/fuzz/binaries.c \
 	tests/fuzz/code.c \

@@ -12,7 +12,9 @@ static void send_by_dma(enum dma_channel channel, bool is_chain, const u8 *data,
     emit_access(&program, OP_SW, channel + (is_chain ? TADR : MADR), DATA_ADDRESS);
     emit_access(&program, OP_SW, channel + QWC, is_chain ? 0 : (u32)MIN(size, DATA_LIMIT) / 16);
     emit_access(&program, OP_SW, channel, START | (is_chain ? CHAIN_WITH_TAGS : 0));
-    run_frame(open_code(GUEST_PS2, &program, data, size), size);
+    tw_machine *machine = open_code(GUEST_PS2, &program, data, size);
+    cut_frame_short(machine, size);
+    run_frame(machine, size);
 }
 
 /* Sets each register of a textured, blended, Z-tested sprite and draws it, then uploads four pixels. */
