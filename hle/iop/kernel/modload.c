@@ -2,8 +2,7 @@
 #include "hle/iop/machine.h"
 
 static u32 load_file(struct iop *iop, const u32 *arg) {
-    char path[FILE_PATH_SIZE];
-    return (u32)iop_module_load_file(iop, iop_files_copy_path(path, iop_string(iop, arg[0])));
+    return (u32)iop_module_load_file(iop, iop_string(iop, arg[0]));
 }
 
 static u32 load_memory(struct iop *iop, const u32 *arg) {

@@ -8,7 +8,6 @@ enum {
     /* LOADFILE's, on a console: threads that the module started run before the answer is sent. */
     LOADER_PRIORITY = 88,
     ENTRY_STACK_SIZE = 16 * KIB,
-    ARGUMENT_LIMIT = 64,
     IMAGE_SIZE_CYCLES = 4, /* an estimate for each byte copied and relocated */
 };
 
@@ -78,14 +77,14 @@ static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, 
 }
 
 /* A module without a name of its own takes its file's, up to the dot. */
-s32 iop_module_load_image(struct iop *iop, const char *path, const u8 *image, size_t size, tw_error *error) {
+static s32 load_image(struct iop *iop, const char *path, const u8 *image, size_t size) {
     struct irx irx;
-    if (!irx_parse(&irx, image, size, error)) return KE_ILLEGAL_OBJECT;
+    if (!irx_parse(&irx, image, size, NULL)) return KE_ILLEGAL_OBJECT;
     const struct standard_module *standard = iop_standard_module_named(irx.name);
     if (standard) return load_native(iop, standard);
     const char *file = iop_files_base_name(path);
     if (!*irx.name) snprintf(irx.name, sizeof irx.name, "%.*s", (int)strcspn(file, ".;"), file);
-    return load_guest(iop, &irx, irx.name, error);
+    return load_guest(iop, &irx, irx.name, NULL);
 }
 
 s32 iop_module_load_file(struct iop *iop, const char *path) {
@@ -93,7 +92,7 @@ s32 iop_module_load_file(struct iop *iop, const char *path) {
     byte_array image = {0};
     s32 id = KE_NOFILE;
     if (!in_rom && iop_files_load(iop, path, &image) >= 0) {
-        id = iop_module_load_image(iop, path, image.items, image.count, NULL);
+        id = load_image(iop, path, image.items, image.count);
     } else {
         /* Homebrew expects its user to put Sony's modules beside it. */
         const struct standard_module *standard = iop_standard_module_in_file(iop_files_base_name(path));
@@ -109,9 +108,8 @@ s32 iop_module_load_memory(struct iop *iop, u32 address) {
     u32 size = IOP_RAM_SIZE - address % IOP_RAM_SIZE;
     const u8 *bytes = iop_view(iop, address, size);
     byte_array image = {0};
-    s32 id = bytes && bytes_append(&image, bytes, size)
-                 ? iop_module_load_image(iop, "", image.items, size, NULL)
-                 : KE_NO_MEMORY;
+    s32 id =
+        bytes && bytes_append(&image, bytes, size) ? load_image(iop, "", image.items, size) : KE_NO_MEMORY;
     array_free(&image);
     return id;
 }
@@ -135,20 +133,30 @@ s32 iop_module_find_by_address(struct iop *iop, u32 address) {
     return KE_UNKNOWN_MODULE;
 }
 
-/* A negative count tells the entry point to stop the module. */
-static void push_arguments(struct iop *iop, struct thread *thread, const struct module_start *start) {
-    char strings[FILE_PATH_SIZE + MODULE_ARGUMENTS_SIZE + 1] = {0};
-    snprintf(strings, FILE_PATH_SIZE, "%s", start->stops ? "other" : start->path);
-    u32 size = (u32)strlen(strings) + 1,
-        extra = start->arguments ? MIN(start->arguments_size, MODULE_ARGUMENTS_SIZE) : 0;
-    if (extra) memcpy(strings + size, start->arguments, extra);
-    size += extra;
+/* The path, and then the arguments. */
+struct command_line {
+    char strings[FILE_PATH_SIZE + MODULE_ARGUMENTS_SIZE + 1];
+    u32 size;
+};
 
-    u32 address = iop_thread_push(iop, thread, strings, size + 1), pointers[ARGUMENT_LIMIT + 1] = {0},
-        count = 0;
-    for (u32 at = 0; at < size && count < ARGUMENT_LIMIT; at += (u32)strlen(strings + at) + 1)
+static struct command_line copy_command_line(struct iop *iop, const struct module_start *start) {
+    struct command_line line = {{0}};
+    u32 given = start->arguments ? start->arguments_size : 0, kept = MIN(given, MODULE_ARGUMENTS_SIZE);
+    if (kept < given) host_missing(iop->host, "more than %u bytes of arguments for an IOP module", kept);
+    line.size = (u32)strlen(iop_files_copy_path(line.strings, start->stops ? "other" : start->path)) + 1;
+    if (kept) memcpy(line.strings + line.size, start->arguments, kept);
+    line.size += kept;
+    return line;
+}
+
+/* A negative count tells the entry point to stop the module. */
+static void push_arguments(struct iop *iop, struct thread *thread, const struct command_line *line,
+                           bool stops) {
+    u32 address = iop_thread_push(iop, thread, line->strings, line->size + 1);
+    u32 pointers[1 + MODULE_ARGUMENTS_SIZE + 1] = {0}, count = 0;
+    for (u32 at = 0; at < line->size; at += (u32)strlen(line->strings + at) + 1)
         pointers[count++] = address + at;
-    thread->registers[REG_A0] = start->stops ? -count : count;
+    thread->registers[REG_A0] = stops ? -count : count;
     thread->registers[REG_A1] = iop_thread_push(iop, thread, pointers, (count + 1) * 4);
 }
 
@@ -167,8 +175,10 @@ s32 iop_module_start(struct iop *iop, u32 id, const struct module_start *start) 
         iop_thread_create(iop, module->entry, module->gp, ENTRY_PRIORITY, ENTRY_STACK_SIZE);
     if (!thread) return KE_NO_MEMORY;
     module->status = MODULE_RESIDENT;
+    /* First, since filling the stack may overwrite the strings, and the NUL that ends the path. */
+    struct command_line line = copy_command_line(iop, start);
     iop_thread_start(iop, thread);
-    push_arguments(iop, thread, start);
+    push_arguments(iop, thread, &line, start->stops);
     thread->registers[REG_RA] = iop_continuation_address(CONTINUE_module_returned);
     thread->registers[KEPT_ID] = id;
     thread->registers[KEPT_REQUESTER] = start->requester;

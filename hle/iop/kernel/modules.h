@@ -39,10 +39,9 @@ struct module_start {
 };
 
 struct module *iop_module_find(struct iop *iop, u32 id);
-/* These give the module's id, or a negative error. `error` may be NULL. */
+/* These give the module's id, or a negative error. `path` is not read once the module is placed. */
 s32 iop_module_load_file(struct iop *iop, const char *path);
 s32 iop_module_load_memory(struct iop *iop, u32 address);
-s32 iop_module_load_image(struct iop *iop, const char *path, const u8 *image, size_t size, tw_error *error);
 s32 iop_module_unload(struct iop *iop, u32 id);
 s32 iop_module_find_by_name(struct iop *iop, const char *name);
 s32 iop_module_find_by_address(struct iop *iop, u32 address);

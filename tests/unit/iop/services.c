@@ -38,30 +38,6 @@ TEST(a_request_that_overruns_its_buffer_is_reported) {
     iop_rig_destroy(rig);
 }
 
-TEST(a_chain_of_heaps_that_loops_is_not_walked_beyond_memory) {
-    enum { CREATE = 4, TOTAL_FREE = 8 };
-    struct rig *rig = iop_rig_start();
-    u32 heap = iop_heaplib.functions[CREATE](rig->iop, (u32[]){1 * MIB, 0});
-    EXPECT_EQ(iop_heaplib.functions[TOTAL_FREE](rig->iop, &heap), 1 * MIB);
-    iop_store(rig->iop, heap, heap);
-    EXPECT(iop_heaplib.functions[TOTAL_FREE](rig->iop, &heap) <= IOP_RAM_SIZE);
-    iop_rig_destroy(rig);
-}
-
-TEST(printf_stores_its_count_even_over_its_own_format) {
-    enum { LIST = 0x100000, FORMAT = IOP_RAM_SIZE - 8 };
-    struct rig *rig = iop_rig_start();
-    byte_array text = {0};
-    iop_copy_in(rig->iop, FORMAT, "%hnab%n", 8);
-    IOP_STORE_WORDS(rig->iop, LIST, FORMAT + 3, LIST + 8, UINT32_MAX);
-    iop_format(rig->iop, &text, FORMAT, LIST, 0);
-    EXPECT(text.count == 2 && memcmp(text.items, "ab", 2) == 0);
-    EXPECT(memcmp(iop_view(rig->iop, FORMAT, 8), "%hn\0\0%n", 8) == 0);
-    EXPECT_EQ(iop_load(rig->iop, LIST + 8), 2);
-    array_free(&text);
-    iop_rig_destroy(rig);
-}
-
 TEST(a_state_whose_slice_never_ends_is_refused) {
     struct rig *rig = iop_rig_start();
     byte_array saved = {0};

@@ -1,0 +1,80 @@
+/* The kernel's calls at their limits. tests/guests/iop has their ordinary use. */
+#include "tests/unit/iop/rig.h"
+
+enum { SCRATCH = 0x100000 };
+
+#define KERNEL(rig, library, ordinal, ...) iop_##library.functions[ordinal]((rig)->iop, (u32[4]){__VA_ARGS__})
+
+TEST(a_chain_of_heaps_that_loops_is_not_walked_beyond_memory) {
+    enum { CREATE = 4, TOTAL_FREE = 8 };
+    struct rig *rig = iop_rig_start();
+    u32 heap = KERNEL(rig, heaplib, CREATE, 1 * MIB);
+    EXPECT_EQ(KERNEL(rig, heaplib, TOTAL_FREE, heap), 1 * MIB);
+    iop_store(rig->iop, heap, heap);
+    EXPECT(KERNEL(rig, heaplib, TOTAL_FREE, heap) <= IOP_RAM_SIZE);
+    iop_rig_destroy(rig);
+}
+
+TEST(printf_stores_its_count_even_over_its_own_format) {
+    enum { LIST = 0x100000, FORMAT = IOP_RAM_SIZE - 8 };
+    struct rig *rig = iop_rig_start();
+    byte_array text = {0};
+    iop_copy_in(rig->iop, FORMAT, "%hnab%n", 8);
+    IOP_STORE_WORDS(rig->iop, LIST, FORMAT + 3, LIST + 8, UINT32_MAX);
+    iop_format(rig->iop, &text, FORMAT, LIST, 0);
+    EXPECT(text.count == 2 && memcmp(text.items, "ab", 2) == 0);
+    EXPECT(memcmp(iop_view(rig->iop, FORMAT, 8), "%hn\0\0%n", 8) == 0);
+    EXPECT_EQ(iop_load(rig->iop, LIST + 8), 2);
+    array_free(&text);
+    iop_rig_destroy(rig);
+}
+
+static u32 add_unstarted_module(struct rig *rig) {
+    struct iop_modules *modules = &rig->iop->modules;
+    modules->modules[modules->count] = (struct module){.id = modules->count + 1, .base = SCRATCH, .size = 4};
+    return ++modules->count;
+}
+
+/* Starts a module, and gives the thread of its entry point. */
+static const struct thread *start_module(struct rig *rig, u32 path, u32 arguments, u32 size) {
+    enum { START = 8 };
+    EXPECT_EQ(KERNEL(rig, modload, START, add_unstarted_module(rig), path, size, arguments), 0);
+    return &rig->iop->threads.slots[rig->iop->threads.count - 1];
+}
+
+static const char *argument_of(struct rig *rig, const struct thread *thread, u32 index) {
+    return iop_string(rig->iop, iop_load(rig->iop, thread->registers[REG_A1] + 4 * index));
+}
+
+TEST(a_modules_path_and_arguments_may_lie_where_its_stack_goes) {
+    enum { PATH = IOP_RAM_SIZE - 16, ARGUMENTS = PATH + 8 };
+    struct rig *rig = iop_rig_start();
+    iop_copy_in(rig->iop, PATH, "host:ab\0one", 12);
+    const struct thread *thread = start_module(rig, PATH, ARGUMENTS, 4);
+    EXPECT_EQ(thread->registers[REG_A0], 2);
+    ck_assert_str_eq(argument_of(rig, thread, 0), "host:ab");
+    ck_assert_str_eq(argument_of(rig, thread, 1), "one");
+    iop_rig_destroy(rig);
+}
+
+TEST(a_module_gets_every_argument_or_the_loss_is_reported) {
+    struct rig *rig = iop_rig_start();
+    iop_copy_in(rig->iop, SCRATCH + MODULE_ARGUMENTS_SIZE - 2, "z", 2);
+    const struct thread *thread = start_module(rig, 0, SCRATCH, MODULE_ARGUMENTS_SIZE);
+    EXPECT_EQ(thread->registers[REG_A0], MODULE_ARGUMENTS_SIZE);
+    ck_assert_str_eq(argument_of(rig, thread, MODULE_ARGUMENTS_SIZE - 1), "z");
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "");
+    start_module(rig, 0, SCRATCH, MODULE_ARGUMENTS_SIZE + 1);
+    EXPECT_CONTAINS(iop_rig_text(&rig->missing), "more than 256 bytes of arguments");
+    iop_rig_destroy(rig);
+}
+
+TEST(a_long_path_does_not_load_the_module_that_its_start_names) {
+    enum { LOAD = 6 };
+    struct rig *rig = iop_rig_start();
+    iop_fill(rig->iop, SCRATCH, '/', FILE_PATH_SIZE);
+    iop_copy_in(rig->iop, SCRATCH, "rom0:", 5);
+    iop_copy_in(rig->iop, SCRATCH + FILE_PATH_SIZE - sizeof "PADMAN", "PADMAN2", 8);
+    EXPECT_EQ((s32)KERNEL(rig, modload, LOAD, SCRATCH), KE_NOFILE);
+    iop_rig_destroy(rig);
+}
