@@ -84,13 +84,12 @@ static u32 announce(struct iop *iop, struct guest_driver driver, unsigned functi
 }
 
 u32 iop_drivers_add(struct iop *iop, const u32 *arg) {
-    for (struct guest_driver *driver = iop->files.drivers; driver < iop->files.drivers + DRIVER_CAPACITY;
-         driver++) {
-        if (driver->record) continue;
-        *driver = (struct guest_driver){arg[0], core_get32(iop->core, REG_GP)};
-        return announce(iop, *driver, DRIVER_INIT);
-    }
-    return KE_ERROR;
+    struct guest_driver *drivers = iop->files.drivers;
+    size_t slot = 0;
+    while (slot < DRIVER_CAPACITY && drivers[slot].record) slot++;
+    if (!iop_has_room(iop, slot, DRIVER_CAPACITY, "file drivers")) return KE_ERROR;
+    drivers[slot] = (struct guest_driver){arg[0], core_get32(iop->core, REG_GP)};
+    return announce(iop, drivers[slot], DRIVER_INIT);
 }
 
 u32 iop_drivers_remove(struct iop *iop, const u32 *arg) {

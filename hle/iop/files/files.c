@@ -108,8 +108,10 @@ s32 iop_files_open_folder(struct iop *iop, const char *path) {
 /* The open file of a native device, if it was opened for all of `flags`. */
 static struct file *find(struct iop *iop, u32 descriptor, u32 flags) {
     struct file *file = descriptor < FILE_CAPACITY ? &iop->files.open[descriptor] : NULL;
-    return file && file->device && file->device != DEVICE_GUEST && (file->flags & flags) == flags ? file
-                                                                                                  : NULL;
+    if (!file || !file->device) return NULL;
+    if (file->device != DEVICE_GUEST) return (file->flags & flags) == flags ? file : NULL;
+    host_missing(iop->host, "stdio or a 64-bit seek on a guest driver's file");
+    return NULL;
 }
 
 s32 iop_files_close(struct iop *iop, u32 descriptor) {

@@ -117,6 +117,11 @@ u32 iop_continue_return(struct iop *iop, const u32 *arg) {
     return iop_pop_frame(iop).locals[0];
 }
 
+bool iop_has_room(struct iop *iop, size_t used, unsigned capacity, const char *what) {
+    if (used >= capacity) host_missing(iop->host, "more than %u %s on the IOP", capacity, what);
+    return used < capacity;
+}
+
 u32 iop_return_zero(struct iop *iop, const u32 *arg) {
     return 0;
 }

@@ -170,5 +170,8 @@ struct frame iop_pop_frame(struct iop *iop);
 /* Enters a guest function, which returns to wherever this call would have. */
 void iop_jump(struct iop *iop, u32 function, u32 gp, const u32 arguments[4]);
 
+/* For tables that hold less here than on a console. One that is full is reported as missing. */
+bool iop_has_room(struct iop *iop, size_t used, unsigned capacity, const char *what);
+
 /* For calls that need no work here. */
 native_function iop_return_zero, iop_return_one;

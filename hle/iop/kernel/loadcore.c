@@ -73,7 +73,7 @@ static u32 register_library(struct iop *iop, const u32 *arg) {
     if (!arg[0] || iop_load(iop, arg[0]) != IRX_EXPORT_MAGIC) return KE_ILLEGAL_LIBRARY;
     u32 older = find_library(iop, name_of(iop, arg[0]).text);
     if (older && version_of(iop, older) >= version_of(iop, arg[0])) return KE_LIBRARY_FOUND;
-    if (modules->library_count == LIBRARY_CAPACITY) return KE_NO_MEMORY;
+    if (!iop_has_room(iop, modules->library_count, LIBRARY_CAPACITY, "libraries")) return KE_NO_MEMORY;
     modules->libraries[modules->library_count++] = arg[0];
     return KE_OK;
 }

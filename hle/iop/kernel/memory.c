@@ -11,7 +11,8 @@ static struct memory_block gap_before(const struct iop_memory *memory, u32 index
 
 u32 iop_memory_allocate(struct iop *iop, enum allocation how, u32 size, u32 address) {
     struct iop_memory *memory = &iop->memory;
-    if (!size || size > IOP_RAM_SIZE || how > ALLOCATE_AT || memory->count == MEMORY_BLOCK_CAPACITY) return 0;
+    if (!size || size > IOP_RAM_SIZE || how > ALLOCATE_AT) return 0;
+    if (!iop_has_room(iop, memory->count, MEMORY_BLOCK_CAPACITY, "blocks of memory")) return 0;
     size = (u32)align_up(size, MEMORY_UNIT);
     for (u32 step = 0; step <= memory->count; step++) {
         u32 index = how == ALLOCATE_HIGH ? memory->count - step : step;

@@ -22,6 +22,10 @@ struct module *iop_module_find(struct iop *iop, u32 id) {
     return NULL;
 }
 
+static bool has_room(struct iop *iop) {
+    return iop_has_room(iop, iop->modules.count, MODULE_CAPACITY, "modules");
+}
+
 static s32 add(struct iop *iop, const char *name, struct module module) {
     struct iop_modules *modules = &iop->modules;
     module.id = FIRST_ID + modules->loaded_count++ % (INT32_MAX - FIRST_ID);
@@ -41,7 +45,7 @@ static s32 load_native(struct iop *iop, const struct standard_module *standard) 
     iop_services_start(iop, standard->services);
     s32 id = iop_module_find_by_name(iop, standard->name);
     if (id > 0) return id;
-    if (iop->modules.count == MODULE_CAPACITY) return KE_NO_MEMORY;
+    if (!has_room(iop)) return KE_NO_MEMORY;
     return add(iop, standard->name, (struct module){.status = MODULE_RESIDENT});
 }
 
@@ -51,9 +55,7 @@ static void describe(const struct module *module, struct guest_module *descripti
 }
 
 static s32 load_guest(struct iop *iop, const struct irx *irx, const char *name, tw_error *error) {
-    u32 base = iop->modules.count < MODULE_CAPACITY
-                   ? iop_memory_allocate(iop, ALLOCATE_LOW, irx->memory_size, 0)
-                   : 0;
+    u32 base = has_room(iop) ? iop_memory_allocate(iop, ALLOCATE_LOW, irx->memory_size, 0) : 0;
     u8 *memory = base ? iop_edit(iop, base, irx->memory_size) : NULL;
     if (!memory)
         return fail(error, "the module's %u bytes do not fit in IOP RAM", irx->memory_size), KE_NO_MEMORY;

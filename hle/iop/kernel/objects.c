@@ -4,7 +4,8 @@ struct object *iop_object_create(struct iop *iop, enum wait_kind kind, u32 attri
     struct iop_objects *objects = &iop->objects;
     u32 slot = 0;
     while (slot < objects->count && objects->slots[slot].id) slot++;
-    if (slot == OBJECT_CAPACITY) return NULL;
+    if (!iop_has_room(iop, slot, OBJECT_CAPACITY, "semaphores, event flags, mailboxes and pools"))
+        return NULL;
     objects->count = MAX(objects->count, slot + 1);
     objects->slots[slot] = (struct object){iop_new_id(iop, slot), kind, attributes, option, .words = {0}};
     return &objects->slots[slot];

@@ -162,8 +162,8 @@ u32 iop_rpc_register(struct iop *iop, const u32 *arg) {
                                    .queue = iop_argument(iop, 6)};
     iop_copy_in(iop, arg[0], &server, sizeof server);
     iop_rpc_remove(iop, arg);
-    if (iop->link.server_count < GUEST_SERVER_CAPACITY) iop->link.servers[iop->link.server_count++] = arg[0];
-    else host_missing(iop->host, "more than %d RPC servers on the IOP", GUEST_SERVER_CAPACITY);
+    if (iop_has_room(iop, iop->link.server_count, GUEST_SERVER_CAPACITY, "RPC servers"))
+        iop->link.servers[iop->link.server_count++] = arg[0];
     return 0;
 }
 

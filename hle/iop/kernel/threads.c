@@ -22,7 +22,8 @@ struct thread *iop_thread_create(struct iop *iop, u32 entry, u32 gp, u32 priorit
     struct iop_threads *threads = &iop->threads;
     u32 slot = 0;
     while (slot < threads->count && threads->slots[slot].id) slot++;
-    u32 stack = slot < THREAD_CAPACITY ? iop_memory_allocate(iop, ALLOCATE_HIGH, stack_size, 0) : 0;
+    if (!iop_has_room(iop, slot, THREAD_CAPACITY, "threads")) return NULL;
+    u32 stack = iop_memory_allocate(iop, ALLOCATE_HIGH, stack_size, 0);
     if (!stack) return NULL;
     threads->count = MAX(threads->count, slot + 1);
     threads->slots[slot] = (struct thread){

@@ -29,7 +29,7 @@ void iop_time_expire(struct iop *iop) {
 
 static bool add_alarm(struct iop *iop, struct alarm alarm) {
     struct iop_time *time = &iop->time;
-    if (time->alarm_count == ALARM_CAPACITY) return false;
+    if (!iop_has_room(iop, time->alarm_count, ALARM_CAPACITY, "alarms")) return false;
     u32 place = time->alarm_count++;
     for (; place && time->alarms[place - 1].due > alarm.due; place--)
         time->alarms[place] = time->alarms[place - 1];

@@ -270,6 +270,9 @@ TEST(a_guests_driver_serves_the_ee) {
     EXPECT_EQ(CALL(rig, FILEIO, READ, file, RIG_DATA, SIZE, 0), SIZE);
     /* What was read is the fresh stack of the thread that asked. */
     EXPECT(*iop_rig_ee(rig, RIG_DATA + SIZE - 1) == 0xff && *iop_rig_ee(rig, RIG_DATA + SIZE) == 0);
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "");
+    EXPECT_EQ(CALL(rig, FILEIO, SEEK_64, file, 0, 0, SEEK_SET), IO_BAD_DESCRIPTOR);
+    EXPECT_CONTAINS(iop_rig_text(&rig->missing), "a guest driver's file");
     EXPECT_EQ(CALL(rig, FILEIO, CLOSE, file), 0);
     EXPECT_EQ(CALL(rig, FILEIO, CLOSE, file), IO_BAD_DESCRIPTOR);
     EXPECT_EQ(rig->iop->threads.count, 0);

@@ -78,3 +78,58 @@ TEST(a_long_path_does_not_load_the_module_that_its_start_names) {
     EXPECT_EQ((s32)KERNEL(rig, modload, LOAD, SCRATCH), KE_NOFILE);
     iop_rig_destroy(rig);
 }
+
+static bool make_thread(struct rig *rig, u32 number) {
+    return iop_thread_create(rig->iop, SCRATCH, 0, 1, MEMORY_UNIT);
+}
+
+static bool make_object(struct rig *rig, u32 number) {
+    return iop_object_create(rig->iop, WAIT_SEMAPHORE, 0, 0);
+}
+
+static bool make_alarm(struct rig *rig, u32 number) {
+    return iop_time_set_alarm(rig->iop, (u32[]){SCRATCH, SCRATCH, number}) == KE_OK;
+}
+
+static bool make_block(struct rig *rig, u32 number) {
+    return iop_memory_allocate(rig->iop, ALLOCATE_HIGH, 1, 0);
+}
+
+static bool make_module(struct rig *rig, u32 number) {
+    return number + 1 < MODULE_CAPACITY
+               ? add_unstarted_module(rig)
+               : iop_module_load_file(rig->iop, number < MODULE_CAPACITY ? "rom0:MCMAN" : "rom0:LIBSD") > 0;
+}
+
+static bool make_library(struct rig *rig, u32 number) {
+    enum { REGISTER = 6 };
+    u32 table = SCRATCH + number * IRX_TABLE_ENTRIES;
+    IOP_STORE_WORDS(rig->iop, table, IRX_EXPORT_MAGIC, 0, 0, number + 1);
+    return KERNEL(rig, loadcore, REGISTER, table) == KE_OK;
+}
+
+static bool make_driver(struct rig *rig, u32 number) {
+    core_set32(rig->iop->core, REG_SP, SCRATCH);
+    return iop_drivers_add(rig->iop, &(u32){SCRATCH}) == KE_OK;
+}
+
+static const struct table {
+    bool (*make)(struct rig *rig, u32 number);
+    u32 capacity;
+    const char *name;
+} tables[] = {
+    {make_thread, THREAD_CAPACITY, "threads"},      {make_object, OBJECT_CAPACITY, "semaphores"},
+    {make_alarm, ALARM_CAPACITY, "alarms"},         {make_block, MEMORY_BLOCK_CAPACITY, "blocks of memory"},
+    {make_module, MODULE_CAPACITY, "modules"},      {make_library, LIBRARY_CAPACITY, "libraries"},
+    {make_driver, DRIVER_CAPACITY, "file drivers"},
+};
+
+TEST_LOOP(a_table_that_is_full_is_reported, COUNT_OF(tables)) {
+    const struct table *table = &tables[_i];
+    struct rig *rig = iop_rig_start();
+    for (u32 number = 0; number < table->capacity; number++) EXPECT(table->make(rig, number));
+    ck_assert_str_eq(iop_rig_text(&rig->missing), "");
+    EXPECT(!table->make(rig, table->capacity));
+    EXPECT_CONTAINS(iop_rig_text(&rig->missing), table->name);
+    iop_rig_destroy(rig);
+}
