@@ -22,7 +22,8 @@ static u8 priority_of(struct iop *iop, u32 message) {
 
 static void enqueue(struct iop *iop, struct object *object, u32 message) {
     u32 count = object->mailbox.count++, before = count ? object->mailbox.last : message, passed = count;
-    if (object->attributes & MESSAGES_BY_PRIORITY) {
+    /* A message that belongs last needs no walk, so one that is sent over and over costs the host little. */
+    if (object->attributes & MESSAGES_BY_PRIORITY && priority_of(iop, before) > priority_of(iop, message)) {
         for (passed = 0; passed < MIN(count, MOST_MESSAGES); passed++) {
             u32 next = iop_load(iop, before);
             if (priority_of(iop, next) > priority_of(iop, message)) break;

@@ -133,3 +133,32 @@ TEST_LOOP(a_table_that_is_full_is_reported, COUNT_OF(tables)) {
     EXPECT_CONTAINS(iop_rig_text(&rig->missing), table->name);
     iop_rig_destroy(rig);
 }
+
+/* Walking the ring on each of these would take hours. */
+TEST(a_message_that_is_sent_again_and_again_does_not_stall_the_host) {
+    enum { CREATE = 4, SEND = 6, REFER = 11, BY_PRIORITY = 4, SENDS = 300000, STATUS = SCRATCH + 64 };
+    struct rig *rig = iop_rig_start();
+    iop_store(rig->iop, STATUS, BY_PRIORITY);
+    u32 mailbox = KERNEL(rig, thmsgbx, CREATE, STATUS);
+    for (u32 i = 0; i < SENDS; i++) EXPECT_EQ(KERNEL(rig, thmsgbx, SEND, mailbox, SCRATCH), KE_OK);
+    KERNEL(rig, thmsgbx, REFER, mailbox, STATUS);
+    EXPECT_EQ(iop_load(rig->iop, STATUS + 12), SENDS);
+    iop_rig_destroy(rig);
+}
+
+TEST(messages_come_by_priority_and_then_by_arrival) {
+    enum { CREATE = 4, SEND = 6, POLL = 9, BY_PRIORITY = 4, RESULT = SCRATCH + 64 };
+    static const u32 priorities[] = {5, 5, 1, 9, 5, 1}, order[] = {2, 5, 0, 1, 4, 3};
+    struct rig *rig = iop_rig_start();
+    iop_store(rig->iop, RESULT, BY_PRIORITY);
+    u32 mailbox = KERNEL(rig, thmsgbx, CREATE, RESULT);
+    for (u32 i = 0; i < COUNT_OF(priorities); i++) {
+        IOP_STORE_WORDS(rig->iop, SCRATCH + 8 * i, 0, priorities[i]);
+        KERNEL(rig, thmsgbx, SEND, mailbox, SCRATCH + 8 * i);
+    }
+    for (u32 i = 0; i < COUNT_OF(order); i++) {
+        EXPECT_EQ(KERNEL(rig, thmsgbx, POLL, RESULT, mailbox), KE_OK);
+        EXPECT_EQ(iop_load(rig->iop, RESULT), SCRATCH + 8 * order[i]);
+    }
+    iop_rig_destroy(rig);
+}
