@@ -168,11 +168,6 @@ static s32 list(struct iop *iop, u32 descriptor, struct file_status *status) {
     return result;
 }
 
-s32 iop_files_status(struct iop *iop, const char *path, struct file_status *status) {
-    struct file file;
-    return look_up(iop, path, &file, status);
-}
-
 s32 iop_files_make_folder(struct iop *iop, const char *path) {
     struct file file;
     struct file_status status;
@@ -215,8 +210,9 @@ static struct guest_status guest_status(const struct iop *iop, const struct file
 }
 
 s32 iop_files_status_for_guest(struct iop *iop, const char *path, struct guest_status *status) {
+    struct file file;
     struct file_status found;
-    s32 result = iop_files_status(iop, path, &found);
+    s32 result = look_up(iop, path, &file, &found);
     *status = guest_status(iop, &found);
     return result;
 }

@@ -115,7 +115,6 @@ s32 iop_files_readable(struct iop *iop, u32 descriptor, u32 size);
 s32 iop_files_read(struct iop *iop, u32 descriptor, u8 *data, u32 size);
 s32 iop_files_write(struct iop *iop, u32 descriptor, const u8 *data, u32 size);
 s64 iop_files_seek(struct iop *iop, u32 descriptor, s64 offset, u32 whence);
-s32 iop_files_status(struct iop *iop, const char *path, struct file_status *status);
 s32 iop_files_make_folder(struct iop *iop, const char *path);
 s32 iop_files_remove(struct iop *iop, const char *path, bool is_folder);
 /* Reads a whole file into an empty array. */

@@ -3,6 +3,7 @@
 
 enum entry_kind {
     ENTRY_PITCH = 0x02,
+    ENTRY_ADSR2 = 0x04,
     ENTRY_MIX = 0x08,
     ENTRY_MASTER_VOLUME,
     ENTRY_EXTERNAL_VOLUME = 0x0d,
@@ -16,12 +17,7 @@ enum entry_kind {
 };
 
 enum { VOICES = 24, ALL_VOICES = (1 << VOICES) - 1, EVERY_VOICE = 31, VOICE_ADDRESS_STRIDE = 12 };
-enum {
-    ATTRIBUTE_ON = 1 << 15,
-    ATTRIBUTE_UNMUTED = 1 << 14,
-    ATTRIBUTE_EFFECTS = 1 << 7,
-    ATTRIBUTE_EXTERNAL_INPUT = 1
-};
+enum { HIGHEST_PITCH = 0x3fff };
 
 static u32 physical(unsigned core, u32 reg) {
     return IOP_SPU2_BASE + reg +
@@ -39,6 +35,11 @@ void iop_sound_write(struct iop *iop, unsigned core, u32 reg, u32 value) {
 void iop_sound_write_address(struct iop *iop, unsigned core, u32 reg, u32 address) {
     iop_sound_write(iop, core, reg, address >> 17);
     iop_sound_write(iop, core, reg + 2, address >> 1);
+}
+
+void iop_sound_change_attributes(struct iop *iop, unsigned core, u32 cleared, u32 set) {
+    iop_sound_write(iop, core, SOUND_ATTRIBUTES,
+                    (iop_sound_read(iop, core, SOUND_ATTRIBUTES) & ~cleared) | set);
 }
 
 static u32 entry_of(enum entry_kind kind, unsigned voice, unsigned core) {
@@ -92,8 +93,9 @@ u32 iop_sound_get_address(struct iop *iop, const u32 *arg) {
     return high | (u32)iop_sound_read(iop, arg[0], register_of(iop, arg[0]) + 2) << 1;
 }
 
-/* Effects, the interrupt, muting and the noise clock. What comes after them is the digital output's mode. */
-static const struct { u8 low, width; } attributes[] = {{7, 1}, {6, 1}, {14, 1}, {8, 6}};
+/* What comes after these is the digital output's mode. */
+static const u32 attributes[] = {ATTRIBUTE_EFFECTS, ATTRIBUTE_INTERRUPT, ATTRIBUTE_UNMUTED,
+                                 ATTRIBUTE_NOISE_CLOCK};
 
 static u32 set_digital_output(struct iop *iop, u16 mode) {
     enum { BITSTREAM = 1, BYPASS = 0xf };
@@ -106,17 +108,16 @@ static u32 set_digital_output(struct iop *iop, u16 mode) {
 u32 iop_sound_set_attribute(struct iop *iop, const u32 *arg) {
     u32 index = bits(arg[0], 1, 3) - 1;
     if (index >= COUNT_OF(attributes)) return set_digital_output(iop, (u16)arg[1]);
-    u32 mask = bits(UINT32_MAX, 0, attributes[index].width) << attributes[index].low;
-    u32 others = iop_sound_read(iop, arg[0], SOUND_ATTRIBUTES) & ~mask;
-    iop_sound_write(iop, arg[0], SOUND_ATTRIBUTES, others | (arg[1] << attributes[index].low & mask));
+    u32 mask = attributes[index];
+    iop_sound_change_attributes(iop, arg[0], mask, arg[1] << __builtin_ctz(mask) & mask);
     return 0;
 }
 
 u32 iop_sound_get_attribute(struct iop *iop, const u32 *arg) {
     u32 index = bits(arg[0], 1, 3) - 1;
     if (index >= COUNT_OF(attributes)) return iop->sound.digital_output;
-    return bits(iop_sound_read(iop, arg[0], SOUND_ATTRIBUTES), attributes[index].low,
-                attributes[index].width);
+    u32 mask = attributes[index];
+    return (iop_sound_read(iop, arg[0], SOUND_ATTRIBUTES) & mask) >> __builtin_ctz(mask);
 }
 
 /* Every voice is left on a silent block that loops. */
@@ -124,9 +125,9 @@ static void reset_voices(struct iop *iop, unsigned core) {
     const u32 silence = 0x5000;
     memset(ram_write(spu_ram(iop->board->spu), silence, 16, ACTOR_KERNEL), 7, 16);
     for (unsigned voice = 0; voice < VOICES; voice++) {
-        for (enum entry_kind kind = 0; kind <= ENTRY_PITCH + 2; kind++)
-            iop_sound_set_parameter(iop,
-                                    (u32[]){entry_of(kind, voice, core), kind == ENTRY_PITCH ? 0x3fff : 0});
+        for (enum entry_kind kind = 0; kind <= ENTRY_ADSR2; kind++)
+            iop_sound_set_parameter(
+                iop, (u32[]){entry_of(kind, voice, core), kind == ENTRY_PITCH ? HIGHEST_PITCH : 0});
         iop_sound_set_address(iop, (u32[]){entry_of(ENTRY_VOICE_START, voice, core), silence});
     }
     iop_sound_set_switch(iop, (u32[]){entry_of(ENTRY_KEY_OFF, 0, core), ALL_VOICES});
@@ -161,7 +162,7 @@ u32 iop_sound_init(struct iop *iop, const u32 *arg) {
     return 0;
 }
 
-enum { FINE_STEPS = 128, OCTAVE = 12 * FINE_STEPS, HIGHEST_PITCH = 0x3fff };
+enum { FINE_STEPS = 128, OCTAVE = 12 * FINE_STEPS };
 
 /* 2 to the power of steps / OCTAVE, within an octave, with 15 fraction bits. In integers, so that it is
  * the same on every host. */

@@ -90,7 +90,7 @@ u32 iop_services_release_stamp(const struct iop *iop) {
     return load_u32(stamp);
 }
 
-void iop_services_reschedule(struct iop *iop) {
+static void reschedule(struct iop *iop) {
     const struct iop_services *services = &iop->services;
     u64 next = services->completion_count ? services->completions[0].due : NEVER;
     for (enum server server = 0; server < SERVER_COUNT; server++)
@@ -114,14 +114,14 @@ void iop_services_on_reply(void *context, u64 due) {
         if (services->answers[server].is_held && services->answers[server].due <= iop_now(iop))
             release(iop, server);
     if (services->completion_count && services->completions[0].due <= iop_now(iop)) iop_fileio_complete(iop);
-    iop_services_reschedule(iop);
+    reschedule(iop);
 }
 
 void iop_services_finish(struct iop *iop, enum server server, const void *reply, size_t size) {
     iop_copy_in(iop, iop_services_buffer(server) + REQUEST_SIZE, reply, size);
     if (!iop->services.answers[server].is_held) return;
     iop->services.answers[server].due = iop->busy_until;
-    iop_services_reschedule(iop);
+    reschedule(iop);
 }
 
 static void call_native(struct iop *iop, enum server server, const struct rpc_packet *packet,
@@ -160,7 +160,7 @@ void iop_services_call(struct iop *iop, const struct rpc_packet *packet) {
 
 void iop_services_forget_requests(struct iop *iop) {
     iop->services = (struct iop_services){.started = iop->services.started};
-    iop_services_reschedule(iop);
+    reschedule(iop);
 }
 
 void iop_services_state(struct iop *iop, struct state *state) {

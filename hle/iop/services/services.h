@@ -92,7 +92,6 @@ void iop_services_call(struct iop *iop, const struct rpc_packet *packet);
 /* Answers a call that was left open, once the work in hand is done. */
 void iop_services_finish(struct iop *iop, enum server server, const void *reply, size_t size);
 void iop_services_refuse(struct iop *iop, struct request *request);
-void iop_services_reschedule(struct iop *iop);
 void iop_services_on_reply(void *context, u64 due);
 void iop_services_forget_requests(struct iop *iop);
 void iop_services_state(struct iop *iop, struct state *state);

@@ -24,6 +24,19 @@ enum sound_register {
     SOUND_VOLUMES_STRIDE = 0x28,
 };
 
+/* Bits of SOUND_ATTRIBUTES. */
+enum {
+    ATTRIBUTE_EXTERNAL_INPUT = 1 << 0,
+    ATTRIBUTE_DMA_WRITE = 2 << 4,
+    ATTRIBUTE_DMA_READ = 3 << 4,
+    ATTRIBUTE_DMA_MASK = 3 << 4,
+    ATTRIBUTE_INTERRUPT = 1 << 6,
+    ATTRIBUTE_EFFECTS = 1 << 7,
+    ATTRIBUTE_NOISE_CLOCK = 0x3f << 8,
+    ATTRIBUTE_UNMUTED = 1 << 14,
+    ATTRIBUTE_ON = 1 << 15,
+};
+
 /* As guests store it. */
 struct sound_effect {
     u32 core, mode;
@@ -57,6 +70,7 @@ u16 iop_sound_read(struct iop *iop, unsigned core, u32 reg);
 void iop_sound_write(struct iop *iop, unsigned core, u32 reg, u32 value);
 /* In bytes. */
 void iop_sound_write_address(struct iop *iop, unsigned core, u32 reg, u32 address);
+void iop_sound_change_attributes(struct iop *iop, unsigned core, u32 cleared, u32 set);
 void iop_sound_state(struct iop *iop, struct state *state);
 
 /* libsd's calls. None of these reads arguments beyond `arg`, so the driver shares them. */

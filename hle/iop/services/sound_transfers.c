@@ -16,10 +16,6 @@ enum {
     BLOCK_SIZE = BLOCK_WORDS * 4,
     BLOCK_CYCLES = 160, /* a little more than the board takes */
     STREAM_UNIT = 1024,
-    ATTRIBUTE_DMA_WRITE = 2 << 4,
-    ATTRIBUTE_DMA_READ = 3 << 4,
-    ATTRIBUTE_DMA_MASK = 3 << 4,
-    ATTRIBUTE_INTERRUPT = 1 << 6,
     INTERRUPT_CAUSES = 0x7c2,
 };
 
@@ -46,11 +42,6 @@ bool iop_sound_is_busy(struct iop *iop) {
     return false;
 }
 
-static void change_attributes(struct iop *iop, unsigned core, u32 cleared, u32 set) {
-    iop_sound_write(iop, core, SOUND_ATTRIBUTES,
-                    (iop_sound_read(iop, core, SOUND_ATTRIBUTES) & ~cleared) | set);
-}
-
 static u32 start_dma(struct iop *iop, unsigned core, u32 address, u32 size) {
     u32 blocks = CLAMP((size + BLOCK_SIZE - 1) / BLOCK_SIZE, 1, UINT16_MAX);
     bool reads = (iop->sound.channels[core].mode & DIRECTION_MASK) == TRANSFER_READ;
@@ -71,12 +62,12 @@ u32 iop_sound_transfer_voice(struct iop *iop, const u32 *arg) {
     if (is_busy(iop, core) || !size) return KE_ERROR;
     begin(iop, core, mode, address, size, false);
     iop_sound_write_address(iop, core, SOUND_TRANSFER_ADDRESS, arg[3]);
-    change_attributes(iop, core, ATTRIBUTE_DMA_MASK,
-                      mode & TRANSFER_READ ? ATTRIBUTE_DMA_READ : ATTRIBUTE_DMA_WRITE);
+    iop_sound_change_attributes(iop, core, ATTRIBUTE_DMA_MASK,
+                                mode & TRANSFER_READ ? ATTRIBUTE_DMA_READ : ATTRIBUTE_DMA_WRITE);
     if (mode & TRANSFER_BY_CPU) {
         const u8 *data = iop_view(iop, address, size);
         if (data) spu_dma_write(iop->board->spu, core, data, size & ~1u);
-        change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
+        iop_sound_change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
         return size;
     }
     u32 blocks = start_dma(iop, core, address, size);
@@ -104,7 +95,7 @@ u32 iop_sound_stop_transfer(struct iop *iop, const u32 *arg) {
     u32 status = iop_sound_block_status(iop, arg);
     write_dma(iop, core, DMA_CHCR, 0);
     iop_sound_write(iop, core, SOUND_STREAMING, 0);
-    change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
+    iop_sound_change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
     iop->sound.channels[core].is_streaming = false;
     return status;
 }
@@ -121,7 +112,7 @@ u32 iop_sound_transfer_block(struct iop *iop, const u32 *arg) {
     if (skipped == arg[3]) skipped = 0;
     begin(iop, core, mode, arg[2], size, true);
     iop->sound.channels[core].half = skipped >= size;
-    change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
+    iop_sound_change_attributes(iop, core, ATTRIBUTE_DMA_MASK, 0);
     iop_sound_write_address(iop, core, SOUND_TRANSFER_ADDRESS, 0);
     iop_sound_write(iop, core, SOUND_STREAMING, 1u << core);
     start_dma(iop, core, arg[2] + skipped, size - skipped % size);
@@ -153,7 +144,7 @@ u32 iop_continue_sound_transfer_interrupt(struct iop *iop, const u32 *arg) {
 u32 iop_continue_sound_interrupt(struct iop *iop, const u32 *arg) {
     u32 cores = bits(iop_sound_read(iop, 0, INTERRUPT_CAUSES), 2, SOUND_CORES);
     for (unsigned core = 0; core < SOUND_CORES; core++)
-        if (bit(cores, core)) change_attributes(iop, core, ATTRIBUTE_INTERRUPT, 0);
+        if (bit(cores, core)) iop_sound_change_attributes(iop, core, ATTRIBUTE_INTERRUPT, 0);
     return cores ? run_handler(iop, &iop->sound.on_interrupt, cores) : 1;
 }
 

@@ -173,3 +173,16 @@ TEST(a_bitstream_on_the_digital_output_is_reported) {
     EXPECT_CONTAINS(iop_rig_text(&rig->missing), "bypasses the mixer");
     iop_rig_destroy(rig);
 }
+
+TEST(each_attribute_has_its_own_bits_of_the_register) {
+    static const u32 fields[] = {0x0080, 0x0040, 0x4000, 0x3f00};
+    struct rig *rig = iop_rig_start();
+    for (u32 i = 0; i < COUNT_OF(fields); i++) {
+        u32 entry = (i + 1) << 1 | 1;
+        iop_sound_set_attribute(rig->iop, (const u32[]){entry, UINT16_MAX});
+        EXPECT_EQ(iop_sound_read(rig->iop, 1, SOUND_ATTRIBUTES), fields[i]);
+        EXPECT_EQ(iop_sound_get_attribute(rig->iop, &entry), i < 3 ? 1 : 63);
+        iop_sound_set_attribute(rig->iop, (const u32[]){entry, 0});
+    }
+    iop_rig_destroy(rig);
+}
