@@ -14,7 +14,6 @@ enum {
     UNUSED_CODE = 0x600000,
     UNUSED_DATA = 0x700000,
     RAM_SIZE = 32 * MIB,
-    DEMO_FRAMES = 30,
 };
 
 /* The workload, loaded in twinstep and maybe in a peer. */
@@ -205,23 +204,4 @@ BENCHMARK(restore) {
     tw_snapshot_free(guest.snapshot);
     close_guest(&guest);
     free(buffers);
-}
-
-static double run_demo(void *machine) {
-    if (tw_run(machine, DEMO_FRAMES) != TW_STOP_FRAMES)
-        bench_fail("the demo stopped: %s", tw_stop_message(machine));
-    return DEMO_FRAMES;
-}
-
-BENCHMARK(demo_realtime) {
-    if (!bench_wants(bench, "demo_realtime")) return;
-    tw_machine *machine = tw_open_demo(NULL, &error);
-    require(machine);
-    run_demo(machine); /* past loading */
-    bench_measure(bench, &(struct row){"demo_realtime",
-                                       "frames/s",
-                                       2,
-                                       {"twinstep", machine, run_demo},
-                                       {"the console", .fixed_rate = tw_frame_rate(machine)}});
-    tw_close(machine);
 }

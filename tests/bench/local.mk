@@ -5,9 +5,16 @@ benchmarks_LDADD = libcore.la $(UNICORN_LIBS) $(OSMESA_LIBS)
 benchmarks_SOURCES = \
 	tests/bench/bench.h \
 	tests/bench/cpu.c \
+	tests/bench/gs.c \
 	tests/bench/main.c \
 	tests/bench/peers.c \
-	tests/bench/peers.h
+	tests/bench/peers.h \
+	tests/bench/realtime.c \
+	tests/bench/scene.c \
+	tests/bench/scene.h \
+	tests/bench/scene_gs.c \
+	tests/bench/scene_mesa.c \
+	tests/bench/vu.c
 
 EXTRA_DIST += tests/bench/guest/start.S tests/bench/guest/workload.c
 CLEANFILES += benchmarks$(EXEEXT) tests/bench/workload.elf
@@ -25,13 +32,3 @@ bench: $(BUILT_SOURCES) tests/bench/workload.elf tests/guests/hopper.cue
 		{ echo "make bench needs libunicorn-dev and libosmesa6-dev: install them and configure again" >&2; exit 1; }
 	@$(MAKE) $(AM_MAKEFLAGS) benchmarks$(EXEEXT)
 	./benchmarks $(if $(BENCH_JSON),--json "$(BENCH_JSON)") $(BENCH_FLAGS)
-
-benchmarks_SOURCES += \
-	tests/bench/gs.c \
-	tests/bench/scene.c \
-	tests/bench/scene.h \
-	tests/bench/scene_gs.c \
-	tests/bench/scene_mesa.c
-
-benchmarks_SOURCES += tests/bench/vu.c
-benchmarks_SOURCES += tests/bench/ps1.c

@@ -5,14 +5,12 @@ EXTRA_DIST += $(wildcard $(srcdir)/tests/conformance/*.py $(srcdir)/tests/confor
 conformance: all
 	PYTHONPATH=$(srcdir) $(PYTHON) -B -m tests.conformance --build $(builddir) $(SETS)
 
-noinst_PROGRAMS += r3000-steps
-r3000_steps_SOURCES = tests/conformance/r3000_steps.c
-r3000_steps_LDADD = libcore.la
-
-noinst_PROGRAMS += float-tables ipu-player mdec-frame
+noinst_PROGRAMS += float-tables ipu-player mdec-frame r3000-steps
 float_tables_SOURCES = tests/conformance/float_tables.c
 float_tables_LDADD = libcore.la
 ipu_player_SOURCES = tests/conformance/ipu_player.c
 ipu_player_LDADD = libcore.la
 mdec_frame_SOURCES = tests/conformance/mdec_frame.c
 mdec_frame_LDADD = libcore.la
+r3000_steps_SOURCES = tests/conformance/r3000_steps.c
+r3000_steps_LDADD = libcore.la

@@ -4,13 +4,12 @@ The folder is TellowKrinkle/PS2Float, TellowKrinkle/PS2Homebrew or ARMSX2/ARMSX2
 """
 
 import re
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..harness import TIMEOUT_SECONDS, Case, Outcome, Twinstep, compare_lines
+from ..harness import Case, Outcome, Twinstep, compare_lines
 
 Lanes = list[int]
 
@@ -123,10 +122,7 @@ def check(file: Path, read: Callable[[str], Iterator[Row]], twinstep: Twinstep) 
     if not rows:
         return Outcome(False, "no table found")
     questions = [f"{row.operation} {hexadecimal(row.fs + row.ft + row.acc)}" for row in rows]
-    runner = twinstep.build.resolve() / "float-tables"
-    done = subprocess.run(
-        runner, input="\n".join(questions), capture_output=True, text=True, timeout=TIMEOUT_SECONDS
-    )
+    done = twinstep.run_tool("float-tables", stdin="\n".join(questions))
 
     def lines(answers: list[dict[str, Lanes]]) -> list[str]:
         return [

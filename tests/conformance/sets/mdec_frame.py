@@ -1,16 +1,14 @@
 """JaCzekanski/ps1-tests, mdec/frame: a compressed picture, and what a console made of it."""
 
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..harness import TIMEOUT_SECONDS, Case, Outcome, Twinstep
+from ..harness import Case, Outcome, Twinstep
 
 
 def check(folder: Path, twinstep: Twinstep) -> Outcome:
-    command = [twinstep.build.resolve() / "mdec-frame", folder / "sunset.mdec", folder / "vram-15bit.png"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    done = twinstep.run_tool("mdec-frame", folder / "sunset.mdec", folder / "vram-15bit.png")
     if done.returncode != 0:
         return Outcome(False, done.stderr.strip())
     equal, worst = done.stdout.split()

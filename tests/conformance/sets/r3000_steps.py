@@ -1,16 +1,14 @@
 """SingleStepTests/r3000: 1,000 single-instruction cases a file, recorded from the ares emulator."""
 
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..harness import TIMEOUT_SECONDS, Case, Outcome, Twinstep
+from ..harness import Case, Outcome, Twinstep
 
 
 def check(file: Path, twinstep: Twinstep) -> Outcome:
-    runner = twinstep.build.resolve() / "r3000-steps"
-    done = subprocess.run([runner, file], capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    done = twinstep.run_tool("r3000-steps", file)
     *differences, summary = (done.stdout + done.stderr).splitlines() or ["no output"]
     return Outcome(done.returncode == 0, summary, "\n".join(differences))
 
