@@ -8,7 +8,8 @@ static void call_everywhere(enum guest_kind kind, const u8 *data, size_t size) {
     tw_machine *machine = open_guest(kind, NULL, 0, data, size);
     tw_cpu *cpu = tw_main_cpu(machine);
     for (int reg = REG_AT; reg < REG_SP; reg++) tw_set_register(cpu, reg, DATA_ADDRESS + 16 * (u32)reg);
-    /* Or it would slide through all of the zeros above. */
+    /* Or it would slide through all of the zeros above, or wherever it jumps. */
+    for (u32 at = 2 * MIB; kind == GUEST_PS2 && at < 32 * MIB; at += 256 * KIB) tw_store32(cpu, at, OP_BREAK);
     for (u32 at = (u32)align_up(size, 4); at < DATA_LIMIT; at += 4 * KIB)
         tw_store32(cpu, DATA_ADDRESS + at, OP_BREAK);
     tw_set_call_budget(cpu, CODE_BUDGET);

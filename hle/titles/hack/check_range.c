@@ -42,7 +42,7 @@ static vector beam_direction(tw_cpu *cpu, ccLight *light) {
     return apply_matrix(cpu, TW_GET(cpu, light->coord.world), forward);
 }
 
-static matrix *inverse_of(tw_cpu *cpu, ccLight *light, enum light_type type) {
+matrix *inverse_of(tw_cpu *cpu, ccLight *light, enum light_type type) {
     if (type == LIGHT_DIRECT) return &((ccDirectLight *)light)->inverse;
     return TW_POINTER(matrix, TW_ADDRESS(light) + fact(cpu, "spot_light_inverse"));
 }

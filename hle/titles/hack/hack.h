@@ -17,6 +17,9 @@ enum range_argument { RANGE_POINT, RANGE_DIRECTION, RANGE_COLOUR, RANGE_ARGUMENT
 /* "ccDirectLight::CheckRange" and so on, by enum light_type. */
 extern const char *const check_range_names[LIGHT_OMNI + 1];
 
+/* Of a direct light or a spot light. */
+matrix *inverse_of(tw_cpu *cpu, ccLight *light, enum light_type type);
+
 bool need_range_arguments(tw_cpu *cpu, tw_error *error);
 /* Counting `this` as 0. */
 unsigned range_argument_position(tw_cpu *cpu, enum range_argument argument);

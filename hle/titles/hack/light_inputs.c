@@ -30,7 +30,7 @@ static struct reach draw_reach(tw_inputs *inputs) {
 static void draw_beam(tw_cpu *cpu, tw_inputs *inputs, ccLight *light, enum light_type type) {
     ccDirectLight *direct = (ccDirectLight *)light;
     ccSpotLight *spot = (ccSpotLight *)light;
-    TW_SET(cpu, direct->inverse, draw_matrix(inputs));
+    TW_SET(cpu, *inverse_of(cpu, light, type), draw_matrix(inputs));
     TW_SET(cpu, direct->colour, draw_vector(inputs, 0, 1, ONE));
     TW_SET(cpu, direct->reach, draw_reach(inputs));
     if (type == LIGHT_SPOT) {
