@@ -96,15 +96,19 @@ bool write_register(tw_debugger *debugger, unsigned number, const char *digits) 
     return true;
 }
 
+/* GDB wants a positive number. The PS1's handles are negative, with the slot in their low half. */
+static u32 id_for_gdb(u32 id) {
+    return (s32)id < 0 ? (u16)id + 1u : id ? id : NO_THREAD_ID;
+}
+
 u32 running_thread(tw_cpu *cpu) {
-    u32 id = cpu_thread(cpu);
-    return id ? id : NO_THREAD_ID;
+    return id_for_gdb(cpu_thread(cpu));
 }
 
 static bool kernel_thread(tw_cpu *cpu, unsigned index, struct guest_thread *thread) {
     struct console *console = cpu->bench->console;
     if (!console->ops->thread || !console->ops->thread(console, cpu->id, index, thread)) return false;
-    if (!thread->id) thread->id = NO_THREAD_ID;
+    thread->id = id_for_gdb(thread->id);
     return true;
 }
 
