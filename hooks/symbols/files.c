@@ -12,7 +12,7 @@
 
 #define BLANKS " \t\f\v"
 
-enum { ELF_SIZE_LIMIT = 256 * MIB };
+enum { ELF_SIZE_LIMIT = 256 * MIB, OVERLAY_NAME_LIMIT = 256 };
 
 enum column { COLUMN_NAME, COLUMN_START, COLUMN_END, COLUMN_SIZE, COLUMN_TYPE, COLUMN_OVERLAY, COLUMN_KINDS };
 
@@ -198,6 +198,16 @@ static void find_csv_header(struct reader *reader) {
     }
 }
 
+/* Ghidra writes "OVERLAY::ADDRESS" or "ram:ADDRESS", and "Stack[4]" or "a0:4" for what has no address.
+ * Gives the address, or NULL. */
+static const char *split_location(const char *location, char overlay[static OVERLAY_NAME_LIMIT]) {
+    const char *colons = strstr(location, "::");
+    snprintf(overlay, OVERLAY_NAME_LIMIT, "%.*s", colons ? (int)(colons - location) : 0, location);
+    if (colons) return colons + 2;
+    if (strncasecmp(location, "ram:", strlen("ram:")) == 0) return location + strlen("ram:");
+    return strpbrk(location, ":[") ? NULL : location;
+}
+
 static bool read_csv_line(struct reader *reader, const char *line) {
     const char *cells[COLUMN_KINDS];
     if (is_comment(line)) return true;
@@ -208,10 +218,15 @@ static bool read_csv_line(struct reader *reader, const char *line) {
     if (!*cells[COLUMN_START]) return fail(reader->error, "'%s' has no address", cells[COLUMN_NAME]);
     struct entry entry = {.is_function = !strcasestr(cells[COLUMN_TYPE], "data") &&
                                          !strcasestr(cells[COLUMN_TYPE], "object")};
+    char space[OVERLAY_NAME_LIMIT];
+    const char *end_text = split_location(cells[COLUMN_END], space),
+               *start_text = split_location(cells[COLUMN_START], space);
+    if (!start_text || !end_text) return true;
+    if (*space) cells[COLUMN_OVERLAY] = space;
     u32 end;
-    if (!read_hex(reader, cells[COLUMN_START], &entry.address)) return false;
-    if (*cells[COLUMN_END]) {
-        if (!read_hex(reader, cells[COLUMN_END], &end)) return false;
+    if (!read_hex(reader, start_text, &entry.address)) return false;
+    if (*end_text) {
+        if (!read_hex(reader, end_text, &end)) return false;
         if (end < entry.address) return fail(reader->error, "it ends before it starts");
         entry.size = end - entry.address;
     } else if (*cells[COLUMN_SIZE] && !read_size(reader, cells[COLUMN_SIZE], &entry.size)) {

@@ -167,3 +167,12 @@ def test_a_bad_profile_names_its_line(tw, guest, text, message):
     Path("bad.ini").write_text(text)
     with pytest.raises(tw.InputError, match="bad.ini" + message):
         tw.Machine(guest("workbench.elf"), title="bad.ini")
+
+
+def test_ghidra_locations_may_name_an_overlay_or_no_memory(tw):
+    rows = ["Name,Location", "puts,External[ ? ]", "local,Stack[-0x4]", "this,a0:4"]
+    Path("g.csv").write_text("\n".join([*rows, "first,gcmn::00400900", "second,ram:00100008"]))
+    machine = tw.Machine.demo(symbols="g.csv")
+    assert (machine.symbol("first").overlay, machine.symbol("first").address) == ("gcmn", 0x400900)
+    assert machine.address("second") == 0x100008
+    assert not {"puts", "local", "this"} & {symbol.name for symbol in machine.symbols}
