@@ -29,7 +29,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings in th
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 dnl Only the tests and benchmarks need the rest.
-PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found: make check will fail])])
+PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_NOTICE([Check was not found, which only make check needs])])
 PKG_CHECK_MODULES([UNICORN], [unicorn], [], [:])
 PKG_CHECK_MODULES([OSMESA], [osmesa], [], [:])
 

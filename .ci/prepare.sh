@@ -21,7 +21,7 @@ install_packages() {
     [ "$(id -u)" -eq 0 ] || as_root=sudo
     echo "Installing${as_root:+ with sudo}:$missing" >&2
     $as_root apt-get update -qq >&2
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >&2
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >/dev/null
     installed_something=yes
 }
 

@@ -61,6 +61,11 @@ static u32 pass_o32(tw_cpu *cpu, const tw_value *arguments, size_t count, u8 *st
 
 bool abi_pass(tw_cpu *cpu, tw_address stack, const tw_value *arguments, size_t count, tw_error *error) {
     if (count > ARGUMENT_LIMIT) return fail(error, "a call takes at most %d arguments", ARGUMENT_LIMIT);
+    for (size_t i = 0; i < count; i++)
+        if (arguments[i].kind == TW_HOST_POINTER)
+            return fail(error,
+                        "argument %zu is a host pointer: pass a copy from tw_stack_string or tw_stack_copy",
+                        i + 1);
     u8 spilled[ARGUMENT_LIMIT * 2 * sizeof(quadword)];
     memset(spilled, 0, count * 2 * sizeof(quadword));
     u32 size = (is_ee(cpu) ? pass_eabi : pass_o32)(cpu, arguments, count, spilled), home = abi_home_size(cpu);
@@ -104,6 +109,7 @@ void tw_return_value(tw_cpu *cpu, const tw_value *value) {
                                            [TW_FLOAT] = TW_RETURNS_FLOAT,
                                            [TW_INTEGER64] = TW_RETURNS_INTEGER64,
                                            [TW_QUAD] = TW_RETURNS_QUAD};
+    if (value->kind == TW_HOST_POINTER) return tw_native_fail(cpu, "the result is a host pointer");
     if (cpu->native) cpu->native->returned = kinds[value->kind];
     cpu->core->ops->set(cpu->core, is_ee(cpu) && value->kind == TW_FLOAT ? REG_F0 : REG_V0, widen(value));
     if (!is_ee(cpu) && value->kind >= TW_INTEGER64) cpu_set(cpu, REG_V1, value->bits.u32[1]);

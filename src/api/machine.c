@@ -22,6 +22,9 @@ static bool read_options(const tw_options *given, tw_options *options, tw_error 
 
 static bool open_media(tw_machine *machine, const tw_options *options, tw_error *error) {
     enum card_kind kind = machine->program.console == CONSOLE_PS1 ? CARD_PS1 : CARD_PS2;
+    const char *first = options->cards[0], *second = options->cards[1];
+    if (first && second && (strcmp(first, second) == 0 || files_are_one(first, second)))
+        return fail(error, "%s cannot be in both card slots", second);
     for (unsigned slot = 0; slot < CARD_SLOTS; slot++)
         if (options->cards[slot] &&
             !(machine->cards[slot] = card_open(&machine->host, options->cards[slot], kind, slot, error)))

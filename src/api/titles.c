@@ -60,7 +60,9 @@ bool machine_bind_title(tw_machine *machine, const tw_title *title, tw_error *er
         memcpy(&replacement, *given, MIN(title->replacement_size, sizeof replacement));
         tw_cpu *cpu = replacement.on_iop ? tw_iop(machine) : tw_main_cpu(machine);
         if (!cpu) return fail(error, "%s is for the IOP, which a PS1 lacks", replacement.where);
-        if (!function_add(cpu, &replacement, error)) return false;
+        tw_function *function = function_add(cpu, &replacement, error);
+        if (!function) return false;
+        function->status.title = title->name ? title->name : "";
     }
     return true;
 }
@@ -141,6 +143,16 @@ static void *open_plugin(const char *path, tw_error *error) {
     return plugin;
 }
 
+/* A misspelt name would leave a built-in replacement to pass every test in its place. */
+static bool check_bound(tw_machine *machine, size_t first, tw_error *error) {
+    for (size_t i = first; i < machine->bench.functions.count && !machine->capture; i++) {
+        const tw_function *function = machine->bench.functions.items[i];
+        if (function->status.refusal && !function->is_superseded && !function->replacement.check)
+            return fail(error, "%s cannot be bound: %s", function->name, function->refusal);
+    }
+    return true;
+}
+
 bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *error) {
     if (!array_reserve(&machine->plugins, 1)) return fail_memory(error);
     void *plugin = open_plugin(path, error);
@@ -149,7 +161,9 @@ bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *error) {
     if (!title) return fail(error, "%s is not a twinstep plugin: it has no TW_PLUGIN(...)", path);
     bool reads_profile = title->api_version == TW_API_VERSION && !title->profile && !machine->capture;
     if (reads_profile && !apply_profile_beside(machine, path, "profile.ini", true, error)) return false;
-    return tw_attach_title(machine, title, error) || fail_within(error, "plugin %s", path);
+    size_t first = machine->bench.functions.count;
+    return (tw_attach_title(machine, title, error) && check_bound(machine, first, error)) ||
+           fail_within(error, "plugin %s", path);
 }
 
 const tw_title *builtin_title_named(const char *name) {

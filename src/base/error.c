@@ -7,12 +7,14 @@
 static void compose(tw_error *error, tw_error_kind kind, const char *cause, const char *format,
                     va_list arguments) {
     if (!error) return;
+    int system_code = errno;
     char message[sizeof error->message];
     int length = vsnprintf(message, sizeof message, format, arguments);
     if (cause && length >= 0 && (size_t)length < sizeof message)
         snprintf(message + length, sizeof message - (size_t)length, ": %s", cause);
     memcpy(error->message, message, sizeof message);
     error->kind = kind;
+    error->system_code = kind == TW_ERROR_SYSTEM ? system_code : 0;
 }
 
 #define COMPOSE(kind, cause) \
@@ -43,11 +45,12 @@ bool fail_errno(tw_error *error, const char *format, ...) {
 
 bool fail_within(tw_error *error, const char *format, ...) {
     if (!error) return false;
+    errno = error->system_code;
     COMPOSE(error->kind, error->message);
     return false;
 }
 
 bool fail_memory(tw_error *error) {
-    if (error) *error = (tw_error){TW_ERROR_SYSTEM, "out of memory"};
+    if (error) *error = (tw_error){TW_ERROR_SYSTEM, "out of memory", ENOMEM};
     return false;
 }

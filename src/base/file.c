@@ -38,6 +38,12 @@ bool file_write(const char *path, const void *data, size_t size, tw_error *error
     return pending_file_commit(&file, error);
 }
 
+bool files_are_one(const char *path, const char *other_path) {
+    struct stat status, other;
+    return stat(path, &status) == 0 && stat(other_path, &other) == 0 && status.st_dev == other.st_dev &&
+           status.st_ino == other.st_ino;
+}
+
 bool folder_make(const char *path, tw_error *error) {
     char *partial = strdup(path);
     if (!partial) return fail_memory(error);

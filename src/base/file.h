@@ -10,6 +10,8 @@
 bool file_read(const char *path, size_t limit, byte_array *contents, tw_error *error);
 bool fail_too_large(tw_error *error, const char *path, size_t limit);
 bool file_write(const char *path, const void *data, size_t size, tw_error *error);
+/* False if either does not exist. */
+bool files_are_one(const char *path, const char *other_path);
 /* Makes a folder and any missing parents. */
 bool folder_make(const char *path, tw_error *error);
 

@@ -127,6 +127,7 @@ static bool call_function(struct session *session, const struct call_options *op
     struct arguments arguments = {.count = operands->count - 2};
     tw_result result;
     if (!session_run_ahead(session, options->frames.value, error)) return false;
+    if (!options->frames.value) tw_apply_frame_patches(session->machine);
     for (size_t i = 0; i < options->overlays.count; i++)
         if (!tw_load_overlay(cpu, options->overlays.items[i], error)) return false;
     if (!tw_load_overlay_of(cpu, function, error) ||

@@ -62,7 +62,7 @@ struct option_group {
     bool (*finish)(void *options, tw_machine *machine, tw_error *error);
 };
 
-enum { GROUP_LIMIT = 12 };
+enum { GROUP_LIMIT = 12, ROW_LIMIT = 128 };
 
 struct command {
     const char *name;
@@ -85,6 +85,13 @@ struct invocation {
     bool wants_help;
 };
 
+/* A command's rows, flattened, with where each one's value goes. */
+struct option_table {
+    const struct option_row *rows[ROW_LIMIT];
+    void *values[ROW_LIMIT];
+    size_t count;
+};
+
 extern const struct command demo_command, run_command, call_command, compare_command, replay_command,
     verify_command, test_command, inspect_command, disasm_command, stores_command, gs_command, pixel_command,
     diff_command, help_command;
@@ -99,7 +106,8 @@ bool invocation_parse(struct invocation *invocation, const struct command *comma
 void invocation_free(struct invocation *invocation);
 /* A group's struct, or NULL if the command does not take that group. */
 void *options_of(const struct invocation *invocation, const struct option_group *group);
-bool check_outputs(const struct invocation *invocation, tw_error *error);
+struct option_table option_table_of(const struct invocation *invocation);
+bool takes_file(const struct option_row *row);
 /* A whole string as a decimal or 0x-prefixed number. */
 bool parse_number(const char *text, uint64_t *value);
 /* The same for the part of it before a separator. */
@@ -112,6 +120,9 @@ struct sized_place {
 
 /* "WHERE" or "WHERE,SIZE". */
 bool parse_place(const char *text, struct sized_place *place, tw_error *error);
+
+/* output_checks.c */
+bool check_outputs(const struct invocation *invocation, tw_error *error);
 
 /* help.c */
 void print_overview(FILE *stream);

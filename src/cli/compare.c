@@ -53,6 +53,7 @@ static enum status compare_function(struct session *session) {
     tw_random_test test = chosen_test(options);
     tw_random_outcome outcome;
     tw_error error;
+    tw_apply_frame_patches(session->machine);
     if (operands->count > 2) test.arguments = operands->items[2];
     tw_function *function = tw_find_function(session->machine, operands->items[1], &error);
     if (!function || (!test.arguments && !tw_prepare_titles(session->machine, &error)) ||
@@ -86,6 +87,7 @@ static enum status verify_title(struct session *session) {
     tw_random_test test = chosen_test(options);
     tw_error error;
     bool passed;
+    tw_apply_frame_patches(session->machine);
     char *report = tw_verify(session->machine, test.cases, test.seed, &passed, &error);
     if (was_interrupted()) {
         /* The report is made to be shared, and a part of one would be taken for the whole. */
@@ -124,17 +126,28 @@ static enum status replay_call(struct session *session) {
     return matched ? STATUS_DONE : STATUS_DIFFERED;
 }
 
+/* A capture knows few names, so a plugin's other replacements, or a misspelt one, simply do not bind. */
+static bool used_built_in(tw_machine *machine) {
+    const tw_function *function;
+    const tw_title *title;
+    for (size_t i = 0; (function = tw_function_by_index(machine, i)); i++)
+        for (size_t j = 0; tw_status_of(function)->calls && (title = tw_builtin_title(j)); j++)
+            if (tw_status_of(function)->title == title->name) return true;
+    return false;
+}
+
 static enum status replay(struct invocation *invocation) {
     struct path_list paths;
     tw_error error;
     if (!find_paths(&paths, &invocation->operands, ".twcall", &error)) return complain(&error);
     enum status status = STATUS_DONE;
-    size_t matched = 0;
+    size_t matched = 0, built_in = 0;
     for (size_t i = 0; i < paths.count && !was_interrupted(); i++) {
         struct session session;
-        enum status own = session_open(&session, invocation, paths.items[i], &error)
-                              ? session_close(&session, replay_call(&session))
-                              : complain(&error);
+        bool is_open = session_open(&session, invocation, paths.items[i], &error);
+        enum status own = is_open ? replay_call(&session) : complain(&error);
+        built_in += is_open && used_built_in(session.machine);
+        if (is_open) own = session_close(&session, own);
         if (own != STATUS_DONE && !was_interrupted())
             printf("%s  %s\n", own == STATUS_DIFFERED ? "DIFFERS" : "ERROR  ", paths.items[i]);
         matched += own == STATUS_DONE;
@@ -142,6 +155,7 @@ static enum status replay(struct invocation *invocation) {
     }
     printf("%zu of %zu captured call%s matched%s\n", matched, paths.count, plural(paths.count),
            was_interrupted() ? " before the interruption" : "");
+    if (built_in) say("%zu of them used a built-in replacement, not a plugin's", built_in);
     path_list_free(&paths);
     return status;
 }

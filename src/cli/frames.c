@@ -25,13 +25,17 @@ static bool is_wanted(const struct frame_options *options, uint64_t number) {
 }
 
 bool frames_add(struct frame_options *options, uint64_t number, const tw_picture *picture, tw_error *error) {
-    if (options->writer && is_wanted(options, number))
+    if (options->writer && is_wanted(options, number)) {
+        options->has_written = true;
         options->has_failed = !tw_frame_writer_add(options->writer, number, picture, error);
+    }
     return !options->has_failed;
 }
 
 bool frames_finish(struct frame_options *options, const tw_picture *last, tw_error *error) {
     if (!tw_frame_writer_close(options->writer, error) && !options->has_failed) return false;
+    if (options->writer && options->range_text && last->width && !options->has_written)
+        say("twinstep: no frame was in the range %s, so none is written", options->range_text);
     if (!options->screenshot) return true;
     if (last->width) return tw_save_picture(last, options->screenshot, error);
     say("twinstep: no frame was shown, so %s is not written", options->screenshot);

@@ -16,6 +16,7 @@ struct frame_options {
 
     struct frame_range range;
     tw_frame_writer *writer;
+    bool has_written;
     bool has_failed; /* and has said so */
 };
 

@@ -18,6 +18,7 @@ twinstep_SOURCES = \
 	src/cli/main.c \
 	src/cli/messages.c \
 	src/cli/options.c \
+	src/cli/output_checks.c \
 	src/cli/paths.c \
 	src/cli/paths.h \
 	src/cli/pixel.c \

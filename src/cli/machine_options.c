@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "src/cli/paths.h"
 #include "src/cli/session.h"
 
 enum { CHOSE_MAIN_CPU, CHOSE_IOP };
@@ -120,6 +121,11 @@ tw_cpu *chosen_cpu(const struct invocation *invocation, tw_machine *machine, tw_
     tw_cpu *cpu = program->cpu.value == CHOSE_IOP ? tw_iop(machine) : tw_main_cpu(machine);
     if (!cpu) tw_fail(error, "--cpu iop: a PS1 has no IOP");
     return cpu;
+}
+
+bool loads_pcsx2_state(const struct invocation *invocation) {
+    const struct program_options *program = options_of(invocation, &program_group);
+    return program->state && ends_with(program->state, ".p2s");
 }
 
 typedef bool assignment_handler(tw_cpu *cpu, const char *name, const char *value, tw_error *error);

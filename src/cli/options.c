@@ -2,29 +2,18 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "src/cli/command.h"
 
 enum {
-    ROW_LIMIT = 128,
     OPERAND = 1,     /* what getopt gives for one */
     FIRST_ROW = 256, /* and for the long form of the first row */
 };
 
-/* A command's rows, flattened, with where each one's value goes. */
-struct table {
-    const struct option_row *rows[ROW_LIMIT];
-    void *values[ROW_LIMIT];
-    size_t count;
-};
-
-static struct table flatten(const struct invocation *invocation) {
-    struct table table = {0};
+struct option_table option_table_of(const struct invocation *invocation) {
+    struct option_table table = {0};
     for (size_t i = 0; invocation->options[i]; i++) {
         for (const struct option_row *row = invocation->command->groups[i]->rows; row->name; row++) {
             table.rows[table.count] = row;
@@ -87,9 +76,16 @@ static bool set_choice(const struct option_row *row, const char *text, struct nu
     return tw_fail(error, "--%s takes %s, not '%s'", row->name, row->value, text);
 }
 
+bool takes_file(const struct option_row *row) {
+    return row->value && strncmp(row->value, "FILE", strlen("FILE")) == 0;
+}
+
 static bool set_value(const struct option_row *row, const char *text, void *value, tw_error *error) {
     if (text && !*text)
         return tw_fail(error, "--%s needs %s, and was given an empty one", row->name, row->value);
+    if (text && takes_file(row) && (strcmp(text, "-") == 0 || strncmp(text, "--", 2) == 0))
+        return tw_fail(error, "--%s needs %s, not '%s'%s", row->name, row->value, text,
+                       row->kind == OPTION_OUTPUT && !text[1] ? "; /dev/stdout is one" : "");
     switch (row->kind) {
     case OPTION_FLAG: *(bool *)value = true; break;
     case OPTION_TEXT:
@@ -102,14 +98,14 @@ static bool set_value(const struct option_row *row, const char *text, void *valu
 }
 
 /* The index of the row that getopt means, or the count of rows. */
-static size_t row_index(const struct table *table, int code) {
+static size_t row_index(const struct option_table *table, int code) {
     if (code >= FIRST_ROW) return (size_t)(code - FIRST_ROW);
     size_t index = 0;
     while (index < table->count && (!code || table->rows[index]->letter != code)) index++;
     return index;
 }
 
-static bool refuse(const struct command *command, const struct table *table, const char *argument,
+static bool refuse(const struct command *command, const struct option_table *table, const char *argument,
                    tw_error *error) {
     size_t index = row_index(table, optopt);
     if (index == table->count)
@@ -119,12 +115,17 @@ static bool refuse(const struct command *command, const struct table *table, con
     return tw_fail(error, "--%s takes %s", row->name, row->value ? row->value : "no value");
 }
 
+/* getopt accepts these, but a new option could then change what somebody's script means. */
+static bool is_abbreviation(const char *argument, const struct option_row *row) {
+    return argument[1] == '-' && strcspn(argument + 2, "=") != strlen(row->name);
+}
+
 static bool is_negative_number(const char *text) {
     return text[0] == '-' && (isdigit((unsigned char)text[1]) || text[1] == '.');
 }
 
 static bool read_arguments(struct invocation *invocation, int count, char **arguments, tw_error *error) {
-    struct table table = flatten(invocation);
+    struct option_table table = option_table_of(invocation);
     struct option long_forms[ROW_LIMIT + 2] = {{"help", no_argument, NULL, 'h'}};
     char short_forms[2 * ROW_LIMIT + 4] = "-:h", *short_end = strchr(short_forms, '\0');
     for (size_t i = 0; i < table.count; i++) {
@@ -146,6 +147,9 @@ static bool read_arguments(struct invocation *invocation, int count, char **argu
         else if (code == 'h') invocation->wants_help = true;
         else if (code == OPERAND) read = append(&invocation->operands, optarg, error);
         else if (index == table.count) read = refuse(invocation->command, &table, argument, error);
+        else if (is_abbreviation(argument, table.rows[index]))
+            read = tw_fail(error, "%s has no option %s; did you mean --%s?", invocation->command->name,
+                           argument, table.rows[index]->name);
         else read = set_value(table.rows[index], optarg, table.values[index], error);
         if (!read) return false;
     }
@@ -170,7 +174,7 @@ bool invocation_parse(struct invocation *invocation, const struct command *comma
 }
 
 void invocation_free(struct invocation *invocation) {
-    struct table table = flatten(invocation);
+    struct option_table table = option_table_of(invocation);
     for (size_t i = 0; i < table.count; i++)
         if (table.rows[i]->kind == OPTION_LIST) free(((struct text_list *)table.values[i])->items);
     for (size_t i = 0; i < GROUP_LIMIT; i++) free(invocation->options[i]);
@@ -181,47 +185,4 @@ void *options_of(const struct invocation *invocation, const struct option_group 
     for (size_t i = 0; invocation->command->groups[i]; i++)
         if (invocation->command->groups[i] == group) return invocation->options[i];
     return NULL;
-}
-
-static bool is_same_file(const struct stat *status, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
-}
-
-/* Whether a file is to go in a folder that an option such as --dump-frames will make, or in one above it. */
-static bool folder_is_coming(const struct invocation *invocation, const char *path, size_t length) {
-    struct table table = flatten(invocation);
-    for (size_t i = 0; i < table.count; i++) {
-        bool is_folder = table.rows[i]->kind == OPTION_TEXT && strcmp(table.rows[i]->value, "DIR") == 0;
-        const char *folder = is_folder ? *(const char **)table.values[i] : NULL;
-        if (folder && strncmp(folder, path, length) == 0 && strchr("/", folder[length])) return true;
-    }
-    return false;
-}
-
-static bool check_output(const struct invocation *invocation, const char *path, tw_error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode)) return tw_fail(error, "cannot write %s: it is a folder", path);
-        if (!S_ISREG(status.st_mode)) return true;
-        for (size_t i = 0; i < invocation->operands.count; i++)
-            if (is_same_file(&status, invocation->operands.items[i]))
-                return tw_fail(error, "will not write over %s, which is the input", path);
-        if (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
-            return tw_fail(error, "cannot write %s: it is read-only", path);
-    }
-    char folder[PATH_MAX];
-    const char *slash = strrchr(path, '/');
-    if (slash && slash > path && folder_is_coming(invocation, path, (size_t)(slash - path))) return true;
-    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    return access(folder, W_OK) == 0 || tw_fail(error, "cannot write %s: %s", path, strerror(errno));
-}
-
-bool check_outputs(const struct invocation *invocation, tw_error *error) {
-    struct table table = flatten(invocation);
-    for (size_t i = 0; i < table.count; i++) {
-        const char *path = table.rows[i]->kind == OPTION_OUTPUT ? *(const char **)table.values[i] : NULL;
-        if (path && !check_output(invocation, path, error)) return false;
-    }
-    return true;
 }

@@ -9,7 +9,7 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool ends_with(const char *name, const char *suffix) {
+bool ends_with(const char *name, const char *suffix) {
     return strlen(name) >= strlen(suffix) && strcasecmp(name + strlen(name) - strlen(suffix), suffix) == 0;
 }
 

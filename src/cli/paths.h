@@ -13,3 +13,6 @@ struct path_list {
 bool find_paths(struct path_list *paths, const struct text_list *operands, const char *suffix,
                 tw_error *error);
 void path_list_free(struct path_list *paths);
+
+/* In any letter case. */
+bool ends_with(const char *name, const char *suffix);

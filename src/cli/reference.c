@@ -124,8 +124,15 @@ static void emit_reference(const struct markup *markup) {
 
 void print_manual_page(void) {
     printf(".TH TWINSTEP 1 \"\" \"twinstep " PACKAGE_VERSION "\"\n.SH NAME\ntwinstep \\- " TAGLINE "\n"
-           ".SH SYNOPSIS\n.B twinstep\nCOMMAND [OPTION...] [ARGUMENT...]\n");
+           ".SH SYNOPSIS\n.B twinstep\nCOMMAND [OPTION...] [ARGUMENT...]\n"
+           ".SH DESCRIPTION\ntwinstep emulates the PlayStation 2 and the PlayStation, with no BIOS. It runs "
+           "a program or a disc, "
+           "replaces guest functions with native ones, and shows where the two differ. Wherever a FILE is a "
+           "program, "
+           "\\fBdemo\\fR stands for the built\\-in stand\\-in title.\n");
     emit_reference(&roff);
+    puts(".SH SEE ALSO\nThe docs folder of twinstep's source has the tutorial, the file formats, and the C "
+         "and Python interfaces.");
 }
 
 void print_markdown(void) {

@@ -74,6 +74,8 @@ static bool prepare(struct run *run, tw_error *error) {
     if (options->pad_path && !(run->script = tw_pad_script_open(options->pad_path, error))) return false;
     if (options->recording_path && !(run->recording = tw_pad_script_open(NULL, error))) return false;
     if (!tw_stop_at_output(machine, options->until_output, error)) return false;
+    if (loads_pcsx2_state(run->session.invocation))
+        say("twinstep: warning: a PCSX2 state gives memory only, so the program starts again on top of it");
     if (options->gdb_port.given) {
         run->debugger = tw_debugger_listen(run->session.cpu, (unsigned)options->gdb_port.value, error);
         if (!run->debugger) return false;

@@ -31,6 +31,7 @@ enum status in_session(struct invocation *invocation, enum status (*job)(struct 
 /* machine_options.c */
 tw_machine *open_machine(const struct invocation *invocation, const char *path, tw_error *error);
 tw_cpu *chosen_cpu(const struct invocation *invocation, tw_machine *machine, tw_error *error);
+bool loads_pcsx2_state(const struct invocation *invocation);
 /* Has every replacement start in compare mode, before any --hle. */
 void compare_by_default(const struct invocation *invocation);
 

@@ -137,7 +137,8 @@ static bool read_layout(struct disc *disc, const char *path, tw_error *error) {
     case FILE_RAW_DISC: return disc_add_file(disc, path, error) && add_only_track(disc, kind, error);
     case FILE_CUE_SHEET: return cue_sheet_read(disc, path, error);
     case FILE_CHD:
-        return fail(error, "%s is a CHD image: convert it first, with 'chdman extractcd' or 'extractdvd'",
+        return fail(error,
+                    "%s is a CHD image: convert it first, with chdman from MAME's tools (Debian: mame-tools)",
                     path);
     default: return fail(error, "%s is not a disc image", path);
     }

@@ -14,7 +14,8 @@ static const struct {
     size_t length;
     const char *advice;
 } near_misses[] = {
-    {SIGNATURE("PK\3\4"), "a ZIP archive: unpack it first"},
+    {SIGNATURE("PK\3\4"),
+     "a ZIP archive: unpack it first or, if it is a PCSX2 state, give it to --load-state"},
     {SIGNATURE("7z\xbc\xaf"), "a 7-Zip archive: unpack it first"},
     {SIGNATURE("Rar!"), "a RAR archive: unpack it first"},
     {SIGNATURE("\x1f\x8b"), "gzip data: unpack it first"},

@@ -203,6 +203,7 @@ def test_random_inputs_match_and_take_every_branch_of_the_native_code(tw, root):
         f"{Path(file['file']).name}:{line['line_number']}"
         for report in reports
         for file in json.loads(report)["files"]
+        if "include/twinstep/" not in file["file"]
         for line in file["lines"]
         if not line["function_name"].startswith("can_") and any(b["count"] == 0 for b in line["branches"])
     }

@@ -99,7 +99,7 @@ def test_replay_says_how_far_it_came(interrupted, twinstep, walker, announcer):
 
 
 def test_test_fails_what_did_not_finish(interrupted, walker, announcer):
-    Path("a.ini").write_text(f"[run]\nprogram = {walker}\n")
+    Path("a.ini").write_text(f"[run]\nprogram = {walker}\nframes = 1\n")
     for name in "b.ini", "c.ini":
         Path(name).write_text(
             f"[run]\nprogram = {walker}\nframes = {FOR_EVER}\nplugin = {announcer}\nhle = add=on\n"

@@ -70,6 +70,12 @@ def test_a_pattern_patches_code_wherever_it_is(twinstep, guest):
     assert twinstep("call", guest("walker.elf"), "add", 9, 2, "--patch", "a.pnach").stdout.startswith("7 ")
 
 
+def test_a_call_that_runs_no_frame_sees_the_patches_for_each_frame(twinstep, guest):
+    Path("a.pnach").write_text("patch=1,EE,00200000,word,0000002A")
+    shown = twinstep("call", guest("walker.elf"), "add", 1, 2, "--patch", "a.pnach", "--show", "0x200000")
+    assert "00200000: 0000002a" in shown.stdout
+
+
 def test_patches_read_as_people_save_them(patched):
     text = "gametitle=Caf\xe9\r\n\r\n[A\\B]\r\n Patch = 0, ee, 0x200000,\tWORD, 2a  // life\r\n"
     assert patched(text.encode("utf-16"))[0] == patched(text.encode("cp1252"))[0] == 42

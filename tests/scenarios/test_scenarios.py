@@ -159,6 +159,8 @@ def test_scenarios_read_as_people_save_them(scenario):
         (RUN + TRACE + "y = hero", "walk.csv:1: the header has no column 'y'"),
         (RUN + TRACE.replace("f32", "s32"), "walk.csv:2: column x: '0.25' is not a whole number"),
         ("[run]\nprogram = absent.iso", "walk.ini:2: cannot open suite/absent.iso"),
+        (RUN + TRACE.replace("walk.csv", "walk.ini"), "walk.ini is the scenario itself"),
+        ("[run]\nprogram = walker.elf", "would check nothing"),
         ("", "needs a [run] section"),
     ],
 )

@@ -5,7 +5,13 @@
 
 #include <twinstep/cpu.h>
 
-typedef enum tw_value_kind { TW_INTEGER, TW_FLOAT, TW_INTEGER64, TW_QUAD } tw_value_kind;
+typedef enum tw_value_kind {
+    TW_INTEGER,
+    TW_FLOAT,
+    TW_INTEGER64,
+    TW_QUAD,
+    TW_HOST_POINTER, /* a mistake, which fails the call: see `tw_stack_string` */
+} tw_value_kind;
 
 typedef struct tw_value {
     tw_value_kind kind;
@@ -60,7 +66,9 @@ static inline tw_value tw_float_value(tw_float value) {
     return (tw_value){TW_FLOAT, {.u32 = {value.bits}}};
 }
 static inline tw_value tw_pointer_value(const void *guest_pointer) {
-    return tw_integer_value(TW_ADDRESS(guest_pointer));
+    intptr_t address = (intptr_t)guest_pointer;
+    bool is_guest = address >= INT32_MIN && address <= (intptr_t)UINT32_MAX;
+    return (tw_value){is_guest ? TW_INTEGER : TW_HOST_POINTER, {.u32 = {(uint32_t)address}}};
 }
 
 /* An integer, a tw_float or a TW_POINTER as an argument. */
@@ -79,8 +87,12 @@ static inline tw_value tw_pointer_value(const void *guest_pointer) {
 /* TW_CALL(cpu, "ccAnm::SetAnm", animation, chunk, 0) is `tw_invoke` with up to eight such arguments,
  * and gives the integer result. */
 #define TW_CALL(cpu, ...) \
-    TW_CALL_(cpu, TW_PICK_(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0), __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-#define TW_PICK_(where, a, b, c, d, e, f, g, h, count, ...) count
+    TW_CALL_(cpu, \
+             TW_PICK_(__VA_ARGS__, TW_MANY_, TW_MANY_, TW_MANY_, TW_MANY_, TW_MANY_, TW_MANY_, TW_MANY_, \
+                      TW_MANY_, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0), \
+             __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+#define TW_PICK_(where, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
+#define TW_MANY_ tw_invoke_is_needed_for_more_than_eight_arguments
 #define TW_CALL_(cpu, count, where, a, b, c, d, e, f, g, h, ...) \
     tw_invoke_integer(cpu, where, \
                       (const tw_value[]){TW_VALUE(a), TW_VALUE(b), TW_VALUE(c), TW_VALUE(d), TW_VALUE(e), \

@@ -127,6 +127,7 @@ typedef struct tw_function_status {
     uint64_t calls, mismatches, skipped;
     uint64_t skips[TW_SKIP_REASON_COUNT];
     uint64_t mean_cycles; /* of the original, over the calls compared */
+    const char *title;    /* the name of the title or plugin that it came with, or NULL */
 } tw_function_status;
 
 /* It stays up to date. */

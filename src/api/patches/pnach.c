@@ -211,3 +211,8 @@ bool tw_load_patches(tw_machine *machine, const char *path, tw_error *error) {
     if (!has_started) apply_patterns(pnach);
     return true;
 }
+
+void tw_apply_frame_patches(tw_machine *machine) {
+    ARRAY_EACH(attachment, &machine->attachments)
+        if (attachment->free == free_pnach) apply_patches(attachment->context, 1u << PLACE_FRAME);
+}

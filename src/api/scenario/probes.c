@@ -2,6 +2,7 @@
 
 #include "src/api/scenario/scenario.h"
 #include "src/api/values.h"
+#include "src/base/file.h"
 
 static bool perform(struct scenario *scenario, const struct action *action, tw_error *error) {
     struct sample ignored;
@@ -145,6 +146,8 @@ static bool load_trace(struct probe *probe, tw_error *error) {
     const char *path = probe->trace->path.text;
     bool valid = (*path && probe->trace->names.count > 1) ||
                  fail(error, "a trace needs 'file = FILE.csv' and a column");
+    if (valid && files_are_one(path, scenario->document.path))
+        valid = fail(error, "%s is the scenario itself", path);
     ARRAY_EACH(other, &scenario->probes)
         if (valid && *other != probe && (*other)->trace && strcmp((*other)->trace->path.text, path) == 0)
             valid = fail(error, "%s is already the file of the trace on line %u", path, (*other)->line);

@@ -171,6 +171,12 @@ static void scenario_free(struct scenario *scenario) {
     document_free(&scenario->document);
 }
 
+static bool check_purpose(const struct scenario *scenario, tw_error *error) {
+    return scenario->frames || scenario->probes.count || scenario->claims.count ||
+           fail(error, "%s would check nothing: give it frames to run, or a value to expect",
+                scenario->document.path);
+}
+
 tw_verdict tw_run_scenario(const char *path, const char *failure_folder, bool update,
                            tw_scenario_outcome *outcome) {
     struct scenario scenario = {.failure_folder = failure_folder, .updating = update, .stop = TW_STOP_FRAMES};
@@ -178,7 +184,8 @@ tw_verdict tw_run_scenario(const char *path, const char *failure_folder, bool up
     bool is_skipped = false;
     *outcome = (tw_scenario_outcome){0};
     if (document_read(&scenario.document, path, &error) && scenario_set_up(&scenario, &is_skipped, &error) &&
-        probes_create(&scenario, &error) && expectations_read(&scenario, &error)) {
+        probes_create(&scenario, &error) && expectations_read(&scenario, &error) &&
+        check_purpose(&scenario, &error)) {
         outcome->frames = run_frames(&scenario);
         outcome->verdict = judge(&scenario, &error);
     } else {

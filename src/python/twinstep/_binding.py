@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -27,6 +28,10 @@ class InputError(Error, ValueError):
 
 class HostError(Error, OSError):
     """The host refused: a missing file, a full disk."""
+
+
+class MissingFileError(HostError, FileNotFoundError):
+    """A file or a folder is not there."""
 
 
 class GuestError(Error):
@@ -57,8 +62,11 @@ def take_text(text: CData) -> str:
 
 
 def exception_for(error: CData) -> Error:
-    kinds = {lib.TW_ERROR_SYSTEM: HostError, lib.TW_ERROR_GUEST: GuestError}
-    exception: Error = kinds.get(error.kind, InputError)(decode(error.message))
+    message = decode(error.message)
+    if error.kind != lib.TW_ERROR_SYSTEM:
+        return GuestError(message) if error.kind == lib.TW_ERROR_GUEST else InputError(message)
+    exception = (MissingFileError if error.system_code == errno.ENOENT else HostError)(message)
+    exception.errno = error.system_code
     return exception
 
 

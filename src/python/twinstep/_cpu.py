@@ -37,6 +37,7 @@ RESULT_KINDS = {
     "auto": lib.TW_RETURNS_AS_NATIVE,
     "void": lib.TW_RETURNS_NOTHING,
     "u8": lib.TW_RETURNS_BYTE,
+    "s8": lib.TW_RETURNS_BYTE,
     "u32": lib.TW_RETURNS_INTEGER,
     "s32": lib.TW_RETURNS_INTEGER,
     "u64": lib.TW_RETURNS_INTEGER64,
@@ -175,7 +176,7 @@ class Cpu:
     def call(self, where: Where, *arguments: Argument, returns: str = "u32") -> Any:
         """Calls a guest function. Text and bytes go as pointers to copies, and a bytearray is updated.
 
-        `returns` is u8, s8, u16, s16, u32, s32, u64, s64, f32 or quad.
+        `returns` is u8, s8, u16, s16, u32, s32, u64, s64, f32, quad or void.
         """
         name, result = encode(where_text(where)), ffi.new("tw_result *")
         from_result(result, returns)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from ._binding import (
@@ -50,6 +52,11 @@ FRAMES_BETWEEN_SIGNAL_CHECKS = 10
 OUTPUT_KEPT = 16 << 20
 TIMINGS = {"faithful": lib.TW_TIMING_FAITHFUL, "fast": lib.TW_TIMING_FAST}
 FLOATS = {"console": lib.TW_FLOATS_CONSOLE, "truncate": lib.TW_FLOATS_TRUNCATE}
+STAND_IN = Path("stand-in")  # told by its identity, so no caller's path can be taken for it
+
+
+def one_or_many(paths: StrPath | Iterable[StrPath] | None) -> Iterable[StrPath]:
+    return [paths] if isinstance(paths, str | PathLike) else paths or []
 
 
 class Snapshot:
@@ -64,25 +71,22 @@ class Machine(Cpu):
 
     def __init__(
         self,
-        path: StrPath | None,
+        path: StrPath,
         *,
         title: StrPath | None = None,
-        plugins: Iterable[StrPath] = (),
-        symbols: StrPath | None = None,
+        plugins: StrPath | Iterable[StrPath] = (),
+        symbols: StrPath | Iterable[StrPath] = (),
         timing: str = "faithful",
         floats: str = "console",
         threads: int = 0,
         card: StrPath | None = None,
-        second_card: StrPath | None = None,
+        card2: StrPath | None = None,
         host_dir: StrPath | None = None,
         bios: StrPath | None = None,
         no_lag: bool = False,
         instant_loads: bool = False,
         pal: bool = False,
     ) -> None:
-        """A `path` of None opens the stand-in title."""
-        if isinstance(plugins, str):
-            raise InputError("plugins is a list of paths")
         members = {
             "size": ffi.sizeof("tw_options"),
             "timing": choose("timing", timing, TIMINGS),
@@ -92,14 +96,14 @@ class Machine(Cpu):
             "instant_loads": instant_loads,
             "pal": pal,
             "title": encode_optional(title),
-            "cards": [encode_optional(card), encode_optional(second_card)],
+            "cards": [encode_optional(card), encode_optional(card2)],
             "host_dir": encode_optional(host_dir),
             "bios": encode_optional(bios),
         }
         options = ffi.new("tw_options *", members)
         session = Session(
             checked(lib.tw_open_demo, options)
-            if path is None
+            if path is STAND_IN
             else checked(lib.tw_open, encode(path), options)
         )
         super().__init__(session, lib.tw_main_cpu(session.machine))
@@ -108,15 +112,15 @@ class Machine(Cpu):
         self.graphics = Graphics(lambda: checked(lib.tw_machine_graphics, session.machine))
         self._output = bytearray()
         self._listen(lib.tw_on_output, "tw_output_callback", self._printed)
-        if symbols is not None:
-            self.load_symbols(symbols)
-        for plugin in plugins:
+        for file in one_or_many(symbols):
+            self.load_symbols(file)
+        for plugin in one_or_many(plugins):
             self.load_plugin(plugin)
 
     @classmethod
     def demo(cls, **options: Any) -> Machine:
         """The stand-in title."""
-        return cls(None, **options)
+        return cls(STAND_IN, **options)
 
     def close(self) -> None:
         """Writes any changed memory card, and frees the machine."""
@@ -192,8 +196,10 @@ class Machine(Cpu):
         return self._output.decode(errors="replace")
 
     @property
-    def exit_code(self) -> int:
-        return int(lib.tw_exit_code(self.session.machine))
+    def exit_code(self) -> int | None:
+        """None unless the guest has exited."""
+        code: int | None = self.report()["exit_code"]
+        return code
 
     @property
     def frames(self) -> int:

@@ -92,8 +92,10 @@ def from_quad(quad: CData) -> int:
     return int(quad.u64[0] | quad.u64[1] << 64)
 
 
-def from_result(result: CData, returns: str) -> int | float:
-    code = choose("result type", returns, FORMATS | {"quad": ""})
+def from_result(result: CData, returns: str) -> int | float | None:
+    code = choose("result type", returns, FORMATS | {"quad": "", "void": ""})
+    if returns == "void":
+        return None
     if returns == "quad":
         return from_quad(result.integer)
     if returns == "f32":

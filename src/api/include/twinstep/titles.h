@@ -32,7 +32,8 @@ typedef struct tw_title {
 TW_API const tw_title *tw_builtin_title(size_t index);
 /* `title` must outlive the machine. */
 TW_API bool tw_attach_title(tw_machine *machine, const tw_title *title, tw_error *error);
-/* A profile.ini beside the plugin is read first, unless the plugin carries its own. */
+/* A profile.ini beside the plugin is read first, unless the plugin carries its own. It fails if a
+ * replacement that has no `check` cannot be bound. */
 TW_API bool tw_load_plugin(tw_machine *machine, const char *path, tw_error *error);
 /* A profile's [modes] that name no replacement yet wait for the next title or plugin. This says that none is
  * coming: it applies them, and fails if it cannot. */
@@ -52,3 +53,5 @@ TW_API char *tw_verify(tw_machine *machine, uint64_t cases, uint64_t seed, bool 
 
 /* Applies a PCSX2 .pnach file, now and at each frame, as its lines ask. */
 TW_API bool tw_load_patches(tw_machine *machine, const char *path, tw_error *error);
+/* Applies the lines for each frame now, for calls on a machine that will run none. */
+TW_API void tw_apply_frame_patches(tw_machine *machine);

@@ -18,6 +18,7 @@ typedef enum tw_error_kind {
 typedef struct tw_error {
     tw_error_kind kind;
     char message[1024];
+    int system_code; /* the errno of a TW_ERROR_SYSTEM, or 0 */
 } tw_error;
 
 /* Fills in a TW_ERROR_INPUT and returns false, for callbacks that report errors of their own. */
