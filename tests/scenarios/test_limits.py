@@ -48,7 +48,11 @@ def test_text_inputs(twinstep, walker, option, make, limit, cause):
     "make, limit, cause",
     [
         (lambda n: "[poke]\n" * (n - 1), 4096, "at most 4096 sections"),
-        (lambda n: "frames = 1\n[expect]\n" + "allow-missing = a\n" * n, 4096, "a section has at most 4096 lines"),
+        (
+            lambda n: "frames = 1\n[expect]\n" + "allow-missing = a\n" * n,
+            4096,
+            "a section has at most 4096 lines",
+        ),
         (
             lambda n: "".join("[poke]\n" * (i % 4000 == 0) + "set = stride = 1\n" for i in range(n - 1)),
             65536,
