@@ -1,1 +1,2 @@
-EXTRA_DIST += tests/compatibility/README.md tests/compatibility/make_samples.sh tests/compatibility/v1
+EXTRA_DIST += tests/compatibility/README.md tests/compatibility/make_samples.sh tests/compatibility/transplant.py \
+	tests/compatibility/v1

@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -16,6 +17,12 @@ def samples(root, in_empty_folder):
     shutil.copytree(root / "tests/compatibility/v1", "v1", copy_function=shutil.copyfile)
     Path("v1").chmod(0o755)  # `make distcheck` makes the source read-only
     os.chdir("v1")
+    runpy.run_path("make_blanks.py")
+
+
+@pytest.fixture
+def walker_elf(guest):
+    shutil.copy(guest("walker.elf"), ".")
 
 
 def unpack(name):
@@ -24,8 +31,8 @@ def unpack(name):
     return contents
 
 
-def test_a_ps2_state_runs_on(twinstep):
-    resumed = twinstep.report("run", "walker.elf", "--load-state", "walker.state", "--frames", 2)
+def test_a_ps2_state_runs_on(twinstep, walker_elf):
+    resumed = twinstep.report("run", "blank.elf", "--load-state", "walker.state", "--frames", 2)
     assert (resumed["frames"], resumed["stdout"]) == (5, "five steps\n")
     assert resumed["frame_hashes"] == twinstep.report("run", "walker.elf", "--frames", 5)["frame_hashes"][3:]
 
@@ -34,21 +41,22 @@ def test_a_scenario_with_its_ps1_state_pad_script_profile_and_trace(twinstep):
     twinstep("test", "tally.ini")
 
 
-def test_a_plugin_and_a_capture(twinstep, plugin):
+def test_a_plugin_and_a_capture(twinstep, plugin, walker_elf):
     walker = plugin(Path("plugin.c").read_text())
     report = twinstep.report("run", "walker.elf", "--plugin", walker, "--hle", "walk=compare", "--frames", 5)
     assert {"calls": 5, "mismatches": 0, "skipped": 0}.items() <= report["functions"]["walk"].items()
     assert "1 of 1" in twinstep("replay", "add.twcall", "--plugin", walker).stdout
 
 
-def test_a_gs_dump(twinstep):
+def test_a_gs_dump(twinstep, walker_elf):
     live = twinstep.report("run", "walker.elf", "--frames", 3)["frame_hashes"]
     assert twinstep.report("gs", "walker.gs.zst")["frame_hashes"] == live
 
 
-def test_a_ps1_card(twinstep):
+def test_a_ps1_card(twinstep, guest):
     unpack("tally.mcr")
-    assert "found 20" in twinstep.report("run", "tally.exe", "--card", "tally.mcr", "--frames", 120)["stdout"]
+    report = twinstep.report("run", guest("tally.exe"), "--card", "tally.mcr", "--frames", 120)
+    assert "found 20" in report["stdout"]
 
 
 def test_a_ps2_card_is_not_formatted_again(twinstep):
@@ -57,7 +65,7 @@ def test_a_ps2_card_is_not_formatted_again(twinstep):
     assert b"BATWIN-00001" in before and Path("standin.ps2").read_bytes() == before
 
 
-def test_a_c_program(build):
+def test_a_c_program(build, walker_elf):
     query = ["pkg-config", "--cflags", "--libs", build / "twinstep-uninstalled.pc"]
     flags = shlex.split(subprocess.check_output(query, text=True))
     compiler = shlex.split(os.environ.get("CC", "cc"))
@@ -68,6 +76,6 @@ def test_a_c_program(build):
     ]
 
 
-def test_a_python_program(build, tw):
+def test_a_python_program(build, tw, walker_elf):
     environment = os.environ | {"PYTHONPATH": str(build / "python")}
     assert subprocess.check_output([sys.executable, "program.py"], env=environment, text=True) == "done\n"

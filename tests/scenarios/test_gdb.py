@@ -122,9 +122,9 @@ def test_the_ps1(gdb):
     assert re.findall(r"^\$\d+ = (.*)", shown, re.M) == ["7", "8", "0x80010004"], shown
 
 
-def test_the_threads_of_the_ps1(gdb, root):
+def test_the_threads_of_the_ps1(gdb, guest):
     script = "info threads; thread 1; thread apply all print/x $sp; kill"
-    shown = gdb(["run", root / "tests/compatibility/v1/tally.exe"], script)
+    shown = gdb(["run", guest("tally.exe")], script)
     assert "Thread 1 (priority 0, running)" in shown and "$1 = 0x801f" in shown, shown
 
 
