@@ -22,6 +22,23 @@ enum instruction_flag {
     ADDS_IMMEDIATE = 1 << 8,
     ORS_IMMEDIATE = 1 << 9,
     COPIES = 1 << 10, /* is a register move when either source is zero */
+
+    /* The rest tell tools which bits an instruction uses, and where they go. */
+    READS_WORDS = 1 << 11,    /* only the low 32 bits of its general registers */
+    MOVES_QUADWORD = 1 << 12, /* all 128 bits, though it is no parallel instruction */
+    ONLY_HI = 1 << 13,        /* of the pair that its operands name */
+    ONLY_LO = 1 << 14,
+    ACCUMULATES = 1 << 15, /* reads the HI and LO that it writes */
+    CANCELS = 1 << 16,     /* gives zero when both sources are one register */
+    ANDS = 1 << 17,
+    ORS = 1 << 18, /* NOR too */
+    XORS = 1 << 19,
+    SHIFTS_LEFT = 1 << 20, /* by a constant, as do the next two */
+    SHIFTS_RIGHT = 1 << 21,
+    SHIFTS_SIGN = 1 << 22,
+    MOVES_IF_ZERO = 1 << 23,
+    LEFT_PART = 1 << 24,  /* reaches the bytes of an aligned unit up to its address */
+    RIGHT_PART = 1 << 25, /* or those from its address on */
 };
 
 enum branch_kind {
@@ -102,7 +119,7 @@ struct instruction {
     const char *operands;
     op_handler *run;
     u8 cost;   /* enum cost_class */
-    u16 flags; /* enum instruction_flag */
+    u32 flags; /* enum instruction_flag */
     u8 size;
     u8 branch; /* enum branch_kind */
     u8 needs;  /* enum mips_mode: without it the coprocessor is unusable */

@@ -146,8 +146,8 @@ static HANDLER(mtlo) {
 }
 
 static const struct instruction special[64] = {
-    [0x10] = {"mfhi", "D;h", mfhi, COST_FROM_SPECIAL}, [0x11] = {"mthi", "s;H", mthi, COST_TO_SPECIAL},
-    [0x12] = {"mflo", "D;h", mflo, COST_FROM_SPECIAL}, [0x13] = {"mtlo", "s;H", mtlo, COST_TO_SPECIAL},
+    [0x10] = {"mfhi", "D;h", mfhi, COST_FROM_SPECIAL, ONLY_HI}, [0x11] = {"mthi", "s;H", mthi, COST_TO_SPECIAL, ONLY_HI},
+    [0x12] = {"mflo", "D;h", mflo, COST_FROM_SPECIAL, ONLY_LO}, [0x13] = {"mtlo", "s;H", mtlo, COST_TO_SPECIAL, ONLY_LO},
     [0x18] = {"mult", "s,t;H", mult, COST_MULTIPLY},   [0x19] = {"multu", "s,t;H", multu, COST_MULTIPLY},
     [0x1a] = {"div", "s,t;H", divide, COST_DIVIDE},    [0x1b] = {"divu", "s,t;H", divu, COST_DIVIDE},
 };
@@ -181,11 +181,11 @@ const struct instruction r3000_instructions[PRIMARY_OPCODES] = {
     [0x13] = ABSENT("cop3", MODE_COP3),
     [0x20] = LOAD_ROW(lb, 1, 0),
     [0x21] = LOAD_ROW(lh, 2, 0),
-    [0x22] = LOAD_ROW(lwl, 4, MERGES),
+    [0x22] = LOAD_ROW(lwl, 4, MERGES | LEFT_PART),
     [0x23] = LOAD_ROW(lw, 4, 0),
     [0x24] = LOAD_ROW(lbu, 1, 0),
     [0x25] = LOAD_ROW(lhu, 2, 0),
-    [0x26] = LOAD_ROW(lwr, 4, MERGES),
+    [0x26] = LOAD_ROW(lwr, 4, MERGES | RIGHT_PART),
     [0x28] = STORE_ROW(sb, 1),
     [0x29] = STORE_ROW(sh, 2),
     [0x2b] = STORE_ROW(sw, 4),

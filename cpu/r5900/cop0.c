@@ -242,9 +242,9 @@ static const struct instruction moves_from[32] = {
 };
 
 static const struct instruction moves_to[32] = {
-    [0 ... R5900_PERF - 1] = {"mtc0", "t,c", mtc0, COST_SYSTEM},
+    [0 ... R5900_PERF - 1] = {"mtc0", "t,c", mtc0, COST_SYSTEM, READS_WORDS},
     [R5900_PERF] = CHOOSE(to_counters, 0, 1),
-    [R5900_PERF + 1 ... 31] = {"mtc0", "t,c", mtc0, COST_SYSTEM},
+    [R5900_PERF + 1 ... 31] = {"mtc0", "t,c", mtc0, COST_SYSTEM, READS_WORDS},
 };
 
 static const struct instruction commands[64] = {

@@ -112,18 +112,18 @@ void r5900_specialise(struct op *op, const struct decoded *decoded, unsigned mod
     if (op->run == command) op->immediate = (s32)vu_macro_decode(decoded->word);
 }
 
-#define MOVE(name, operands, handler) \
-    { name, operands, handler, COST_COPROCESSOR, .needs = MODE_COP2 }
-#define MOVES(name, operands) \
-    { MOVE(#name, operands, name), MOVE(#name ".i", operands, name) }
+#define MOVE(name, operands, handler, flags) \
+    { name, operands, handler, COST_COPROCESSOR, flags, .needs = MODE_COP2 }
+#define MOVES(name, operands, flags) \
+    { MOVE(#name, operands, name, flags), MOVE(#name ".i", operands, name, flags) }
 
-static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w"), to_vector[2] = MOVES(qmtc2, "t,w");
-static const struct instruction from_control[2] = MOVES(cfc2, "T,k"), to_control[2] = MOVES(ctc2, "t,k");
+static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w", MOVES_QUADWORD), to_vector[2] = MOVES(qmtc2, "t,w", MOVES_QUADWORD);
+static const struct instruction from_control[2] = MOVES(cfc2, "T,k", 0), to_control[2] = MOVES(ctc2, "t,k", READS_WORDS);
 static const struct instruction branches[32] =
     CONDITION_BRANCHES("bc2f", "bc2t", "bc2fl", "bc2tl", "b", fetch_condition, 0, MODE_COP2);
 
 const struct instruction r5900_cop2[32] = {
     [0x01] = CHOOSE(from_vector, 0, 1), [0x02] = CHOOSE(from_control, 0, 1),
     [0x05] = CHOOSE(to_vector, 0, 1),   [0x06] = CHOOSE(to_control, 0, 1),
-    [0x08] = CHOOSE(branches, 16, 5),   [0x10 ... 0x1f] = MOVE("cop2", "*", command),
+    [0x08] = CHOOSE(branches, 16, 5),   [0x10 ... 0x1f] = MOVE("cop2", "*", command, 0),
 };

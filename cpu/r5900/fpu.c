@@ -119,8 +119,8 @@ static const struct instruction branches[32] =
 const struct instruction r5900_cop1[32] = {
     [0x00] = ROW("mfc1", "T,y", mfc1, COST_FROM_COPROCESSOR),
     [0x02] = ROW("cfc1", "T,c", cfc1, COST_FLOAT_CONTROL),
-    [0x04] = ROW("mtc1", "t,Y", mtc1, COST_COPROCESSOR),
-    [0x06] = ROW("ctc1", "t,c", ctc1, COST_FLOAT_CONTROL),
+    [0x04] = {"mtc1", "t,Y", mtc1, COST_COPROCESSOR, READS_WORDS, .needs = MODE_COP1},
+    [0x06] = {"ctc1", "t,c", ctc1, COST_FLOAT_CONTROL, READS_WORDS, .needs = MODE_COP1},
     [0x08] = CHOOSE(branches, 16, 5),
     [0x10] = CHOOSE(single, 0, 6),
     [0x14] = CHOOSE(fixed, 0, 6),

@@ -83,14 +83,14 @@ static HANDLER(sq) {
 
 #define ALU(name, handler, operands, flags) \
     { name, operands, handler, COST_INTEGER, PURE | (flags) }
-#define MOVE_IF(name, handler) \
-    { name, "D,s,t", handler, COST_CONDITIONAL_MOVE, PURE | MERGES }
+#define MOVE_IF(name, handler, flags) \
+    { name, "D,s,t", handler, COST_CONDITIONAL_MOVE, PURE | MERGES | (flags) }
 #define LIKELY_IF(name, operands, kind) \
     { name, operands, NULL, COST_BRANCH, LIKELY_BRANCH, .branch = (kind) }
 #define LOAD(name, handler, size) \
     { name, "T,o", handler, COST_LOAD, LOADS, size }
-#define LOAD_PART(name, size) \
-    { #name, "T,o", name, COST_LOAD, LOADS | MERGES, size }
+#define LOAD_PART(name, part, size) \
+    { #name, "T,o", name, COST_LOAD, LOADS | MERGES | (part), size }
 #define STORE(name, handler, size) \
     { name, "t,o", handler, COST_STORE, STORES, size }
 
@@ -100,13 +100,13 @@ static const struct instruction synchronise[2] = {
 };
 
 static const struct instruction special[64] = {
-    [0x0a] = MOVE_IF("movz", mips_movz),
-    [0x0b] = MOVE_IF("movn", mips_movn),
+    [0x0a] = MOVE_IF("movz", mips_movz, MOVES_IF_ZERO),
+    [0x0b] = MOVE_IF("movn", mips_movn, 0),
     [0x0f] = CHOOSE(synchronise, 10, 1),
-    [0x10] = {"mfhi", "D;h", mips_mfhi, COST_FROM_SPECIAL},
-    [0x11] = {"mthi", "s;H", mips_mthi, COST_TO_SPECIAL},
-    [0x12] = {"mflo", "D;h", mips_mflo, COST_FROM_SPECIAL},
-    [0x13] = {"mtlo", "s;H", mips_mtlo, COST_TO_SPECIAL},
+    [0x10] = {"mfhi", "D;h", mips_mfhi, COST_FROM_SPECIAL, ONLY_HI},
+    [0x11] = {"mthi", "s;H", mips_mthi, COST_TO_SPECIAL, ONLY_HI},
+    [0x12] = {"mflo", "D;h", mips_mflo, COST_FROM_SPECIAL, ONLY_LO},
+    [0x13] = {"mtlo", "s;H", mips_mtlo, COST_TO_SPECIAL, ONLY_LO},
     [0x14] = ALU("dsllv", mips_dsllv, "D,t,s", 0),
     [0x16] = ALU("dsrlv", mips_dsrlv, "D,t,s", 0),
     [0x17] = ALU("dsrav", mips_dsrav, "D,t,s", 0),
@@ -118,20 +118,20 @@ static const struct instruction special[64] = {
     [0x29] = {"mtsa", "s;M", mtsa, COST_TO_SPECIAL},
     [0x2c] = {"dadd", "D,s,t", dadd},
     [0x2d] = ALU("daddu", mips_daddu, "D,s,t", COPIES),
-    [0x2e] = {"dsub", "D,s,t", dsub},
-    [0x2f] = ALU("dsubu", mips_dsubu, "D,s,t", 0),
+    [0x2e] = {"dsub", "D,s,t", dsub, COST_INTEGER, CANCELS},
+    [0x2f] = ALU("dsubu", mips_dsubu, "D,s,t", CANCELS),
     [0x30] = {"tge", "s,t", tge},
     [0x31] = {"tgeu", "s,t", tgeu},
     [0x32] = {"tlt", "s,t", tlt},
     [0x33] = {"tltu", "s,t", tltu},
     [0x34] = {"teq", "s,t", teq},
     [0x36] = {"tne", "s,t", tne},
-    [0x38] = ALU("dsll", mips_dsll, "D,t,a", 0),
-    [0x3a] = ALU("dsrl", mips_dsrl, "D,t,a", 0),
-    [0x3b] = ALU("dsra", mips_dsra, "D,t,a", 0),
-    [0x3c] = {"dsll32", "D,t,a;+", mips_dsll, COST_INTEGER, PURE},
-    [0x3e] = {"dsrl32", "D,t,a;+", mips_dsrl, COST_INTEGER, PURE},
-    [0x3f] = {"dsra32", "D,t,a;+", mips_dsra, COST_INTEGER, PURE},
+    [0x38] = ALU("dsll", mips_dsll, "D,t,a", SHIFTS_LEFT),
+    [0x3a] = ALU("dsrl", mips_dsrl, "D,t,a", SHIFTS_RIGHT),
+    [0x3b] = ALU("dsra", mips_dsra, "D,t,a", SHIFTS_SIGN),
+    [0x3c] = {"dsll32", "D,t,a;+", mips_dsll, COST_INTEGER, PURE | READS_WORDS | SHIFTS_LEFT},
+    [0x3e] = {"dsrl32", "D,t,a;+", mips_dsrl, COST_INTEGER, PURE | SHIFTS_RIGHT},
+    [0x3f] = {"dsra32", "D,t,a;+", mips_dsra, COST_INTEGER, PURE | SHIFTS_SIGN},
 };
 
 static const struct instruction register_immediate[32] = {
@@ -145,8 +145,8 @@ static const struct instruction register_immediate[32] = {
     [0x0e] = {"tnei", "s,i", tne},
     [0x12] = LIKELY_IF("bltzall", "s,b;R", BRANCH_NEGATIVE),
     [0x13] = LIKELY_IF("bgezall", "s,b;R", BRANCH_NOT_NEGATIVE),
-    [0x18] = {"mtsab", "s,i;M", mtsab, COST_SHIFT_AMOUNT},
-    [0x19] = {"mtsah", "s,i;M", mtsah, COST_SHIFT_AMOUNT},
+    [0x18] = {"mtsab", "s,i;M", mtsab, COST_SHIFT_AMOUNT, READS_WORDS},
+    [0x19] = {"mtsah", "s,i;M", mtsah, COST_SHIFT_AMOUNT, READS_WORDS},
 };
 
 const struct instruction r5900_instructions[PRIMARY_OPCODES] = {
@@ -161,24 +161,24 @@ const struct instruction r5900_instructions[PRIMARY_OPCODES] = {
     [0x17] = LIKELY_IF("bgtzl", "s,b", BRANCH_POSITIVE),
     [0x18] = {"daddi", "T,s,i", daddi, COST_INTEGER, ADDS_IMMEDIATE},
     [0x19] = ALU("daddiu", mips_daddiu, "T,s,i", ADDS_IMMEDIATE),
-    [0x1a] = LOAD_PART(ldl, 8),
-    [0x1b] = LOAD_PART(ldr, 8),
+    [0x1a] = LOAD_PART(ldl, LEFT_PART, 8),
+    [0x1b] = LOAD_PART(ldr, RIGHT_PART, 8),
     [0x1c] = CHOOSE(r5900_multimedia, 0, 6),
     [0x1e] = {"lq", "T,o", lq, COST_LOAD, LOADS, 16},
     [0x1f] = {"sq", "t,o", sq, COST_STORE, STORES, 16},
     [0x20] = LOAD("lb", mips_lb, 1),
     [0x21] = LOAD("lh", mips_lh, 2),
-    [0x22] = LOAD_PART(lwl, 4),
+    [0x22] = LOAD_PART(lwl, LEFT_PART, 4),
     [0x23] = LOAD("lw", mips_lw, 4),
     [0x24] = LOAD("lbu", mips_lbu, 1),
     [0x25] = LOAD("lhu", mips_lhu, 2),
-    [0x26] = LOAD_PART(lwr, 4),
+    [0x26] = LOAD_PART(lwr, RIGHT_PART, 4),
     [0x27] = LOAD("lwu", mips_lwu, 4),
     [0x28] = STORE("sb", mips_sb, 1),
     [0x29] = STORE("sh", mips_sh, 2),
     [0x2b] = STORE("sw", mips_sw, 4),
-    [0x2c] = STORE("sdl", mips_sdl, 8),
-    [0x2d] = STORE("sdr", mips_sdr, 8),
+    [0x2c] = {"sdl", "t,o", mips_sdl, COST_STORE, STORES | LEFT_PART, 8},
+    [0x2d] = {"sdr", "t,o", mips_sdr, COST_STORE, STORES | RIGHT_PART, 8},
     [0x2f] = {"cache", "n,o", r5900_cache, COST_CACHE},
     [0x31] = {"lwc1", "Z,o", r5900_lwc1, COST_FLOAT_LOAD, LOADS, 4, .needs = MODE_COP1},
     [0x33] = {"pref", "n,o", r5900_prefetch, COST_PREFETCH},

@@ -120,22 +120,29 @@ static HANDLER(plzcw) {
 
 #define BINARY(name) \
     { #name, "D,s,t", name, COST_PARALLEL }
+#define DIFFERENCE(name) \
+    { #name, "D,s,t", name, COST_PARALLEL, CANCELS }
 #define UNARY(name) \
     { #name, "D,t", name, COST_PARALLEL }
 #define SHIFT_BY(name, amount) \
     { #name, "D,t," amount, name, COST_PARALLEL }
 #define PRODUCT(name, handler) \
     { name, "D,s,t;HG", handler, COST_PARALLEL_MULTIPLY }
+#define SUM(name, handler) \
+    { name, "D,s,t;HG", handler, COST_PARALLEL_MULTIPLY, ACCUMULATES }
 #define QUOTIENT(name, handler) \
     { name, "s,t;HG", handler, COST_PARALLEL_DIVIDE }
-#define FROM_HI_LO(name, handler) \
-    { name, "D;hg", handler, COST_PARALLEL }
-#define TO_HI_LO(name, handler) \
-    { name, "s;HG", handler, COST_PARALLEL_TO_SPECIAL }
+#define FROM_HI_LO(name, handler, flags) \
+    { name, "D;hg", handler, COST_PARALLEL, flags }
+#define TO_HI_LO(name, handler, flags) \
+    { name, "s;HG", handler, COST_PARALLEL_TO_SPECIAL, flags }
+/* Compilers use MADD for a 32-bit sum without setting HI. What HI held reaches nothing but HI, so it counts as
+ * left there until something else reads or overwrites it. */
+#define SUMS_IN_LO (ACCUMULATES | ONLY_LO)
 
 /* clang-format off */
 static const struct instruction group_0[32] = {
-    [0x00] = BINARY(paddw),  BINARY(psubw),  BINARY(pcgtw),  BINARY(pmaxw),
+    [0x00] = BINARY(paddw),  DIFFERENCE(psubw), BINARY(pcgtw),  BINARY(pmaxw),
     [0x04] = BINARY(paddh),  BINARY(psubh),  BINARY(pcgth),  BINARY(pmaxh),
     [0x08] = BINARY(paddb),  BINARY(psubb),  BINARY(pcgtb),
     [0x10] = BINARY(paddsw), BINARY(psubsw), BINARY(pextlw), BINARY(ppacw),
@@ -154,23 +161,23 @@ static const struct instruction group_1[32] = {
 };
 
 static const struct instruction group_2[32] = {
-    [0x00] = PRODUCT("pmaddw", r5900_pmaddw),
-    [0x02] = SHIFT_BY(psllvw, "s"), SHIFT_BY(psrlvw, "s"), PRODUCT("pmsubw", r5900_pmsubw),
-    [0x08] = FROM_HI_LO("pmfhi", r5900_pmfhi), FROM_HI_LO("pmflo", r5900_pmflo),
+    [0x00] = SUM("pmaddw", r5900_pmaddw),
+    [0x02] = SHIFT_BY(psllvw, "s"), SHIFT_BY(psrlvw, "s"), SUM("pmsubw", r5900_pmsubw),
+    [0x08] = FROM_HI_LO("pmfhi", r5900_pmfhi, ONLY_HI), FROM_HI_LO("pmflo", r5900_pmflo, ONLY_LO),
     [0x0a] = BINARY(pinth),
     [0x0c] = PRODUCT("pmultw", r5900_pmultw), QUOTIENT("pdivw", r5900_pdivw),  BINARY(pcpyld),
-    [0x10] = PRODUCT("pmaddh", r5900_pmaddh), PRODUCT("phmadh", r5900_phmadh),
-    [0x12] = BINARY(pand),    BINARY(pxor),
-    [0x14] = PRODUCT("pmsubh", r5900_pmsubh), PRODUCT("phmsbh", r5900_phmsbh),
+    [0x10] = SUM("pmaddh", r5900_pmaddh), PRODUCT("phmadh", r5900_phmadh),
+    [0x12] = BINARY(pand),    DIFFERENCE(pxor),
+    [0x14] = SUM("pmsubh", r5900_pmsubh), PRODUCT("phmsbh", r5900_phmsbh),
     [0x1a] = UNARY(pexeh),    UNARY(prevh),
     [0x1c] = PRODUCT("pmulth", r5900_pmulth), QUOTIENT("pdivbw", r5900_pdivbw),
     [0x1e] = UNARY(pexew),    UNARY(prot3w),
 };
 
 static const struct instruction group_3[32] = {
-    [0x00] = PRODUCT("pmadduw", r5900_pmadduw),
+    [0x00] = SUM("pmadduw", r5900_pmadduw),
     [0x03] = SHIFT_BY(psravw, "s"),
-    [0x08] = TO_HI_LO("pmthi", r5900_pmthi), TO_HI_LO("pmtlo", r5900_pmtlo),
+    [0x08] = TO_HI_LO("pmthi", r5900_pmthi, ONLY_HI), TO_HI_LO("pmtlo", r5900_pmtlo, ONLY_LO),
     [0x0a] = BINARY(pinteh),
     [0x0c] = PRODUCT("pmultuw", r5900_pmultuw), QUOTIENT("pdivuw", r5900_pdivuw), BINARY(pcpyud),
     [0x12] = BINARY(por),      BINARY(pnor),
@@ -180,29 +187,29 @@ static const struct instruction group_3[32] = {
 /* clang-format on */
 
 static const struct instruction from_hi_lo[32] = {
-    FROM_HI_LO("pmfhl.lw", r5900_pmfhl_lw),   FROM_HI_LO("pmfhl.uw", r5900_pmfhl_uw),
-    FROM_HI_LO("pmfhl.slw", r5900_pmfhl_slw), FROM_HI_LO("pmfhl.lh", r5900_pmfhl_lh),
-    FROM_HI_LO("pmfhl.sh", r5900_pmfhl_sh),
+    FROM_HI_LO("pmfhl.lw", r5900_pmfhl_lw, 0),   FROM_HI_LO("pmfhl.uw", r5900_pmfhl_uw, 0),
+    FROM_HI_LO("pmfhl.slw", r5900_pmfhl_slw, 0), FROM_HI_LO("pmfhl.lh", r5900_pmfhl_lh, 0),
+    FROM_HI_LO("pmfhl.sh", r5900_pmfhl_sh, 0),
 };
 
-static const struct instruction to_hi_lo[32] = {TO_HI_LO("pmthl.lw", r5900_pmthl_lw)};
+static const struct instruction to_hi_lo[32] = {TO_HI_LO("pmthl.lw", r5900_pmthl_lw, ACCUMULATES)};
 
 const struct instruction r5900_multimedia[64] = {
-    [0x00] = {"madd", "D,s,t;H", mips_madd, COST_MULTIPLY},
-    [0x01] = {"maddu", "D,s,t;H", mips_maddu, COST_MULTIPLY},
+    [0x00] = {"madd", "D,s,t;H", mips_madd, COST_MULTIPLY, SUMS_IN_LO},
+    [0x01] = {"maddu", "D,s,t;H", mips_maddu, COST_MULTIPLY, SUMS_IN_LO},
     [0x04] = {"plzcw", "D,s", plzcw, COST_PARALLEL},
     [0x08] = CHOOSE(group_0, 6, 5),
     [0x09] = CHOOSE(group_2, 6, 5),
-    [0x10] = {"mfhi1", "D;g", mips_mfhi1, COST_FROM_SPECIAL},
-    [0x11] = {"mthi1", "s;G", mips_mthi1, COST_TO_SPECIAL},
-    [0x12] = {"mflo1", "D;g", mips_mflo1, COST_FROM_SPECIAL},
-    [0x13] = {"mtlo1", "s;G", mips_mtlo1, COST_TO_SPECIAL},
+    [0x10] = {"mfhi1", "D;g", mips_mfhi1, COST_FROM_SPECIAL, ONLY_HI},
+    [0x11] = {"mthi1", "s;G", mips_mthi1, COST_TO_SPECIAL, ONLY_HI},
+    [0x12] = {"mflo1", "D;g", mips_mflo1, COST_FROM_SPECIAL, ONLY_LO},
+    [0x13] = {"mtlo1", "s;G", mips_mtlo1, COST_TO_SPECIAL, ONLY_LO},
     [0x18] = {"mult1", "D,s,t;G", mips_mult1, COST_MULTIPLY_1},
     [0x19] = {"multu1", "D,s,t;G", mips_multu1, COST_MULTIPLY_1},
     [0x1a] = {"div1", "s,t;G", mips_div1, COST_DIVIDE_1},
     [0x1b] = {"divu1", "s,t;G", mips_divu1, COST_DIVIDE_1},
-    [0x20] = {"madd1", "D,s,t;G", mips_madd1, COST_MULTIPLY_1},
-    [0x21] = {"maddu1", "D,s,t;G", mips_maddu1, COST_MULTIPLY_1},
+    [0x20] = {"madd1", "D,s,t;G", mips_madd1, COST_MULTIPLY_1, SUMS_IN_LO},
+    [0x21] = {"maddu1", "D,s,t;G", mips_maddu1, COST_MULTIPLY_1, SUMS_IN_LO},
     [0x28] = CHOOSE(group_1, 6, 5),
     [0x29] = CHOOSE(group_3, 6, 5),
     [0x30] = CHOOSE(from_hi_lo, 6, 5),

@@ -4,7 +4,7 @@
 #include "cpu/gte/registers.h"
 #include "cpu/mips/engine.h"
 #include "cpu/mips/models.h"
-#include "cpu/vu/instructions.h"
+#include "cpu/vu/handlers.h"
 
 enum { FCR31_FLAGS = 1, FCR31_CONDITION = 2, FPU_CONDITION_BIT = 1 << 23 };
 
@@ -22,14 +22,8 @@ enum { STATUS_OF_FMAC = 1, STATUS_OF_DIVIDER = 2, STATUS_STICKY = 4 };
 
 /* The R5900's own registers */
 
-static bool is_named(const struct instruction *row, const char *const *names) {
-    for (; *names; names++)
-        if (strcmp(row->name, *names) == 0) return true;
-    return false;
-}
-
-static bool is_parallel(const struct instruction *row) {
-    return row->cost >= COST_PARALLEL && row->cost <= COST_PARALLEL_DIVIDE;
+static bool uses_quadwords(const struct instruction *row) {
+    return row->flags & MOVES_QUADWORD || (row->cost >= COST_PARALLEL && row->cost <= COST_PARALLEL_DIVIDE);
 }
 
 static unsigned lanes_of_size(unsigned size) {
@@ -37,53 +31,31 @@ static unsigned lanes_of_size(unsigned size) {
 }
 
 static unsigned source_lanes(const struct instruction *row) {
-    static const char *const of_words[] = {
-        "addu", "addiu", "add",  "addi", "subu", "sub",    "sll", "srl",  "sra",    "sllv",  "srlv",  "srav",
-        "andi", "mtc0",  "mtc1", "ctc1", "ctc2", "ctc2.i", "jr",  "jalr", "dsll32", "mtsab", "mtsah", NULL};
     bool multiplies = row->cost >= COST_MULTIPLY && row->cost <= COST_DIVIDE_1;
     if (row->flags & STORES) return lanes_of_size(row->size);
-    if (is_parallel(row) || strncmp(row->name, "qmtc2", 5) == 0) return LANES_ALL;
-    return multiplies || is_named(row, of_words) ? LANES_LOW_WORD : LANES_LOW_HALF;
+    if (uses_quadwords(row)) return LANES_ALL;
+    return multiplies || row->flags & READS_WORDS ? LANES_LOW_WORD : LANES_LOW_HALF;
 }
 
 static unsigned destination_lanes(const struct instruction *row) {
-    return is_parallel(row) || row->size == 16 || strncmp(row->name, "qmfc2", 5) == 0 ? LANES_ALL
-                                                                                      : LANES_LOW_HALF;
+    return uses_quadwords(row) || row->size == 16 ? LANES_ALL : LANES_LOW_HALF;
 }
 
-/* "mfhi" and "mtlo1" name one of the pair. */
 static void use_hi_lo(const struct instruction *row, struct register_set *set, unsigned lanes) {
-    if (!strstr(row->name, "lo")) set_add(set, REG_HI, lanes);
-    if (!strstr(row->name, "hi")) set_add(set, REG_LO, lanes);
-}
-
-static bool accumulates(const struct instruction *row) {
-    return strstr(row->name, "madd") || strstr(row->name, "msub") || strstr(row->name, "mthl");
+    if (!(row->flags & ONLY_LO)) set_add(set, REG_HI, lanes);
+    if (!(row->flags & ONLY_HI)) set_add(set, REG_LO, lanes);
 }
 
 static void write_hi_lo(const struct instruction *row, struct register_uses *uses, unsigned lanes) {
-    /* Compilers use MADD for a 32-bit sum without setting HI. What HI held reaches nothing but HI, so it
-     * counts as left there until something else reads or overwrites it. */
-    if (strncmp(row->name, "madd", 4) == 0) {
-        set_add(&uses->reads, REG_LO, lanes);
-        set_add(&uses->writes, REG_LO, lanes);
-        return;
-    }
     use_hi_lo(row, &uses->writes, lanes);
-    if (accumulates(row)) use_hi_lo(row, &uses->reads, lanes);
-}
-
-/* Handwritten code clears a register by taking it from itself, whatever it held. */
-static bool cancels_itself(const struct instruction *row, u32 word) {
-    static const char *const differences[] = {"xor", "sub", "subu", "dsub", "dsubu", "pxor", "psubw", NULL};
-    return field_rs(word) == field_rt(word) && is_named(row, differences);
+    if (row->flags & ACCUMULATES) use_hi_lo(row, &uses->reads, lanes);
 }
 
 static void note_narrow_read(const struct instruction *row, u32 word, struct register_uses *uses) {
     unsigned reg = field_rt(word), bytes = 0;
     if (row->flags & STORES && !row->needs && reg != field_rs(word)) bytes = row->size;
-    if (strcmp(row->name, "sll") == 0) bytes = 4 - field_sa(word) / 8;
-    if (strcmp(row->name, "andi") == 0) {
+    if (row->flags & SHIFTS_LEFT && row->flags & READS_WORDS) bytes = 4 - field_sa(word) / 8;
+    if (row->flags & ANDS && row->flags & READS_WORDS) {
         reg = field_rs(word);
         bytes = (u16)word > UINT8_MAX ? 2 : 1;
     }
@@ -141,11 +113,11 @@ static void use_vu0_operand(enum vu_operand operand, u32 word, struct register_u
 static void use_vu0_command(u32 word, struct register_uses *uses) {
     const struct vu_instruction *row = vu_find_instruction(SLOT_MACRO, word);
     for (unsigned i = 0; i < VU_OPERAND_COUNT; i++) use_vu0_operand(row->operands[i], word, uses);
-    if (strstr(row->name, "madd") || strstr(row->name, "msub"))
+    if (row->run == vu_multiply_add || row->run == vu_multiply_subtract)
         set_add(&uses->reads, REG_VU_ACC, vu_field_lanes(word));
-    if (strcmp(row->name, "sub") == 0 && vu_field_s(word) == vu_field_t(word))
+    if (row->run == vu_subtract && row->operands[2] == IN_FT && vu_field_s(word) == vu_field_t(word))
         uses->reads = (struct register_set){0}; /* the usual way to clear a register */
-    if (strcmp(row->name, "rxor") == 0) set_add(&uses->reads, VU0_R, LANES_LOW_WORD);
+    if (row->run == vu_rxor) set_add(&uses->reads, VU0_R, LANES_LOW_WORD);
     if (!(row->traits & SETS_MAC)) return;
     set_add(&uses->writes, VU0_MAC, LANES_LOW_WORD);
     set_add(&uses->writes, VU0_STATUS, STATUS_OF_FMAC);
@@ -299,7 +271,8 @@ struct register_uses mips_register_uses(enum core_kind kind, u32 word) {
     struct register_uses uses = {0};
     if (!row->name) return uses;
     for (const char *letter = row->operands; *letter; letter++) use_operand(kind, row, *letter, word, &uses);
-    if (cancels_itself(row, word)) uses.reads = (struct register_set){0};
+    /* Handwritten code clears a register by taking it from itself, whatever it held. */
+    if (row->flags & CANCELS && field_rs(word) == field_rt(word)) uses.reads = (struct register_set){0};
     note_narrow_read(row, word, &uses);
     return uses;
 }
