@@ -146,10 +146,14 @@ static HANDLER(mtlo) {
 }
 
 static const struct instruction special[64] = {
-    [0x10] = {"mfhi", "D;h", mfhi, COST_FROM_SPECIAL, ONLY_HI}, [0x11] = {"mthi", "s;H", mthi, COST_TO_SPECIAL, ONLY_HI},
-    [0x12] = {"mflo", "D;h", mflo, COST_FROM_SPECIAL, ONLY_LO}, [0x13] = {"mtlo", "s;H", mtlo, COST_TO_SPECIAL, ONLY_LO},
-    [0x18] = {"mult", "s,t;H", mult, COST_MULTIPLY},   [0x19] = {"multu", "s,t;H", multu, COST_MULTIPLY},
-    [0x1a] = {"div", "s,t;H", divide, COST_DIVIDE},    [0x1b] = {"divu", "s,t;H", divu, COST_DIVIDE},
+    [0x10] = {"mfhi", "D;h", mfhi, COST_FROM_SPECIAL, ONLY_HI},
+    [0x11] = {"mthi", "s;H", mthi, COST_TO_SPECIAL, ONLY_HI},
+    [0x12] = {"mflo", "D;h", mflo, COST_FROM_SPECIAL, ONLY_LO},
+    [0x13] = {"mtlo", "s;H", mtlo, COST_TO_SPECIAL, ONLY_LO},
+    [0x18] = {"mult", "s,t;H", mult, COST_MULTIPLY},
+    [0x19] = {"multu", "s,t;H", multu, COST_MULTIPLY},
+    [0x1a] = {"div", "s,t;H", divide, COST_DIVIDE},
+    [0x1b] = {"divu", "s,t;H", divu, COST_DIVIDE},
 };
 
 /* The R3000 looks only at the lowest bit of rt, so the codes that later CPUs gave other meanings are

@@ -117,8 +117,10 @@ void r5900_specialise(struct op *op, const struct decoded *decoded, unsigned mod
 #define MOVES(name, operands, flags) \
     { MOVE(#name, operands, name, flags), MOVE(#name ".i", operands, name, flags) }
 
-static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w", MOVES_QUADWORD), to_vector[2] = MOVES(qmtc2, "t,w", MOVES_QUADWORD);
-static const struct instruction from_control[2] = MOVES(cfc2, "T,k", 0), to_control[2] = MOVES(ctc2, "t,k", READS_WORDS);
+static const struct instruction from_vector[2] = MOVES(qmfc2, "T,w", MOVES_QUADWORD),
+                                to_vector[2] = MOVES(qmtc2, "t,w", MOVES_QUADWORD);
+static const struct instruction from_control[2] = MOVES(cfc2, "T,k", 0),
+                                to_control[2] = MOVES(ctc2, "t,k", READS_WORDS);
 static const struct instruction branches[32] =
     CONDITION_BRANCHES("bc2f", "bc2t", "bc2fl", "bc2tl", "b", fetch_condition, 0, MODE_COP2);
 

@@ -136,8 +136,8 @@ static HANDLER(plzcw) {
     { name, "D;hg", handler, COST_PARALLEL, flags }
 #define TO_HI_LO(name, handler, flags) \
     { name, "s;HG", handler, COST_PARALLEL_TO_SPECIAL, flags }
-/* Compilers use MADD for a 32-bit sum without setting HI. What HI held reaches nothing but HI, so it counts as
- * left there until something else reads or overwrites it. */
+/* Compilers use MADD for a 32-bit sum without setting HI. What HI held reaches nothing but HI, so it counts
+ * as left there until something else reads or overwrites it. */
 #define SUMS_IN_LO (ACCUMULATES | ONLY_LO)
 
 /* clang-format off */

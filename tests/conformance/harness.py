@@ -8,7 +8,8 @@ import json
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,13 @@ class Run:
         return [name for name, is_same in same.items() if not is_same]
 
 
+@contextmanager
+def fresh_copy(folder: Path) -> Iterator[Path]:
+    """Programs write settings and logs in their folders, which would change the next run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield shutil.copytree(folder, Path(scratch, "host"))
+
+
 class TranslationDiffers(Exception):
     """A program did not run alike with and without translation."""
 
@@ -57,26 +65,24 @@ class Twinstep:
     def run(self, program: Path, *options: str | Path) -> Run:
         if not self.checks_translation:
             return self.run_once(program, *options)
-        with tempfile.TemporaryDirectory() as scratch:
-            interpreted = self.run_on_copy(scratch, [program, *options, "--no-translation"])
-            translated = self.run_on_copy(scratch, [program, *options, "--translate-all"])
+        interpreted = self.run_on_copy([program, *options, "--no-translation"])
+        translated = self.run_on_copy([program, *options, "--translate-all"])
         if differences := interpreted.differences(translated):
             raise TranslationDiffers(f"translation changes the {', '.join(differences)}")
         return translated
 
-    def run_on_copy(self, scratch: str, words: list[str | Path]) -> Run:
-        """Gives the program a fresh copy of its host folder, so that what it writes reaches no other run."""
-        if "--host-dir" in words:
-            folder, copy = Path(words[words.index("--host-dir") + 1]), Path(scratch, "host")
-            shutil.rmtree(copy, ignore_errors=True)
-            shutil.copytree(folder, copy)
+    def run_on_copy(self, words: list[str | Path]) -> Run:
+        if "--host-dir" not in words:
+            return self.run_once(Path(words[0]), *words[1:])
+        folder = Path(words[words.index("--host-dir") + 1])
+        with fresh_copy(folder) as copy:
             words = [
                 copy / word.relative_to(folder)
                 if isinstance(word, Path) and word.is_relative_to(folder)
                 else word
                 for word in words
             ]
-        return self.run_once(Path(words[0]), *words[1:])
+            return self.run_once(Path(words[0]), *words[1:])
 
     def run_once(self, program: Path, *options: str | Path) -> Run:
         with tempfile.TemporaryDirectory() as folder:

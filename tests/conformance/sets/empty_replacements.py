@@ -5,17 +5,15 @@ the functions that are called may go uncompared, and comparing must leave the ru
 """
 
 import json
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..harness import TIMEOUT_SECONDS, Case, Outcome, Twinstep
+from ..harness import TIMEOUT_SECONDS, Case, Outcome, Twinstep, fresh_copy
 
 MOST_UNCOMPARED = 0.10
 
@@ -35,13 +33,13 @@ PROGRAMS = {
 
 @contextmanager
 def fresh_machine(program: Path) -> Iterator[Any]:
-    """Programs write settings and logs, so each run has its own copy of the folder."""
     import twinstep
 
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(shutil.copytree(program.parent, Path(scratch, "host")))
-        with twinstep.Machine(folder / program.name, host_dir=folder, title="none") as machine:
-            yield machine
+    with (
+        fresh_copy(program.parent) as folder,
+        twinstep.Machine(folder / program.name, host_dir=folder, title="none") as machine,
+    ):
+        yield machine
 
 
 def do_nothing(_: object) -> None:

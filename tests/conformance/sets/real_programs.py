@@ -1,14 +1,13 @@
 """Homebrew by many authors, listed in ../programs.ini. The folder given has a subfolder for each."""
 
 import configparser
-import shutil
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from .. import likeness
-from ..harness import Case, Outcome, Twinstep
+from ..harness import Case, Outcome, Twinstep, fresh_copy
 
 LIST = Path(__file__).parent.parent / "programs.ini"
 # An animation passes if one of these frames, counted back from the last, is like the expected picture.
@@ -17,9 +16,7 @@ FRAMES_BEFORE_THE_END, STRIDE = 60, 5
 
 def check(program: configparser.SectionProxy, folder: Path, twinstep: Twinstep) -> Outcome:
     frames = int(program["frames"])
-    with tempfile.TemporaryDirectory() as scratch:
-        # Programs write settings and logs, which would change the next run.
-        copy = shutil.copytree(folder, Path(scratch, "program"))
+    with fresh_copy(folder) as copy, tempfile.TemporaryDirectory() as scratch:
         executable = copy / program["executable"]
         host_folder = copy / program["host-dir"] if "host-dir" in program else executable.parent
         pictures = Path(scratch, "frames")
