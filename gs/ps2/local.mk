@@ -26,22 +26,27 @@ libcore_la_SOURCES += \
 	gs/ps2/privileged.c \
 	gs/ps2/raster/draw_state.c \
 	gs/ps2/raster/draw_state.h \
-	gs/ps2/raster/lines.c \
 	gs/ps2/raster/pixel.c \
 	gs/ps2/raster/pixel.h \
 	gs/ps2/raster/raster.c \
 	gs/ps2/raster/raster.h \
 	gs/ps2/raster/shape.c \
 	gs/ps2/raster/shape.h \
+	gs/ps2/raster/stroke.h \
 	gs/ps2/raster/surface.c \
 	gs/ps2/raster/surface.h \
+	gs/ps2/raster/triangle.h \
 	gs/ps2/raster/vector/attributes.h \
-	gs/ps2/raster/vector/columns.h \
-	gs/ps2/raster/vector/fragments.c \
-	gs/ps2/raster/vector/fragments.h \
+	gs/ps2/raster/vector/buffers.h \
+	gs/ps2/raster/vector/fill.c \
 	gs/ps2/raster/vector/lanes.h \
-	gs/ps2/raster/vector/sample.h \
-	gs/ps2/raster/vector/stages.h \
+	gs/ps2/raster/vector/outline.h \
+	gs/ps2/raster/vector/pipeline.h \
+	gs/ps2/raster/vector/sample.c \
+	gs/ps2/raster/vector/strokes.c \
+	gs/ps2/raster/vector/vertices.h \
+	gs/ps2/raster/vector/walk.c \
+	gs/ps2/raster/vector/write.c \
 	gs/ps2/raster/vector/vector.c \
 	gs/ps2/raster/vector/vector.h \
 	gs/ps2/registers/registers.h \

@@ -62,7 +62,7 @@ static bool decode_level(struct gs *gs, struct texture texture, unsigned level, 
     if (!view_resize(view, (u32)rect.right, (u32)rect.bottom)) return false;
     renderer_before_read(gs->renderer, &texture.image.levels[level], rect);
     texture.image.width = (u16)rect.right;
-    texture_decode(&texture, gs_words(gs), level, rect, view->pixels.items);
+    texture_decode(&texture, gs_words(gs), level, rect, view->pixels.items, view->width);
     return true;
 }
 

@@ -139,3 +139,25 @@ void pixel_draw(struct canvas *canvas, const struct fragment *fragment) {
     store(canvas, &state->frame, frame_place,
           frame_pixel(state, blend(state, colour, unpack(destination)), x, y), masks.frame);
 }
+
+static bool blend_ignores_destination(const struct draw_state *state, s32 alpha) {
+    if (!state->blended || (state->blends_by_pixel && alpha < 0x80)) return true;
+    if (state->blend_c == BLEND_DESTINATION) return false;
+    s32 factor = state->blend_c == BLEND_SOURCE ? alpha : state->blend_fix;
+    s32 sign = (state->blend_a == BLEND_DESTINATION) - (state->blend_b == BLEND_DESTINATION);
+    return sign * factor + (state->blend_d == BLEND_DESTINATION ? 0x80 : 0) == 0;
+}
+
+bool pixel_flat_outcome(const struct draw_state *state, const struct vertex *vertex,
+                        struct pixel_outcome *outcome) {
+    struct colour colour = unpack(load_u32(vertex->channels));
+    if (state->textured || state->fogged || state->antialiased || state->dithered ||
+        state->tests_destination || state->depth_test != ZTST_ALWAYS || state->skipped_parity >= 0 ||
+        !blend_ignores_destination(state, colour.of[ALPHA]))
+        return false;
+    *outcome = (struct pixel_outcome){
+        .frame = frame_pixel(state, blend(state, colour, unpack(0)), 0, 0),
+        .depth = MIN(vertex->z, gs_pixel_mask(&state->depth)),
+        .masks = passes_alpha_test(state, colour.of[ALPHA]) ? state->on_pass : state->on_alpha_fail};
+    return true;
+}

@@ -25,7 +25,6 @@ struct fragment {
 
 /* Where fragments go. */
 struct canvas {
-    void (*draw)(struct canvas *canvas, const struct fragment *fragment);
     const struct draw_state *state;
     u32 *memory;
     struct texel_source texels;
@@ -34,3 +33,13 @@ struct canvas {
 };
 
 void pixel_draw(struct canvas *canvas, const struct fragment *fragment);
+
+/* What a pixel writes to each buffer. */
+struct pixel_outcome {
+    u32 frame, depth;
+    struct write_masks masks;
+};
+
+/* For pixels that all have the vertex's colour and Z. False if the outcome may differ from one to another. */
+bool pixel_flat_outcome(const struct draw_state *state, const struct vertex *vertex,
+                        struct pixel_outcome *outcome);

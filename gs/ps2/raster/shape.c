@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FLOAT_BIAS = 127, MANTISSA_BITS = 23, MANTISSA_BITS_DROPPED = 8 };
-
 static struct gs_rect pixel_bounds(const struct shape *shape, const struct draw_state *state) {
     const struct vertex *first = shape->vertices;
     struct gs_rect box = {first->x, first->y, first->x, first->y};

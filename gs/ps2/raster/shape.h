@@ -15,8 +15,17 @@ enum {
     STQ_GRID_BITS = 14,
 };
 
+/* Of the floats S, T and Q. */
+enum { FLOAT_BIAS = 127, MANTISSA_BITS = 23, MANTISSA_BITS_DROPPED = 8 };
+
 struct vertex {
-    s32 x, y; /* in sixteenths of a pixel */
+    /* In sixteenths of a pixel. */
+    union {
+        struct {
+            s32 x, y;
+        };
+        s32 position[2];
+    };
     u32 z;
     u32 stq[COORDINATE_COUNT]; /* the bits of three floats */
     u16 uv[2];
@@ -42,6 +51,10 @@ static inline unsigned shape_vertex_count(enum shape_kind kind) {
 
 static inline s32 ceil_pixel(s32 subpixels) {
     return (subpixels + SUBPIXELS - 1) >> 4;
+}
+
+static inline s64 floor_divide(s64 dividend, s64 divisor) {
+    return dividend / divisor - (dividend % divisor < 0);
 }
 
 /* Twice the signed area, in subpixels squared. Positive when the vertices run clockwise on the screen. */

@@ -1,31 +1,9 @@
-/* Triangle set-up follows ARMSX2's console captures; docs/accuracy.md says how far. Gradients are formed
- * in doubles from exact integers, so they are the same on every IEEE host. */
+/* The plain set-up of triangles and sprites, an attribute at a time. */
 #include "gs/ps2/raster/surface.h"
 
 #include <stdlib.h>
 
-enum {
-    GRADIENT_BITS = 10,
-    COARSE_SLOPE = 64, /* a sixteenth of a level, in 1/1024 */
-    COLOUR_RECIPROCAL_BITS = 8,
-    DEPTH_SHORTFALL = 1 << (DEPTH_FRACTION_BITS - GRADIENT_BITS - 1),
-    DEPTH_HEADROOM = 16,
-};
-
-/* The anchor, through which every plane passes exactly, and the two sides that leave it. */
-struct basis {
-    unsigned anchor, others[2];
-    s64 x[2], y[2];
-    s64 cross;
-};
-
-struct gradient {
-    s64 x, y;
-};
-
-static s64 floor_divide(s64 dividend, s64 divisor) {
-    return dividend / divisor - (dividend % divisor < 0);
-}
+#include "gs/ps2/raster/triangle.h"
 
 static struct edge edge_between(const struct vertex *top, const struct vertex *bottom) {
     struct edge edge = {.x = top->x * (1ll << EDGE_FRACTION_BITS) / SUBPIXELS,
@@ -39,31 +17,6 @@ static struct edge edge_between(const struct vertex *top, const struct vertex *b
 
 static struct edge vertical_edge(s32 x) {
     return (struct edge){.x = x * (1ll << EDGE_FRACTION_BITS) / SUBPIXELS};
-}
-
-/* The slopes, in steps of 2^-GRADIENT_BITS a pixel, of the plane through three values. */
-ALWAYS_INLINE struct gradient gradient_of(const struct basis *basis, const s64 *values, double reciprocal) {
-    s64 first = values[basis->others[0]] - values[basis->anchor];
-    s64 second = values[basis->others[1]] - values[basis->anchor];
-    const double scale = reciprocal * (SUBPIXELS << GRADIENT_BITS), limit = 0x1p56;
-    double x = (double)(first * basis->y[1] - second * basis->y[0]) * scale;
-    double y = (double)(second * basis->x[0] - first * basis->x[1]) * scale;
-    return (struct gradient){(s64)CLAMP(x, -limit, limit), (s64)CLAMP(y, -limit, limit)};
-}
-
-static double keep_top_bits(double value, unsigned count) {
-    u64 pattern = load_u64(&value) & ~0ull << (53 - count);
-    memcpy(&value, &pattern, sizeof value);
-    return value;
-}
-
-/* Texture planes use a table of 256 reciprocals and one Newton step, which always falls a little short
- * unless the area is a power of two. */
-static double texture_reciprocal(s64 cross) {
-    double area = (double)cross, bin = keep_top_bits(area, 9), power = keep_top_bits(area, 1);
-    if (area == power) return 1 / area;
-    double seed = 1 / (bin + power / 512);
-    return seed * (2 - area * seed);
 }
 
 /* `per_subpixel` is the slope in the value's own unit. */
@@ -80,43 +33,18 @@ static struct plane fine_plane_through(const struct vertex *anchor, s32 value, s
 }
 
 static void set_up_coordinates(struct surface *surface, const struct shape *shape,
-                               const struct draw_state *state, const struct basis *basis) {
+                               const struct draw_state *state, const struct triangle *triangle) {
     struct shape_coordinates coordinates = shape_coordinates(shape, state);
-    const struct vertex *anchor = &shape->vertices[basis->anchor];
-    double reciprocal = texture_reciprocal(basis->cross) / (1 << GRADIENT_BITS);
+    const struct vertex *anchor = &shape->vertices[triangle->anchor];
+    double reciprocal = texture_reciprocal(triangle) / (1 << GRADIENT_BITS);
     surface->exponent = coordinates.exponent;
     for (unsigned k = 0; k < COORDINATE_COUNT; k++) {
         s64 values[3] = {coordinates.at[0][k], coordinates.at[1][k], coordinates.at[2][k]};
-        s32 value = coordinates.at[basis->anchor][k];
+        s32 value = coordinates.at[triangle->anchor][k];
         surface->coordinates[k] =
-            state->uses_uv ? fine_plane_through(anchor, value, gradient_of(basis, values, reciprocal))
-                           : plane_through(anchor, value, gradient_of(basis, values, reciprocal / SUBPIXELS));
+            state->uses_uv ? fine_plane_through(anchor, value, gradient_of(triangle, values, reciprocal))
+                           : plane_through(anchor, value, gradient_of(triangle, values, reciprocal / SUBPIXELS));
     }
-}
-
-static void set_up_depth(struct depth_plane *plane, const struct vertex *vertices,
-                         const struct basis *basis) {
-    s64 z[3] = {vertices[0].z, vertices[1].z, vertices[2].z};
-    s64 low = MIN(MIN(z[0], z[1]), z[2]), high = MAX(MAX(z[0], z[1]), z[2]);
-    if (high - low > UINT32_MAX - 2 * DEPTH_HEADROOM) {
-        /* Leave the plane's rounding room to be clamped. */
-        low = DEPTH_HEADROOM, high = UINT32_MAX - DEPTH_HEADROOM;
-        for (unsigned i = 0; i < 3; i++) z[i] = CLAMP(z[i], low, high);
-    }
-    s64 middle = (low + high) / 2;
-    struct gradient slope = gradient_of(basis, z, 1 / (double)basis->cross);
-    const struct vertex *anchor = &vertices[basis->anchor];
-    u64 at_anchor = (u64)(z[basis->anchor] - middle) << DEPTH_FRACTION_BITS;
-    *plane = (struct depth_plane){
-        /* Measured: a Z that varies along the row runs just short of its plane. */
-        .origin = at_anchor - (u64)slope.x * (u64)anchor->x - (u64)slope.y * (u64)anchor->y -
-                  (slope.x ? DEPTH_SHORTFALL : 0),
-        .dx = (u64)slope.x * SUBPIXELS,
-        .dy = (u64)slope.y * SUBPIXELS,
-        .middle = (u32)middle,
-        .low = (s32)(low - middle),
-        .high = (s32)(high - middle),
-    };
 }
 
 static void set_up_flat_colour(struct colour_walk *walk, const struct vertex *vertex) {
@@ -126,94 +54,47 @@ static void set_up_flat_colour(struct colour_walk *walk, const struct vertex *ve
         walk->start[channel] = vertex->channels[channel] << GRADIENT_BITS;
 }
 
-/* A sliver's slope means nothing beyond this: 256 levels in a sixteenth of a pixel. */
 static s32 limit_slope(s64 slope) {
-    const s64 limit = 256 * SUBPIXELS << GRADIENT_BITS;
-    return (s32)CLAMP(slope, -limit, limit);
+    return (s32)CLAMP(slope, -COLOUR_SLOPE_LIMIT, COLOUR_SLOPE_LIMIT);
 }
 
-/* The walk runs away from the spine in blocks that start on an even pixel (an odd one when it runs
- * left), and meets the true plane two pixels into each. */
-static void set_up_colour(struct colour_walk *walk, const struct vertex *vertices,
-                          const struct draw_state *state, const struct basis *basis, bool rightward) {
-    const struct vertex *anchor = &vertices[basis->anchor];
-    walk->block_log2 = state->textured || state->fogged || state->antialiased ? 2 : 3;
-    s32 width = 1 << walk->block_log2;
-    s32 first = rightward ? ceil_pixel(anchor->x) & ~1 : anchor->x >> 4 | 1;
-    s32 exact_x = rightward ? first + 2 : first - 2;
-    walk->block_x = rightward ? first : first - width + 1;
-    walk->anchor_y = anchor->y;
-
-    double reciprocal = keep_top_bits(1 / (double)basis->cross, COLOUR_RECIPROCAL_BITS);
+static void set_up_colour(struct colour_walk *walk, const struct triangle *triangle,
+                          const struct draw_state *state) {
+    const struct vertex *vertices = triangle->vertices, *anchor = &vertices[triangle->anchor];
+    struct colour_blocks blocks = walk->blocks = colour_blocks(triangle, state);
     for (unsigned channel = 0; channel < (state->fogged ? CHANNEL_COUNT : FOG); channel++) {
         s64 values[3] = {vertices[0].channels[channel], vertices[1].channels[channel],
                          vertices[2].channels[channel]};
-        if (values[0] == values[1] && values[0] == values[2]) continue;
-        struct gradient slope = gradient_of(basis, values, reciprocal);
+        struct gradient slope = gradient_of(triangle, values, colour_reciprocal(triangle));
         s32 across = limit_slope(slope.x), down = limit_slope(slope.y);
         s32 coarse = across / COARSE_SLOPE * COARSE_SLOPE;
-        walk->start[channel] +=
-            across * (exact_x * SUBPIXELS - anchor->x) / SUBPIXELS + coarse * (walk->block_x - exact_x);
+        walk->start[channel] += across * (blocks.exact_x * SUBPIXELS - anchor->x) / SUBPIXELS +
+                                coarse * (blocks.x - blocks.exact_x);
         walk->row_slope[channel] = down;
-        walk->block_step[channel] = across * width >> 3;
+        walk->block_step[channel] = across * (1 << blocks.width_log2) >> 3;
         walk->pixel_step[channel] = coarse >> 3;
         walk->row_step[channel] = down / COARSE_SLOPE * COARSE_SLOPE >> 3;
-    }
-}
-
-static struct basis basis_at(const struct vertex *vertices, unsigned anchor) {
-    struct basis basis = {.anchor = anchor, .others = {(anchor + 1) % 3, (anchor + 2) % 3}};
-    for (unsigned i = 0; i < 2; i++) {
-        basis.x[i] = vertices[basis.others[i]].x - vertices[anchor].x;
-        basis.y[i] = vertices[basis.others[i]].y - vertices[anchor].y;
-    }
-    basis.cross = cross_product(&vertices[0], &vertices[1], &vertices[2]);
-    return basis;
-}
-
-/* The highest vertex, or the lowest when `sign` is -1. The left one wins a tie. */
-static unsigned extreme_vertex(const struct vertex *vertices, s32 sign) {
-    unsigned best = 0;
-    for (unsigned i = 1; i < 3; i++) {
-        s32 lead = sign * (vertices[best].y - vertices[i].y);
-        if (lead > 0 || (lead == 0 && vertices[i].x < vertices[best].x)) best = i;
-    }
-    return best;
-}
-
-static void skip_empty_rows(struct surface *surface) {
-    for (; surface->bounds.top < surface->bounds.bottom; surface->bounds.top++) {
-        struct span span = surface_span(surface, surface->bounds.top);
-        if (span.left < span.right) return;
     }
 }
 
 static bool set_up_triangle(struct surface *surface, const struct shape *shape,
                             const struct draw_state *state) {
     const struct vertex *vertices = shape->vertices;
-    if (cross_product(&vertices[0], &vertices[1], &vertices[2]) == 0) return false;
-    unsigned highest = extreme_vertex(vertices, 1), lowest = extreme_vertex(vertices, -1);
-    const struct vertex *top = &vertices[highest], *bottom = &vertices[lowest],
-                        *middle = &vertices[3 - highest - lowest];
+    struct triangle triangle;
+    if (!triangle_set_up(&triangle, vertices)) return false;
+    const struct vertex *top = &vertices[triangle.top], *middle = &vertices[triangle.middle],
+                        *bottom = &vertices[triangle.bottom];
     surface->bounds.top = MAX(surface->bounds.top, ceil_pixel(top->y));
     surface->bounds.bottom = MIN(surface->bounds.bottom, ceil_pixel(bottom->y));
     surface->spine = edge_between(top, bottom);
     surface->upper = edge_between(top, middle);
     surface->lower = edge_between(middle, bottom);
-    surface->spine_is_left = cross_product(top, middle, bottom) > 0;
-    /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
-    skip_empty_rows(surface);
-    if (surface->bounds.top >= surface->bounds.bottom) return true;
+    surface->spine_is_left = triangle.spine_is_left;
 
-    /* The anchor is the end of the spine that lies furthest from the opposite side. */
-    bool upward = surface->spine_is_left ? bottom->x < top->x : bottom->x > top->x;
-    struct basis basis = basis_at(vertices, upward ? lowest : highest);
-    set_up_flat_colour(&surface->colour, &vertices[basis.anchor]);
-    surface->colour.upward = upward;
-    if (state->gouraud || state->fogged)
-        set_up_colour(&surface->colour, vertices, state, &basis, surface->spine_is_left);
-    if (draw_state_uses_depth(state)) set_up_depth(&surface->depth, vertices, &basis);
-    if (state->textured) set_up_coordinates(surface, shape, state, &basis);
+    set_up_flat_colour(&surface->colour, &vertices[triangle.anchor]);
+    if (state->gouraud || state->fogged) set_up_colour(&surface->colour, &triangle, state);
+    if (draw_state_uses_depth(state)) surface->depth = triangle_depth(&triangle);
+    if (state->textured) set_up_coordinates(surface, shape, state, &triangle);
     return true;
 }
 

@@ -1,5 +1,4 @@
-/* A triangle or sprite after set-up: which pixels it covers, and each attribute at any of them.
- * Both pipelines share this, so they can differ only in how they evaluate it. */
+/* A triangle or sprite after set-up: which pixels it covers, and each attribute at any of them. */
 #pragma once
 
 #include "gs/ps2/raster/shape.h"
@@ -32,14 +31,19 @@ struct depth_plane {
 
 /* Measured: the GS steps a colour exactly only from one block of pixels to the next, and from one pair
  * of rows to the next. Within them it uses a coarser slope. */
+struct colour_blocks {
+    s32 x;       /* where the first one starts */
+    s32 exact_x; /* the pixel of it that lies on the true plane */
+    s32 anchor_y;
+    u8 width_log2;
+    bool upward; /* a pair's odd row is its exact one */
+};
+
 struct colour_walk {
+    struct colour_blocks blocks;
     s32 start[CHANNEL_COUNT];     /* in 1/1024, on the anchor's row, at the first block's first pixel */
     s32 row_slope[CHANNEL_COUNT]; /* in 1/1024 */
     s32 block_step[CHANNEL_COUNT], pixel_step[CHANNEL_COUNT], row_step[CHANNEL_COUNT]; /* in 1/128 */
-    s32 anchor_y;
-    s32 block_x; /* where the first block starts */
-    u8 block_log2;
-    bool upward; /* a pair's odd row is its exact one */
 };
 
 struct surface {
@@ -78,13 +82,13 @@ static inline u64 depth_plane_at(const struct depth_plane *plane, s32 x, s32 y) 
 
 /* A channel's value, in 1/128 and modulo 2^16, is the sum of these two parts. */
 static inline u16 colour_of_row(const struct colour_walk *walk, enum channel channel, s32 y) {
-    s32 exact_row = walk->upward ? y | 1 : y & ~1;
-    s64 rise = (s64)walk->row_slope[channel] * (exact_row * SUBPIXELS - walk->anchor_y) / SUBPIXELS;
+    s32 exact_row = walk->blocks.upward ? y | 1 : y & ~1;
+    s64 rise = (s64)walk->row_slope[channel] * (exact_row * SUBPIXELS - walk->blocks.anchor_y) / SUBPIXELS;
     return (u16)(((walk->start[channel] + rise) >> 3) + (y - exact_row) * walk->row_step[channel]);
 }
 
 static inline u16 colour_of_column(const struct colour_walk *walk, enum channel channel, s32 x) {
-    s32 distance = x - walk->block_x;
-    s32 blocks = distance >> walk->block_log2, pixels = distance & ((1 << walk->block_log2) - 1);
+    s32 distance = x - walk->blocks.x;
+    s32 blocks = distance >> walk->blocks.width_log2, pixels = distance & ((1 << walk->blocks.width_log2) - 1);
     return (u16)((u32)blocks * (u32)walk->block_step[channel] + (u32)pixels * (u32)walk->pixel_step[channel]);
 }

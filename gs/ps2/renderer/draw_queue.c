@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "gs/ps2/raster/raster.h"
-#include "gs/ps2/raster/vector/fragments.h"
 #include "gs/ps2/raster/vector/vector.h"
 #include "src/base/os/os.h"
 
@@ -18,7 +17,6 @@ enum {
     BATCH_MATERIALS = 32,
     BATCH_PIXELS = 1 << 18,  /* a batch is closed once its shapes' bounds add up to this */
     WAKING_PIXELS = 1 << 14, /* less is drawn sooner than another thread wakes */
-    TINY_PIXELS = 6,         /* a triangle of less area is quicker as fragments than as groups */
     RING_BATCHES = 64,
     THREAD_LIMIT = 16,
     DEFAULT_THREAD_LIMIT = 4,
@@ -34,13 +32,13 @@ struct batch {
 struct lane {
     batch_number next;
     bool taken;
+    struct pipeline *pipeline; /* NULL without vectors */
 };
 
 struct draw_queue {
     unsigned lane_count;
-    bool uses_vectors;
+    u32 *memory;
     struct batch *ring;
-    struct fragment_batch *fragments; /* for each lane */
 
     /* The owner's own. */
     batch_number open;
@@ -52,78 +50,79 @@ struct draw_queue {
     pthread_cond_t work_ready, progress;
     batch_number submitted;
     struct lane lanes[THREAD_LIMIT];
-    bool closing;
+    bool owner_helps, closing;
     _Atomic batch_number done; /* by every lane */
 };
 
-static void use_material(struct fragment_batch *fragments, const struct material *material) {
-    if (fragments->canvas.state != &material->state) fragment_batch_flush(fragments);
-    fragments->canvas.state = &material->state;
-    fragments->canvas.texels.decoded = material->texels;
-}
-
-static bool is_tiny(const struct shape *shape) {
-    const struct vertex *vertices = shape->vertices;
-    return shape->kind == SHAPE_TRIANGLE && llabs(cross_product(&vertices[0], &vertices[1], &vertices[2])) <
-                                                2 * TINY_PIXELS * SUBPIXELS * SUBPIXELS;
-}
-
-static void draw_surface(struct fragment_batch *fragments, const struct shape *shape,
-                         const struct surface *surface) {
-    struct canvas *canvas = &fragments->canvas;
-    struct gs_rect rows = gs_rect_intersect(canvas->clip, surface->bounds);
-    if (is_tiny(shape)) {
-        raster_inside(canvas, surface);
-    } else if (rows.top < rows.bottom) {
-        fragment_batch_flush(fragments);
-        vector_draw(canvas->memory, canvas->state, canvas->texels.decoded, surface, rows.top, rows.bottom);
+static void draw_shape(const struct draw_queue *queue, const struct lane *lane, const struct material *material,
+                       const struct shape *shape, struct gs_rect clip) {
+    if (lane->pipeline) {
+        vector_draw(lane->pipeline, shape, clip);
+        return;
     }
-    if (canvas->state->antialiased) raster_triangle_edges(canvas, shape);
+    struct canvas canvas = {
+        .state = &material->state, .memory = queue->memory, .texels.decoded = material->texels, .clip = clip};
+    raster_shape(&canvas, shape);
 }
 
-/* May leave fragments waiting in the lane. */
-static void draw_in_lane(const struct draw_queue *queue, unsigned lane, const struct material *material,
-                         const struct shape *shape) {
-    s32 lanes = (s32)queue->lane_count, height = lanes == 1 ? GS_COORDINATE_LIMIT : BAND_HEIGHT;
-    s32 band = lanes == 1 ? 0 : shape->bounds.top / BAND_HEIGHT, ahead = (s32)lane - band % lanes;
-    band += ahead < 0 ? ahead + lanes : ahead;
-    if (band * height >= shape->bounds.bottom) return;
-
-    struct surface surface;
-    bool by_vectors = queue->uses_vectors && shape->kind >= SHAPE_TRIANGLE;
-    if (by_vectors && !surface_set_up(&surface, shape, &material->state)) return;
-    struct fragment_batch *fragments = &queue->fragments[lane];
-    use_material(fragments, material);
-    for (; band * height < shape->bounds.bottom; band += lanes) {
-        struct gs_rect rows = {0, band * height, GS_COORDINATE_LIMIT, (band + 1) * height};
-        fragments->canvas.clip = gs_rect_intersect(shape->bounds, rows);
-        if (by_vectors) draw_surface(fragments, shape, &surface);
-        else raster_shape(&fragments->canvas, shape);
+static void draw_bands(const struct draw_queue *queue, const struct lane *lane, const struct material *material,
+                       const struct shape *shape) {
+    s32 lanes = (s32)queue->lane_count, band = shape->bounds.top / BAND_HEIGHT;
+    s32 ahead = (s32)(lane - queue->lanes) - band % lanes;
+    for (band += ahead < 0 ? ahead + lanes : ahead; band * BAND_HEIGHT < shape->bounds.bottom; band += lanes) {
+        struct gs_rect rows = {0, band * BAND_HEIGHT, GS_COORDINATE_LIMIT, (band + 1) * BAND_HEIGHT};
+        draw_shape(queue, lane, material, shape, gs_rect_intersect(shape->bounds, rows));
     }
 }
 
-/* With the lock held: draws one batch, up to `last`, in the free lane that is furthest behind. */
-static bool work_once(struct draw_queue *queue, batch_number last) {
+static void draw_batch(const struct draw_queue *queue, const struct lane *lane, const struct batch *batch,
+                       bool for_every_lane) {
+    const struct material *material = NULL;
+    for (u32 i = 0; i < batch->shape_count; i++) {
+        const struct shape *shape = &batch->shapes[i];
+        if (material != &batch->materials[batch->material_of[i]]) {
+            material = &batch->materials[batch->material_of[i]];
+            if (lane->pipeline) vector_use(lane->pipeline, &material->state, material->texels);
+        }
+        if (for_every_lane) draw_shape(queue, lane, material, shape, shape->bounds);
+        else draw_bands(queue, lane, material, shape);
+    }
+    if (lane->pipeline) vector_flush(lane->pipeline);
+}
+
+/* A thread that has nobody to share with takes every lane at once, and so sets up each shape only once. */
+static bool draws_alone(const struct draw_queue *queue, batch_number batch) {
+    if (queue->worker_count + queue->owner_helps > 1) return false;
+    for (const struct lane *lane = queue->lanes; lane < queue->lanes + queue->lane_count; lane++)
+        if (lane->taken || lane->next != batch) return false;
+    return true;
+}
+
+/* With the lock held: draws one batch in the free lane that is furthest behind. */
+static bool work_once(struct draw_queue *queue) {
     struct lane *lanes = queue->lanes, *chosen = NULL;
     for (struct lane *lane = lanes; lane < lanes + queue->lane_count; lane++)
-        if (!lane->taken && lane->next <= last && (!chosen || lane->next < chosen->next)) chosen = lane;
+        if (!lane->taken && lane->next <= queue->submitted && (!chosen || lane->next < chosen->next))
+            chosen = lane;
     if (!chosen) return false;
 
-    const struct batch *batch = &queue->ring[chosen->next % RING_BATCHES];
-    chosen->taken = true;
+    batch_number batch = chosen->next;
+    bool alone = draws_alone(queue, batch);
+    struct lane *end = alone ? lanes + queue->lane_count : chosen + 1;
+    for (struct lane *lane = chosen; lane < end; lane++) lane->taken = true;
     pthread_mutex_unlock(&queue->lock);
-    for (u32 i = 0; i < batch->shape_count; i++)
-        draw_in_lane(queue, (unsigned)(chosen - lanes), &batch->materials[batch->material_of[i]],
-                     &batch->shapes[i]);
-    fragment_batch_flush(&queue->fragments[chosen - lanes]);
+    draw_batch(queue, chosen, &queue->ring[batch % RING_BATCHES], alone);
     pthread_mutex_lock(&queue->lock);
-    chosen->taken = false;
+    for (struct lane *lane = chosen; lane < end; lane++) {
+        lane->taken = false;
+        lane->next++;
+    }
 
-    batch_number slowest = ++chosen->next;
+    batch_number slowest = batch + 1;
     for (unsigned i = 0; i < queue->lane_count; i++) slowest = MIN(slowest, lanes[i].next);
     atomic_store_explicit(&queue->done, slowest - 1, memory_order_release);
     pthread_cond_signal(&queue->progress);
-    if (chosen->next <= queue->submitted) pthread_cond_signal(&queue->work_ready);
+    if (batch < queue->submitted) pthread_cond_signal(&queue->work_ready);
     return true;
 }
 
@@ -131,7 +130,7 @@ static void *run_worker(void *context) {
     struct draw_queue *queue = context;
     pthread_mutex_lock(&queue->lock);
     while (!queue->closing)
-        if (!work_once(queue, queue->submitted)) pthread_cond_wait(&queue->work_ready, &queue->lock);
+        if (!work_once(queue)) pthread_cond_wait(&queue->work_ready, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
@@ -151,8 +150,10 @@ static void start_workers(struct draw_queue *queue) {
 static void work_until(struct draw_queue *queue, batch_number batch) {
     if (draw_queue_is_done(queue, batch)) return;
     pthread_mutex_lock(&queue->lock);
+    queue->owner_helps = true;
     while (!draw_queue_is_done(queue, batch))
-        if (!work_once(queue, queue->submitted)) pthread_cond_wait(&queue->progress, &queue->lock);
+        if (!work_once(queue)) pthread_cond_wait(&queue->progress, &queue->lock);
+    queue->owner_helps = false;
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -161,24 +162,20 @@ static struct batch *open_batch(const struct draw_queue *queue) {
 }
 
 static void submit(struct draw_queue *queue, bool wakes) {
-    if (wakes && !queue->started) start_workers(queue);
     pthread_mutex_lock(&queue->lock);
+    if (wakes && !queue->started) start_workers(queue);
     queue->submitted = queue->open++;
     pthread_mutex_unlock(&queue->lock);
     if (wakes) pthread_cond_broadcast(&queue->work_ready);
 
-    if (queue->open > RING_BATCHES) work_until(queue, queue->open - RING_BATCHES);
+    if (queue->lane_count == 1) work_until(queue, queue->open - 1);
+    else if (queue->open > RING_BATCHES) work_until(queue, queue->open - RING_BATCHES);
     struct batch *batch = open_batch(queue);
     batch->shape_count = batch->material_count = batch->pixels = 0;
 }
 
 void draw_queue_add(struct draw_queue *queue, const struct shape *shape, const struct material *material,
                     bool material_changed) {
-    if (queue->lane_count == 1) {
-        draw_in_lane(queue, 0, material, shape);
-        fragment_batch_flush(queue->fragments);
-        return;
-    }
     struct batch *batch = open_batch(queue);
     if (material_changed || batch->material_count == 0) batch->materials[batch->material_count++] = *material;
     batch->material_of[batch->shape_count] = (u8)(batch->material_count - 1);
@@ -212,20 +209,19 @@ static unsigned default_thread_count(void) {
 struct draw_queue *draw_queue_create(u32 *memory, unsigned threads, bool uses_vectors) {
     struct draw_queue *queue = calloc(1, sizeof *queue);
     if (!queue) return NULL;
-    queue->uses_vectors = uses_vectors;
+    queue->memory = memory;
     queue->lane_count = threads ? MIN(threads, THREAD_LIMIT) : default_thread_count();
     queue->open = 1;
-    for (unsigned i = 0; i < queue->lane_count; i++) queue->lanes[i].next = queue->open;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->work_ready, NULL);
     pthread_cond_init(&queue->progress, NULL);
-    atomic_init(&queue->done, queue->lane_count == 1 ? UINT64_MAX : 0);
-    queue->fragments = calloc(queue->lane_count, sizeof *queue->fragments);
-    for (unsigned i = 0; queue->fragments && i < queue->lane_count; i++)
-        queue->fragments[i].canvas =
-            (struct canvas){.draw = uses_vectors ? fragment_batch_add : pixel_draw, .memory = memory};
-    if (queue->lane_count > 1) queue->ring = calloc(RING_BATCHES, sizeof *queue->ring);
-    if (queue->fragments && (queue->lane_count == 1 || queue->ring)) return queue;
+    atomic_init(&queue->done, 0);
+    bool allocated = (queue->ring = calloc(RING_BATCHES, sizeof *queue->ring));
+    for (struct lane *lane = queue->lanes; lane < queue->lanes + queue->lane_count; lane++) {
+        lane->next = queue->open;
+        if (uses_vectors && !(lane->pipeline = vector_create(memory))) allocated = false;
+    }
+    if (allocated) return queue;
     draw_queue_destroy(queue);
     return NULL;
 }
@@ -240,7 +236,7 @@ void draw_queue_destroy(struct draw_queue *queue) {
     pthread_cond_destroy(&queue->progress);
     pthread_cond_destroy(&queue->work_ready);
     pthread_mutex_destroy(&queue->lock);
-    free(queue->fragments);
+    for (unsigned i = 0; i < queue->lane_count; i++) free(queue->lanes[i].pipeline);
     free(queue->ring);
     free(queue);
 }

@@ -17,7 +17,7 @@ struct material {
 
 struct draw_queue;
 
-/* `threads` counts the owner, which with 1 draws each shape as it is added. 0 chooses. */
+/* `threads` counts the owner, which with 1 draws each batch as it is closed. 0 chooses. */
 struct draw_queue *draw_queue_create(u32 *memory, unsigned threads, bool uses_vectors);
 void draw_queue_destroy(struct draw_queue *queue);
 

@@ -115,8 +115,7 @@ static void draw_plainly(struct renderer *renderer, const struct shape *shape,
     PAGE_SET_EACH(page, &copied)
     memcpy(copy + page * GS_PAGE_WORDS, memory + page * GS_PAGE_WORDS, GS_PAGE_SIZE);
 
-    struct canvas canvas = {.draw = pixel_draw,
-                            .state = state,
+    struct canvas canvas = {                            .state = state,
                             .memory = memory,
                             .texels = {.memory = memory, .copied_pages = &copied, .copy = copy},
                             .clip = shape->bounds,

@@ -107,16 +107,16 @@ static size_t palette_size(const struct texture *texture) {
 static struct entry *add_entry(struct texture_cache *cache, const struct texture *texture, u64 hash) {
     const struct texture_image *image = &texture->image;
     u32 tile_count = tiles_above(image, image->level_count);
-    size_t header_size = tile_count * sizeof(u64) + TEXEL_MARGIN * sizeof(u32);
+    size_t header_size = tile_count * sizeof(u64);
     size_t size =
-        header_size + (size_t)texture_level_top(image, image->level_count) * image->width * sizeof(u32);
+        header_size + texture_level_start(image, image->level_count) * sizeof(u32);
     unsigned index = make_room(cache, size);
     u64 *storage = malloc(size);
     if (!storage) return NULL;
     memset(storage, 0, header_size);
     struct entry *entry = &cache->entries[index];
     *entry = (struct entry){.image = *image,
-                            .texels = (u32 *)(storage + tile_count) + TEXEL_MARGIN,
+                            .texels = (u32 *)(storage + tile_count),
                             .tile_decoded_at = storage,
                             .tile_count = tile_count,
                             .size = size};
@@ -159,9 +159,9 @@ static bool refresh_tile(struct texture_cache *cache, const struct texture *text
     }
     unsigned width = gs_page_width_log2(buffer->layout), height = gs_page_height_log2(buffer->layout);
     struct gs_rect tile = {column << width, row << height, (column + 1) << width, (row + 1) << height};
-    texture_decode(texture, (const u32 *)(void *)cache->memory->bytes, level,
+    texture_decode_bordered(texture, (const u32 *)(void *)cache->memory->bytes, level,
                    gs_rect_intersect(tile, texture_level_rect(&texture->image, level)),
-                   entry->texels + texture_level_top(&texture->image, level) * texture->image.width);
+                   entry->texels);
     set_page_guard(cache->memory, first, ram_guard);
     set_page_guard(cache->memory, last, ram_guard);
     *decoded_at = cache->clock;

@@ -44,7 +44,7 @@ ALWAYS_INLINE u32 fetch(const struct texture *texture, const struct texel_source
                         u32 x, u32 y) {
     const struct texture_image *image = &texture->image;
     if (LIKELY(source->decoded))
-        return source->decoded[(texture_level_top(image, level) + y) * image->width + x];
+        return source->decoded[texture_level_start(image, level) + y * texture_stride(image) + x];
     return fetch_from_memory(texture, source, level, x, y);
 }
 
@@ -90,18 +90,32 @@ u32 texture_sample(const struct texture *texture, const struct texel_source *sou
 }
 
 void texture_decode(const struct texture *texture, const u32 *memory, unsigned level, struct gs_rect rect,
-                    u32 *texels) {
+                    u32 *texels, u32 stride) {
     const struct gs_buffer *buffer = &texture->image.levels[level];
     const u32 *palette = texture->palette;
     u32 count = (u32)(rect.right - rect.left);
     for (s32 y = rect.top; y < rect.bottom; y++) {
-        u32 *row = texels + y * texture->image.width + rect.left;
+        u32 *row = texels + (u32)y * stride + rect.left;
         gs_read_row(memory, buffer, (u32)rect.left, (u32)y, count, row);
         if (gs_is_indexed(buffer))
             for (u32 i = 0; i < count; i++) row[i] = palette[row[i]];
         else if (buffer->depth != 32)
             for (u32 i = 0; i < count; i++) row[i] = texel_colour(texture, row[i]);
     }
+}
+
+void texture_decode_bordered(const struct texture *texture, const u32 *memory, unsigned level,
+                             struct gs_rect rect, u32 *decoded) {
+    struct gs_rect whole = texture_level_rect(&texture->image, level);
+    s32 stride = (s32)texture_stride(&texture->image);
+    u32 *texels = decoded + texture_level_start(&texture->image, level);
+    u32 *lower_border = texels + whole.bottom * stride;
+    texture_decode(texture, memory, level, rect, texels, (u32)stride);
+    if (rect.left == 0)
+        for (s32 y = rect.top; y < rect.bottom; y++) texels[y * stride + whole.right] = texels[y * stride];
+    if (rect.top > 0) return;
+    memcpy(lower_border + rect.left, texels + rect.left, (size_t)(rect.right - rect.left) * sizeof *texels);
+    if (rect.left == 0) lower_border[whole.right] = texels[0];
 }
 
 void texture_add_pages(const struct texture_image *image, struct page_set *pages) {

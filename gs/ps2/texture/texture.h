@@ -6,8 +6,6 @@
 
 enum { TEXTURE_LEVEL_LIMIT = 7, TEXTURE_SIZE_LIMIT = 1024 };
 enum { LOG_INDEX_BITS = 7 };
-/* A decoded texture has this many spare texels before its first. */
-enum { TEXEL_MARGIN = 2 };
 
 enum texture_function { TFX_MODULATE, TFX_DECAL, TFX_HIGHLIGHT, TFX_HIGHLIGHT2 };
 enum mip_mode { MIP_NONE, MIP_NEAREST, MIP_LINEAR };
@@ -39,11 +37,17 @@ struct texture {
     s16 lod_bias; /* in sixteenths of a level */
 };
 
-/* The texels of a decoded texture: RGBA rows of level 0's width, with each level below the last. */
-static inline u32 texture_level_top(const struct texture_image *image, unsigned level) {
+/* A decoded texture is rows of RGBA, with each level below the last. A level has a border to its right and
+ * below it that repeats its first column and row, so the four texels under a filter are always adjacent. */
+static inline u32 texture_stride(const struct texture_image *image) {
+    return image->width + 1u;
+}
+
+/* The index of a level's first texel. */
+static inline u32 texture_level_start(const struct texture_image *image, unsigned level) {
     u32 top = 0;
-    for (unsigned above = 0; above < level; above++) top += ((image->height - 1u) >> above) + 1;
-    return top;
+    for (unsigned above = 0; above < level; above++) top += ((image->height - 1u) >> above) + 2;
+    return top * texture_stride(image);
 }
 
 static inline struct gs_rect texture_level_rect(const struct texture_image *image, unsigned level) {
@@ -80,7 +84,10 @@ extern const u8 texture_log_table[(1 << LOG_INDEX_BITS) + 3];
 s32 texture_lod(const struct texture *texture, s32 q, s32 exponent);
 /* `u` and `v` are in sixteenths of a texel of level 0. */
 u32 texture_sample(const struct texture *texture, const struct texel_source *source, s32 u, s32 v, s32 lod);
-/* Writes a rectangle of one level as RGBA. `texels` is where its (0, 0) goes, in rows of level 0's width. */
+/* Writes a rectangle of one level as RGBA. `texels` is where the level's (0, 0) goes. */
 void texture_decode(const struct texture *texture, const u32 *memory, unsigned level, struct gs_rect rect,
-                    u32 *texels);
+                    u32 *texels, u32 stride);
+/* The same into a decoded texture, with any of the border that repeats it. */
+void texture_decode_bordered(const struct texture *texture, const u32 *memory, unsigned level,
+                             struct gs_rect rect, u32 *decoded);
 void texture_add_pages(const struct texture_image *image, struct page_set *pages);
