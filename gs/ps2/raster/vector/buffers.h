@@ -4,7 +4,12 @@
 
 #include "gs/ps2/raster/vector/lanes.h"
 
-enum { TARGET_LAYOUTS = LAYOUT_16S + 1, TALLEST_PAGE = 64 };
+enum {
+    TARGET_LAYOUTS = LAYOUT_16S + 1,
+    TALLEST_PAGE = 64,
+    BLOCK_HEIGHT = 8,
+    COLUMN_SIZE = 64, /* a block's bytes for each pair of rows */
+};
 
 /* A tile's place is the offset of its first pixel's first byte: 2 past a word for some 16-bit tiles. */
 struct layout_places {
@@ -35,24 +40,26 @@ VECTOR_INLINE u32x8 *tile_words(u32 *memory, u32 place) {
     return (u32x8 *)(void *)((u8 *)memory + (place & ~3u));
 }
 
-VECTOR_INLINE u32x8 load_tile(const struct tile_map *map, u32 *memory, u32 place) {
-    u32x8 words = *tile_words(memory, place);
-    if (UNLIKELY(map->is_16_bit)) words >>= place_shift(place);
-    return words & map->pixel_mask;
+/* The Z test as masks, so that it needs no branch. */
+struct depth_rule {
+    u32x8 compared_bits;
+    s32x8 fails_if_equal;
+};
+
+VECTOR_INLINE struct depth_rule depth_rule(enum depth_test test) {
+    return (struct depth_rule){(u32x8)all_32(-(test != ZTST_ALWAYS)), all_32(-(test == ZTST_GREATER))};
 }
 
-/* Changes only the bits that are in `masks`. */
-VECTOR_INLINE void store_tile(const struct tile_map *map, u32 *memory, u32 place, u32x8 values, u32x8 masks) {
-    u32x8 *words = tile_words(memory, place);
+/* Returns those of the `active` lanes that pass. Where `writes`, it stores Z in those that are in `written`. */
+VECTOR_INLINE s32x8 test_depth(const struct depth_rule *rule, const struct tile_map *map, u32 *memory, u32 place,
+                               u32x8 z, s32x8 active, bool writes, s32x8 written) {
+    u32x8 *words = tile_words(memory, place), mask = map->pixel_mask;
     if (UNLIKELY(map->is_16_bit)) {
-        values <<= place_shift(place);
-        masks <<= place_shift(place);
+        z <<= place_shift(place);
+        mask <<= place_shift(place);
     }
-    *words ^= (*words ^ values) & masks;
-}
-
-/* For ZTST_GEQUAL and ZTST_GREATER. */
-VECTOR_INLINE s32x8 passes_depth_test(enum depth_test test, u32x8 z, u32x8 stored) {
-    u32x8 larger = LANEWISE(max_epu32, z, stored);
-    return test == ZTST_GEQUAL ? larger == z : larger != stored;
+    u32x8 old = *words, stored = old & mask & rule->compared_bits;
+    active &= (LANEWISE(max_epu32, z, stored) == z) & ~((z == stored) & rule->fails_if_equal);
+    if (LIKELY(writes)) *words = old ^ ((old ^ z) & mask & (u32x8)(active & written));
+    return active;
 }

@@ -5,8 +5,8 @@
 
 #include "gs/ps2/raster/vector/pipeline.h"
 
-/* A block is this high, and this wide in a 16-bit format, or else half as wide. */
-enum { BLOCK_WIDTH = 16, BLOCK_HEIGHT = 8, BLOCK_VECTORS = GS_BLOCK_WORDS / TILE_PIXELS };
+/* A block is this wide in a 16-bit format, and half as wide in the others. */
+enum { BLOCK_WIDTH = 16, BLOCK_VECTORS = GS_BLOCK_WORDS / TILE_PIXELS };
 
 VECTOR_INLINE void fill_blocks(u32 *memory, const struct tile_map *map, struct gs_rect rect, u32 value,
                                u32 mask) {

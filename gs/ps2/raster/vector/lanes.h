@@ -53,6 +53,11 @@ VECTOR_INLINE s16x16 all_pairs(s32 first, s32 second) {
     return (s16x16)all_32((s32)((u16)first | (u32)second << 16));
 }
 
+/* One lane of a vector in every lane. Reading it back from memory beats shuffling. */
+VECTOR_INLINE u32x8 from_memory(const u32x8 *vector, unsigned lane) {
+    return (u32x8)all_32(((const volatile s32 *)vector)[lane]);
+}
+
 /* A bit for each lane that is negative. */
 VECTOR_INLINE u32 lane_bits(s32x8 mask) {
     return (u32)_mm256_movemask_ps((__m256)mask);
@@ -98,9 +103,17 @@ VECTOR_INLINE struct colours pair_channels(u32x8 low, u32x8 high) {
         {(s16x16)LANEWISE(unpacklo_epi8, low, high), (s16x16)LANEWISE(unpackhi_epi8, low, high)}};
 }
 
+VECTOR_INLINE struct colours unpack_colours(u32x8 pixels) {
+    return pair_channels(pixels, (u32x8){0});
+}
+
 /* Clamps each channel to 0 and 255. */
 VECTOR_INLINE u32x8 pack_colours(struct colours colours) {
     return (u32x8)LANEWISE(packus_epi16, colours.row[0], colours.row[1]);
+}
+
+VECTOR_INLINE s16x16 with_alpha(s16x16 colour, s16x16 alpha) {
+    return (s16x16)_mm256_blend_epi16((__m256i)colour, (__m256i)alpha, 0x88);
 }
 
 /* One halfword of each pixel's word, 0 or 1, in all four channels of a row's pixels. */

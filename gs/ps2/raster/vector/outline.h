@@ -18,6 +18,7 @@ struct outline {
 /* An empty span is turned inside out, so that it never widens a union. */
 struct spans {
     s32x8 left, right;
+    u32x8 first_tile, end; /* of the union of each pair of rows */
 };
 
 VECTOR_INLINE struct outline triangle_outline(const struct triangle *triangle, struct gs_rect clip) {
@@ -49,6 +50,11 @@ VECTOR_INLINE s32x8 side_pixels(const struct outline *outline, enum side side, f
     return join(to_integers(rows * slope + origin), to_integers((rows + 4) * slope + origin));
 }
 
+VECTOR_INLINE s32x8 other_of_pair(s32x8 rows) {
+    return __builtin_shufflevector(rows, rows, 1, 0, 3, 2, 5, 4, 7, 6);
+}
+
+/* `first_row` is even. */
 VECTOR_INLINE struct spans outline_spans(const struct outline *outline, s32 first_row, s32 skipped_parity) {
     const struct gs_rect *bounds = &outline->bounds;
     s32x8 y = LANE_INDEX + first_row;
@@ -60,5 +66,8 @@ VECTOR_INLINE struct spans outline_spans(const struct outline *outline, s32 firs
     s32x8 left = LANEWISE(max_epi32, choose(spine_is_left, spine, opposite), all_32(bounds->left));
     s32x8 right = LANEWISE(min_epi32, choose(spine_is_left, opposite, spine), all_32(bounds->right));
     s32x8 drawn = (left < right) & (y < bounds->bottom) & ~((y < bounds->top) | ((LANE_INDEX & 1) == skipped_parity));
-    return (struct spans){choose(drawn, left, all_32(GS_COORDINATE_LIMIT)), right & drawn};
+    left = choose(drawn, left, all_32(GS_COORDINATE_LIMIT));
+    right &= drawn;
+    return (struct spans){left, right, (u32x8)(LANEWISE(min_epi32, left, other_of_pair(left)) & -TILE_WIDTH),
+                          (u32x8)LANEWISE(max_epi32, right, other_of_pair(right))};
 }

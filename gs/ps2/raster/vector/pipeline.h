@@ -1,6 +1,6 @@
 /* The inside of the vector pipeline. walk.c and strokes.c turn shapes into tiles, and drop the pixels that
- * fail the Z test. The tiles of many shapes then go through each later stage together, in sample.c and
- * write.c. That gives their memory time to arrive, and lets the host overlap one tile's steps with the next
+ * fail the Z test. The tiles of many shapes then go through each later stage together, in sample.c,
+ * shade.c and write.c. That gives their memory time to arrive, and lets the host overlap one tile's steps with the next
  * one's. */
 #pragma once
 
@@ -8,7 +8,13 @@
 #include "gs/ps2/raster/vector/buffers.h"
 #include "gs/ps2/raster/vector/vector.h"
 
-enum { CACHE_LINE = 64, TILE_CAPACITY = 32, ALL_LANES = 0xff, EDGE_LANES_SHIFT = 8 };
+enum {
+    ENOUGH_TILES = 32, /* for a flush */
+    LONGEST_RUN = 16,  /* of tiles that are added without looking whether there are enough */
+    ALL_LANES = 0xff,
+    EDGE_LANES_SHIFT = 8,
+    CACHE_LINE = 64,
+};
 
 /* The four texels under each pixel, and their shares. */
 struct footprint {
@@ -23,8 +29,12 @@ struct tile {
     u32 corner; /* x, and y in the upper half */
     u32 frame_place, depth_place;
     struct colours colour; /* with COLOUR_FRACTION_BITS, plus COLOUR_UNDERSHOOT */
-    s32x8 coordinates[COORDINATE_COUNT];
-    struct colours texel;
+    /* Each stage's result takes the place of the last one's. */
+    union {
+        s32x8 coordinates[COORDINATE_COUNT];
+        struct colours texel;
+        u32x8 pixels;
+    };
     struct footprint footprints[2]; /* the second is on the next mip level */
 
     /* These are filled in only if the state needs them. */
@@ -55,35 +65,37 @@ struct writer {
      * is left to make at a pixel. Each channel has two signed bytes: S and D, or s and d. */
     s16x16 difference_factors, addend_factors;
     struct colours dither[2]; /* for the upper and the lower half of the matrix */
-    s16x16 fog_colour;
     u32x8 first_passing_alpha; /* in the top byte; the passing ones follow it, and may wrap round */
     s32x8 passing_alphas;
     u32x8 frame_mask, forced_bits;
-    bool mixes; /* blends or dithers */
+    bool mixes;     /* blends or dithers */
+    bool is_simple; /* it tests nothing, and at most blends and clamps, in a format of 24 or 32 bits */
 };
 
 struct pipeline {
     u32 *memory;
     const struct draw_state *state;
     struct tile_map frame, depth;
+    struct depth_rule depth_rule;
     /* Whether Z is written only by the last stage, because a test there decides it. The first stage can still
      * drop what is hidden, as the tiles that wait can only raise Z. */
     bool writes_depth_late;
+    bool uses_depth, writes_depth_early;
     bool has_extras; /* tiles need `fog`, `z`, `coverage` or `exponent` */
     struct sampler sampler;
     struct writer writer;
 
     struct tile *next; /* the first free tile */
     /* The first is never drawn. It is full, so that a stroke finds no room in the tile before `next`. */
-    struct tile tiles[1 + TILE_CAPACITY];
+    struct tile tiles[1 + ENOUGH_TILES + LONGEST_RUN];
     struct layout_places places[TARGET_LAYOUTS];
 };
 
 #define EACH_TILE(each, pipeline) \
     for (struct tile *each = (pipeline)->tiles + 1, *end_ = (pipeline)->next; each < end_; each++)
 
-ALWAYS_INLINE size_t free_tiles(const struct pipeline *pipeline) {
-    return (size_t)(pipeline->tiles + COUNT_OF(pipeline->tiles) - pipeline->next);
+ALWAYS_INLINE void make_room(struct pipeline *pipeline) {
+    if (UNLIKELY(pipeline->next > pipeline->tiles + ENOUGH_TILES)) vector_flush(pipeline);
 }
 
 /* walk.c */
@@ -100,6 +112,9 @@ bool fill_sprite(struct pipeline *pipeline, const struct shape *shape, struct gs
 /* sample.c */
 void sampler_set_up(struct sampler *sampler, const struct texture *texture, const u32 *texels);
 void sample_tiles(struct pipeline *pipeline);
+
+/* shade.c */
+void shade_tiles(struct pipeline *pipeline);
 
 /* write.c */
 void writer_set_up(struct writer *writer, const struct draw_state *state);

@@ -133,7 +133,7 @@ VECTOR_INLINE struct colours filter_scattered(const struct sampler *sampler, con
 }
 
 VECTOR_INLINE struct colours unfiltered(const struct sampler *sampler, s32x8 index) {
-    return pair_channels(gather_texels(sampler, index), (u32x8){0});
+    return unpack_colours(gather_texels(sampler, index));
 }
 
 VECTOR_INLINE void sample_nearest(struct pipeline *pipeline, const struct sampler *sampler, bool uses_uv) {

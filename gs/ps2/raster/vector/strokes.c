@@ -33,14 +33,14 @@ VECTOR_INLINE bool is_visible(const struct pipeline *pipeline, u32 place, unsign
     struct gs_place pixel = {place / 4 + lane, place_shift(place)};
     u32 stored = pipeline->memory[pixel.word] >> pixel.shift & pipeline->depth.pixel_mask[0];
     if (state->depth_test != ZTST_ALWAYS && z < (u64)stored + (state->depth_test == ZTST_GREATER)) return false;
-    if (!on_edge && draw_state_writes_depth(state) && !pipeline->writes_depth_late)
+    if (!on_edge && pipeline->writes_depth_early)
         gs_store(pipeline->memory, pixel, z, state->on_pass.depth);
     return true;
 }
 
 /* The last tile if the pixel is a free lane of it, or else a new one. The host cannot predict which. */
 VECTOR_INLINE struct tile *add_pixel(struct pipeline *pipeline, u32 x, u32 y, u32 lane_flags) {
-    if (UNLIKELY(free_tiles(pipeline) == 0)) vector_flush(pipeline);
+    make_room(pipeline);
     struct tile *last = pipeline->next - 1;
     u32 corner = (x & -(u32)TILE_WIDTH) | (y & -(u32)TILE_HEIGHT) << 16;
     u32 is_new = ((last->corner ^ corner) | (last->lanes & lane_flags)) != 0;

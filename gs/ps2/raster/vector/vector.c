@@ -52,6 +52,9 @@ VECTOR_TARGET void vector_use(struct pipeline *pipeline, const struct draw_state
 
     bool alpha_decides = state->alpha_test != ATST_ALWAYS && !state->on_alpha_fail.depth;
     pipeline->writes_depth_late = draw_state_writes_depth(state) && (alpha_decides || state->tests_destination);
+    pipeline->writes_depth_early = draw_state_writes_depth(state) && !pipeline->writes_depth_late;
+    pipeline->uses_depth = draw_state_uses_depth(state);
+    pipeline->depth_rule = depth_rule(state->depth_test);
     pipeline->has_extras = state->fogged || state->antialiased || pipeline->writes_depth_late ||
                            (state->textured && pipeline->sampler.is_general);
 }
@@ -68,8 +71,9 @@ void vector_draw(struct pipeline *pipeline, const struct shape *shape, struct gs
 }
 
 void vector_flush(struct pipeline *pipeline) {
-    if (free_tiles(pipeline) == TILE_CAPACITY) return;
+    if (pipeline->next == pipeline->tiles + 1) return;
     if (pipeline->state->textured) sample_tiles(pipeline);
+    shade_tiles(pipeline);
     write_tiles(pipeline);
     pipeline->next = pipeline->tiles + 1;
 }

@@ -7,10 +7,11 @@
 #include "gs/ps2/raster/vector/outline.h"
 #include "gs/ps2/raster/vector/pipeline.h"
 
-/* A pair of rows. A lane is inside at the tile whose corner is at x if left <= x < right. */
-struct strip {
-    s32x8 left, right;
-    s32 y;
+/* Some tiles of a pair of rows. */
+struct run {
+    s32x8 left, right; /* the span of each lane's row */
+    u32 x, end, y;
+    u32 frame_row, depth_row;
 };
 
 VECTOR_INLINE u32x8 depth_lanes(const struct attributes *attributes, const u32x8 *values) {
@@ -26,46 +27,43 @@ VECTOR_INLINE void add_extras(struct tile *tile, const struct draw_state *state,
     tile->exponent = all_32(attributes->exponent);
 }
 
-/* The tiles from `x` up to `end`, for which the pipeline has room. */
-VECTOR_INLINE void walk_tiles(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
-                              const struct strip *strip, u32 x, u32 end) {
-    const struct draw_state *state = pipeline->state;
+VECTOR_INLINE void walk_run(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
+                            struct run run) {
     const struct planes *planes = &attributes->planes;
-    u32 *memory = pipeline->memory, y = (u32)strip->y;
-    u32 frame_row = row_place(&pipeline->frame, y), depth_row = row_place(&pipeline->depth, y);
-    u32x8 corner = planes->origin + planes->dy * y + planes->dx * x, values[PLANE_LIMIT];
-    UNROLLED_FOR(k, PLANE_LIMIT) values[k] = (u32x8)attributes->offsets[k] + corner[k];
-    u16x16 colour = ramp_at(&attributes->colour, x, strip->y);
-    s32x8 xs = all_32((s32)x);
+    u32 *memory = pipeline->memory;
+    u32x8 corner = planes->origin + planes->dy * run.y + planes->dx * run.x, values[PLANE_LIMIT];
+    UNROLLED_FOR(k, PLANE_LIMIT) values[k] = (u32x8)attributes->offsets[k] + from_memory(&corner, k);
+    u16x16 colour = ramp_at(&attributes->colour, run.x, (s32)run.y);
+    s32x8 xs = LANE_X + (s32)run.x;
     struct tile *tile = pipeline->next;
-    for (; x < end; x += TILE_WIDTH) {
-        s32x8 active = ~(xs < strip->left) & (xs < strip->right);
-        u32 depth_place = tile_place(&pipeline->depth, depth_row, x);
+    u32 x = run.x;
+    do {
+        s32x8 active = LANEWISE(andnot_si256, xs < run.left, xs < run.right);
+        u32 depth_place = tile_place(&pipeline->depth, run.depth_row, x);
         u32x8 z = depth_lanes(attributes, values);
-        if (state->depth_test != ZTST_ALWAYS)
-            active &= passes_depth_test(state->depth_test, z, load_tile(&pipeline->depth, memory, depth_place));
-        if (draw_state_writes_depth(state) && !pipeline->writes_depth_late)
-            store_tile(&pipeline->depth, memory, depth_place, z, (u32x8)active & pipeline->depth.pixel_mask);
+        if (LIKELY(pipeline->uses_depth))
+            active = test_depth(&pipeline->depth_rule, &pipeline->depth, memory, depth_place, z, active,
+                                pipeline->writes_depth_early, active);
 
-        u32 lanes = lane_bits(active), frame_place = tile_place(&pipeline->frame, frame_row, x);
-        if (lanes) {
+        u32 lanes = lane_bits(active), frame_place = tile_place(&pipeline->frame, run.frame_row, x);
+        if (LIKELY(lanes)) {
             __builtin_prefetch((u8 *)memory + frame_place);
             tile->lanes = lanes;
-            tile->corner = x | y << 16;
+            tile->corner = x | run.y << 16;
             tile->frame_place = frame_place;
             tile->colour = ramp_rows(&attributes->colour, colour);
             UNROLLED_FOR(k, COORDINATE_COUNT) tile->coordinates[k] = (s32x8)values[k];
-            if (pipeline->has_extras) {
+            if (UNLIKELY(pipeline->has_extras)) {
                 tile->z = z;
                 tile->depth_place = depth_place;
-                add_extras(tile, state, attributes, x, strip->y);
+                add_extras(tile, pipeline->state, attributes, x, (s32)run.y);
             }
             tile++;
         }
         UNROLLED_FOR(k, PLANE_LIMIT) values[k] += (u32x8)attributes->steps[k];
         colour += attributes->colour.steps[x / TILE_WIDTH % 2];
         xs += TILE_WIDTH;
-    }
+    } while ((x += TILE_WIDTH) < run.end);
     pipeline->next = tile;
 }
 
@@ -74,18 +72,20 @@ VECTOR_INLINE s32x8 by_row(const s32 *pair) {
     return (s32x8)_mm256_shuffle_epi32(_mm256_set1_epi64x((s64)load_u64(pair)), 0x50);
 }
 
+/* `first_row` starts a block. */
 VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
-                              const struct spans *restrict spans, s32 first_row, s32 end_row) {
-    const s32 *left = (const s32 *)&spans->left, *right = (const s32 *)&spans->right;
-    for (s32 y = first_row; y < end_row; y += TILE_HEIGHT, left += TILE_HEIGHT, right += TILE_HEIGHT) {
-        u32 x = (u32)MIN(left[0], left[1]) & -(u32)TILE_WIDTH, end = (u32)MAX(right[0], right[1]);
-        while (x < end) {
-            if (free_tiles(pipeline) == 0) vector_flush(pipeline);
-            struct strip strip = {by_row(left) - LANE_X, by_row(right) - LANE_X, y};
-            u32 stop = MIN(end, x + TILE_WIDTH * (u32)free_tiles(pipeline));
-            walk_tiles(pipeline, attributes, &strip, x, stop);
+                              const struct spans *restrict spans, u32 first_row) {
+    u32 frame_row = row_place(&pipeline->frame, first_row), depth_row = row_place(&pipeline->depth, first_row);
+    for (u32 rows = lane_bits((s32x8)spans->end > 0) & 0x55; rows; rows &= rows - 1) {
+        u32 row = (u32)__builtin_ctz(rows), x = spans->first_tile[row], end = spans->end[row];
+        do {
+            make_room(pipeline);
+            u32 stop = MIN(end, x + LONGEST_RUN * TILE_WIDTH), column = row * (COLUMN_SIZE / TILE_HEIGHT);
+            walk_run(pipeline, attributes,
+                     (struct run){by_row((const s32 *)&spans->left + row), by_row((const s32 *)&spans->right + row), x, stop,
+                                  first_row + row, frame_row + column, depth_row + column});
             x = stop;
-        }
+        } while (UNLIKELY(x < end));
     }
 }
 
@@ -95,13 +95,13 @@ VECTOR_TARGET void walk_triangle(struct pipeline *pipeline, const struct shape *
     struct outline outline = triangle_outline(&triangle, clip);
     struct attributes attributes;
     bool has_attributes = false;
-    for (s32 y = outline.bounds.top & -TILE_HEIGHT; y < outline.bounds.bottom; y += SPAN_ROWS) {
+    for (s32 y = outline.bounds.top & -SPAN_ROWS; y < outline.bounds.bottom; y += SPAN_ROWS) {
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
         if (!lane_bits(spans.right > 0)) continue;
         if (!has_attributes) set_triangle_attributes(&attributes, &triangle, pipeline->state);
         has_attributes = true;
-        walk_spans(pipeline, &attributes, &spans, y, MIN(y + SPAN_ROWS, outline.bounds.bottom));
+        walk_spans(pipeline, &attributes, &spans, (u32)y);
     }
 }
 
@@ -111,9 +111,9 @@ VECTOR_TARGET void walk_sprite(struct pipeline *pipeline, const struct shape *sh
     struct outline outline = rectangle_outline(clip);
     struct attributes attributes;
     set_sprite_attributes(&attributes, &surface, &shape->vertices[1], pipeline->state);
-    for (s32 y = clip.top & -TILE_HEIGHT; y < clip.bottom; y += SPAN_ROWS) {
+    for (s32 y = clip.top & -SPAN_ROWS; y < clip.bottom; y += SPAN_ROWS) {
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
-        walk_spans(pipeline, &attributes, &spans, y, MIN(y + SPAN_ROWS, clip.bottom));
+        walk_spans(pipeline, &attributes, &spans, (u32)y);
     }
 }
 
