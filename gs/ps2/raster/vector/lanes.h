@@ -53,10 +53,9 @@ VECTOR_INLINE s16x16 all_pairs(s32 first, s32 second) {
     return (s16x16)all_32((s32)((u16)first | (u32)second << 16));
 }
 
-/* One lane of a vector in every lane. Reading it back from memory beats shuffling. */
-VECTOR_INLINE u32x8 from_memory(const u32x8 *vector, unsigned lane) {
-    return (u32x8)all_32(((const volatile s32 *)vector)[lane]);
-}
+/* Makes the compiler read an object back from memory. A load that broadcasts a lane is cheaper than the
+ * shuffles that it would choose. */
+#define KEEP_IN_MEMORY(object) __asm__("" : "+m"(object))
 
 /* A bit for each lane that is negative. */
 VECTOR_INLINE u32 lane_bits(s32x8 mask) {

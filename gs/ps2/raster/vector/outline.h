@@ -19,6 +19,7 @@ struct outline {
 struct spans {
     s32x8 left, right;
     u32x8 first_tile, end; /* of the union of each pair of rows */
+    u32 even_rows;         /* a bit for the first row of each pair that is not empty */
 };
 
 VECTOR_INLINE struct outline triangle_outline(const struct triangle *triangle, struct gs_rect clip) {
@@ -68,6 +69,7 @@ VECTOR_INLINE struct spans outline_spans(const struct outline *outline, s32 firs
     s32x8 drawn = (left < right) & (y < bounds->bottom) & ~((y < bounds->top) | ((LANE_INDEX & 1) == skipped_parity));
     left = choose(drawn, left, all_32(GS_COORDINATE_LIMIT));
     right &= drawn;
+    s32x8 end = LANEWISE(max_epi32, right, other_of_pair(right));
     return (struct spans){left, right, (u32x8)(LANEWISE(min_epi32, left, other_of_pair(left)) & -TILE_WIDTH),
-                          (u32x8)LANEWISE(max_epi32, right, other_of_pair(right))};
+                          (u32x8)end, lane_bits(-end) & 0x55};
 }

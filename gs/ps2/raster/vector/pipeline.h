@@ -16,6 +16,11 @@ enum {
     CACHE_LINE = 64,
 };
 
+/* In sixteenths of a texel of level 0. */
+struct positions {
+    s32x8 u, v;
+};
+
 /* The four texels under each pixel, and their shares. */
 struct footprint {
     s32x8 index;   /* of the upper left one */
@@ -32,6 +37,7 @@ struct tile {
     /* Each stage's result takes the place of the last one's. */
     union {
         s32x8 coordinates[COORDINATE_COUNT];
+        struct positions positions;
         struct colours texel;
         u32x8 pixels;
     };
@@ -94,7 +100,7 @@ struct pipeline {
 #define EACH_TILE(each, pipeline) \
     for (struct tile *each = (pipeline)->tiles + 1, *end_ = (pipeline)->next; each < end_; each++)
 
-ALWAYS_INLINE void make_room(struct pipeline *pipeline) {
+ALWAYS_INLINE void flush_if_enough(struct pipeline *pipeline) {
     if (UNLIKELY(pipeline->next > pipeline->tiles + ENOUGH_TILES)) vector_flush(pipeline);
 }
 

@@ -52,23 +52,29 @@ VECTOR_INLINE f32x8 q_of(const struct tile *tile) {
     return to_floats(LANEWISE(max_epi32, tile->coordinates[COORDINATE_Q] >> COORDINATE_GUARD_BITS, all_32(1)));
 }
 
-struct positions {
-    s32x8 u, v;
-};
-
 VECTOR_INLINE s32x8 limited(f32x8 position) {
     position = _mm256_max_ps(position, _mm256_set1_ps(-COORDINATE_LIMIT));
     return (s32x8)_mm256_cvttps_epi32(_mm256_min_ps(position, _mm256_set1_ps(COORDINATE_LIMIT)));
 }
 
-/* The scales are powers of two, so it makes no difference when they are applied. */
-VECTOR_INLINE struct positions find_positions(const struct sampler *sampler, const struct tile *tile, bool uses_uv) {
-    s32x8 s = tile->coordinates[COORDINATE_S] >> COORDINATE_GUARD_BITS;
-    s32x8 t = tile->coordinates[COORDINATE_T] >> COORDINATE_GUARD_BITS;
-    if (uses_uv) return (struct positions){s, t};
-    f32x8 exact = sampler->scale_u / q_of(tile);
-    f32x8 reciprocal = (f32x8)(((u32x8)exact + RECIPROCAL_ROUNDING) & ~(u32)RECIPROCAL_DROPPED);
-    return (struct positions){limited(to_floats(s) * reciprocal), limited(to_floats(t) * sampler->aspect * reciprocal)};
+/* The scales are powers of two, so it makes no difference when they are applied. The chain of steps is cut
+ * into short loops, of which the host can have more turns under way. */
+VECTOR_INLINE void divide_by_q(struct pipeline *pipeline, const struct sampler *sampler) {
+    f32x8 reciprocals[COUNT_OF(pipeline->tiles)], *reciprocal = reciprocals;
+    EACH_TILE(tile, pipeline) *reciprocal++ = sampler->scale_u / q_of(tile);
+    reciprocal = reciprocals;
+    EACH_TILE(tile, pipeline) {
+        f32x8 rounded = (f32x8)(((u32x8)*reciprocal++ + RECIPROCAL_ROUNDING) & ~(u32)RECIPROCAL_DROPPED);
+        f32x8 s = to_floats(tile->coordinates[COORDINATE_S] >> COORDINATE_GUARD_BITS);
+        f32x8 t = to_floats(tile->coordinates[COORDINATE_T] >> COORDINATE_GUARD_BITS);
+        tile->positions = (struct positions){limited(s * rounded), limited(t * sampler->aspect * rounded)};
+    }
+}
+
+VECTOR_INLINE void drop_guard_bits(struct pipeline *pipeline) {
+    EACH_TILE(tile, pipeline)
+    tile->positions = (struct positions){tile->coordinates[COORDINATE_S] >> COORDINATE_GUARD_BITS,
+                                         tile->coordinates[COORDINATE_T] >> COORDINATE_GUARD_BITS};
 }
 
 VECTOR_INLINE s32x8 texel_index(const struct sampler *sampler, s16x16 position) {
@@ -136,22 +142,23 @@ VECTOR_INLINE struct colours unfiltered(const struct sampler *sampler, s32x8 ind
     return unpack_colours(gather_texels(sampler, index));
 }
 
-VECTOR_INLINE void sample_nearest(struct pipeline *pipeline, const struct sampler *sampler, bool uses_uv) {
+VECTOR_INLINE void sample_nearest(struct pipeline *pipeline, const struct sampler *sampler) {
     EACH_TILE(tile, pipeline) {
-        struct positions at = find_positions(sampler, tile, uses_uv);
+        struct positions at = tile->positions;
         tile->footprints[0].index = texel_index(sampler, clamped(&sampler->wrap, at.u, at.v) & sampler->wrap.mask);
     }
     EACH_TILE(tile, pipeline) tile->texel = unfiltered(sampler, tile->footprints[0].index);
 }
 
-VECTOR_INLINE void sample_bilinear(struct pipeline *pipeline, const struct sampler *sampler, bool uses_uv) {
+VECTOR_INLINE void sample_bilinear(struct pipeline *pipeline, const struct sampler *sampler) {
     EACH_TILE(tile, pipeline) {
-        struct positions at = find_positions(sampler, tile, uses_uv);
+        struct positions at = tile->positions;
         s16x16 position = clamped(&sampler->wrap, at.u - HALF_TEXEL, at.v - HALF_TEXEL) & sampler->wrap.mask;
         tile->footprints[0].index = texel_index(sampler, position);
         tile->footprints[0].weights = filter_weights(position);
     }
     const u32 *texels = sampler->texels, *lower_texels = texels + sampler->strides[1];
+    __asm__("" : "+r"(lower_texels));
     EACH_TILE(tile, pipeline) tile->texel = filter_adjacent(texels, lower_texels, &tile->footprints[0]);
 }
 
@@ -200,11 +207,11 @@ VECTOR_INLINE bool blends_levels(const struct tile *tile) {
     return lane_bits(tile->next_level_weight != 0) & tile->lanes;
 }
 
-VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sampler *sampler, bool uses_uv) {
+VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sampler *sampler) {
     const struct texture *texture = &pipeline->state->texture;
     s32x8 last_level = all_32((s32)texture->image.level_count - 1);
     EACH_TILE(tile, pipeline) {
-        struct positions at = find_positions(sampler, tile, uses_uv);
+        struct positions at = tile->positions;
         s32x8 lod = lod_lanes(texture, tile), depth = clamp_32(lod, all_32(0), last_level * 16);
         s32x8 linear = choose(lod > 0, all_32(-texture->linear_when_minified), all_32(-texture->linear_when_magnified));
         if (texture->mip_mode != MIP_LINEAR) depth = (depth + 8) & ~15;
@@ -224,9 +231,11 @@ VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sample
 VECTOR_TARGET void sample_tiles(struct pipeline *pipeline) {
     const struct draw_state *state = pipeline->state;
     const struct sampler *sampler = &pipeline->sampler;
-    if (sampler->is_general) sample_general(pipeline, sampler, state->uses_uv);
-    else if (state->texture.linear_when_magnified) sample_bilinear(pipeline, sampler, state->uses_uv);
-    else sample_nearest(pipeline, sampler, state->uses_uv);
+    if (state->uses_uv) drop_guard_bits(pipeline);
+    else divide_by_q(pipeline, sampler);
+    if (sampler->is_general) sample_general(pipeline, sampler);
+    else if (state->texture.linear_when_magnified) sample_bilinear(pipeline, sampler);
+    else sample_nearest(pipeline, sampler);
 }
 
 #endif

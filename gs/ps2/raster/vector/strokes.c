@@ -40,7 +40,6 @@ VECTOR_INLINE bool is_visible(const struct pipeline *pipeline, u32 place, unsign
 
 /* The last tile if the pixel is a free lane of it, or else a new one. The host cannot predict which. */
 VECTOR_INLINE struct tile *add_pixel(struct pipeline *pipeline, u32 x, u32 y, u32 lane_flags) {
-    make_room(pipeline);
     struct tile *last = pipeline->next - 1;
     u32 corner = (x & -(u32)TILE_WIDTH) | (y & -(u32)TILE_HEIGHT) << 16;
     u32 is_new = ((last->corner ^ corner) | (last->lanes & lane_flags)) != 0;
@@ -95,6 +94,7 @@ VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, c
             tile->z[lane] = z;
             tile->coverage[lane] = pixel.coverage;
             tile->exponent[lane] = ends->exponent;
+            flush_if_enough(pipeline);
         }
     }
 }

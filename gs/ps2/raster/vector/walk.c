@@ -32,7 +32,8 @@ VECTOR_INLINE void walk_run(struct pipeline *restrict pipeline, const struct att
     const struct planes *planes = &attributes->planes;
     u32 *memory = pipeline->memory;
     u32x8 corner = planes->origin + planes->dy * run.y + planes->dx * run.x, values[PLANE_LIMIT];
-    UNROLLED_FOR(k, PLANE_LIMIT) values[k] = (u32x8)attributes->offsets[k] + from_memory(&corner, k);
+    KEEP_IN_MEMORY(corner);
+    UNROLLED_FOR(k, PLANE_LIMIT) values[k] = (u32x8)attributes->offsets[k] + ((const u32 *)&corner)[k];
     u16x16 colour = ramp_at(&attributes->colour, run.x, (s32)run.y);
     s32x8 xs = LANE_X + (s32)run.x;
     struct tile *tile = pipeline->next;
@@ -74,18 +75,27 @@ VECTOR_INLINE s32x8 by_row(const s32 *pair) {
 
 /* `first_row` starts a block. */
 VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
-                              const struct spans *restrict spans, u32 first_row) {
+                              struct spans *restrict spans, u32 first_row) {
     u32 frame_row = row_place(&pipeline->frame, first_row), depth_row = row_place(&pipeline->depth, first_row);
-    for (u32 rows = lane_bits((s32x8)spans->end > 0) & 0x55; rows; rows &= rows - 1) {
+    u32 rows = spans->even_rows;
+    while (rows) {
         u32 row = (u32)__builtin_ctz(rows), x = spans->first_tile[row], end = spans->end[row];
-        do {
-            make_room(pipeline);
-            u32 stop = MIN(end, x + LONGEST_RUN * TILE_WIDTH), column = row * (COLUMN_SIZE / TILE_HEIGHT);
-            walk_run(pipeline, attributes,
-                     (struct run){by_row((const s32 *)&spans->left + row), by_row((const s32 *)&spans->right + row), x, stop,
-                                  first_row + row, frame_row + column, depth_row + column});
-            x = stop;
-        } while (UNLIKELY(x < end));
+        u32 column = row * (COLUMN_SIZE / TILE_HEIGHT);
+        if (UNLIKELY(end - x > LONGEST_RUN * TILE_WIDTH)) spans->first_tile[row] = end = x + LONGEST_RUN * TILE_WIDTH;
+        else rows &= rows - 1;
+        walk_run(pipeline, attributes,
+                 (struct run){by_row((const s32 *)&spans->left + row), by_row((const s32 *)&spans->right + row), x, end,
+                              first_row + row, frame_row + column, depth_row + column});
+        flush_if_enough(pipeline);
+    }
+}
+
+/* The blocks of the Z buffer that a shape's next rows lie in. */
+VECTOR_INLINE void prefetch_depth(const struct pipeline *pipeline, struct span span, u32 first_row) {
+    u32 row = row_place(&pipeline->depth, first_row);
+    for (s32 x = span.left & -BLOCK_HEIGHT; x < span.right; x += BLOCK_HEIGHT) {
+        const u8 *block = (const u8 *)pipeline->memory + tile_place(&pipeline->depth, row, (u32)x);
+        UNROLLED_FOR(column, BLOCK_HEIGHT / TILE_HEIGHT) __builtin_prefetch(block + column * COLUMN_SIZE);
     }
 }
 
@@ -98,7 +108,11 @@ VECTOR_TARGET void walk_triangle(struct pipeline *pipeline, const struct shape *
     for (s32 y = outline.bounds.top & -SPAN_ROWS; y < outline.bounds.bottom; y += SPAN_ROWS) {
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
-        if (!lane_bits(spans.right > 0)) continue;
+        if (!spans.even_rows) continue;
+#ifndef NOPF
+        if (y + SPAN_ROWS < outline.bounds.bottom) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y + SPAN_ROWS);
+        if (!has_attributes) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y);
+#endif
         if (!has_attributes) set_triangle_attributes(&attributes, &triangle, pipeline->state);
         has_attributes = true;
         walk_spans(pipeline, &attributes, &spans, (u32)y);
