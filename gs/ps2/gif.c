@@ -9,7 +9,7 @@ static enum gif_format packet_format(const struct gif_packet *packet) {
     return MIN(bits(packet->tag.u64[0], GIF_TAG_FLG), GIF_IMAGE);
 }
 
-static u32 next_descriptor(struct gif_packet *packet) {
+ALWAYS_INLINE u32 next_descriptor(struct gif_packet *packet) {
     u32 descriptor = bits(packet->tag.u64[1], 4 * packet->slot, 4);
     if (++packet->slot >= gif_tag_registers(packet->tag.u64[0])) {
         packet->slot = 0;
@@ -22,12 +22,19 @@ static u64 pack_pair(u64 data) {
     return bits(data, 0, 16) | bits(data, 32, 16) << 16;
 }
 
-static void write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high) {
+/* The low bytes of four words. */
+static u32 pack_bytes(u64 low, u64 high) {
+    const u64 low_bytes = 0xff000000ff;
+    u64 pairs = (low & low_bytes) | (high & low_bytes) << 16;
+    return (u32)(pairs | pairs >> 24);
+}
+
+/* False if the GS has stalled. */
+ALWAYS_INLINE bool write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high) {
     u64 *registers = gs->registers;
     switch (descriptor) {
     case GS_RGBAQ:
-        registers[GS_RGBAQ] = bits(low, 0, 8) | bits(low, 32, 8) << 8 | bits(high, 0, 8) << 16 |
-                              bits(high, 32, 8) << 24 | (u64)gs->packed_q << 32;
+        registers[GS_RGBAQ] = pack_bytes(low, high) | (u64)gs->packed_q << 32;
         break;
     case GS_ST:
         registers[GS_ST] = low;
@@ -40,10 +47,11 @@ static void write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high) {
         break;
     case GS_XYZ2: gs_kick_vertex(gs, pack_pair(low) | high << 32, !bit(high, PACKED_ADC_BIT)); break;
     case GS_FOG: registers[GS_FOG] = (u64)bits(high, 36, 8) << 56; break;
-    case DESCRIPTOR_ADDRESS_AND_DATA: gs_write_register(gs, bits(high, 0, 7), low); break;
+    case DESCRIPTOR_ADDRESS_AND_DATA: gs_write_register(gs, bits(high, 0, 7), low); return !gs->stalled;
     case DESCRIPTOR_NOP: break;
     default: gs_write_register(gs, descriptor, low);
     }
+    return true;
 }
 
 static void read_tag(struct gs *gs, struct gif_packet *packet, const u8 *data) {
@@ -58,10 +66,14 @@ static void read_tag(struct gs *gs, struct gif_packet *packet, const u8 *data) {
         gs_write_register(gs, GS_PRIM, bits(tag, GIF_TAG_PRIM));
 }
 
+/* Works on a copy of the packet's place, which the compiler can keep in registers. */
 static size_t read_packed(struct gs *gs, struct gif_packet *packet, const u8 *data, size_t count) {
+    struct gif_packet place = *packet;
     size_t taken = 0;
-    for (; taken < count && packet->loops && !gs->stalled; taken++, data += sizeof(quadword))
-        write_packed(gs, next_descriptor(packet), load_u64(data), load_u64(data + 8));
+    for (bool goes_on = true; goes_on && taken < count && place.loops; taken++, data += sizeof(quadword))
+        goes_on = write_packed(gs, next_descriptor(&place), load_u64(data), load_u64(data + 8));
+    packet->loops = place.loops;
+    packet->slot = place.slot;
     return taken;
 }
 

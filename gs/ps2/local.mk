@@ -24,13 +24,13 @@ libcore_la_SOURCES += \
 	gs/ps2/migrations.h \
 	gs/ps2/missing.c \
 	gs/ps2/privileged.c \
+	gs/ps2/raster/coordinates.c \
 	gs/ps2/raster/draw_state.c \
 	gs/ps2/raster/draw_state.h \
 	gs/ps2/raster/pixel.c \
 	gs/ps2/raster/pixel.h \
 	gs/ps2/raster/raster.c \
 	gs/ps2/raster/raster.h \
-	gs/ps2/raster/shape.c \
 	gs/ps2/raster/shape.h \
 	gs/ps2/raster/stroke.h \
 	gs/ps2/raster/surface.c \

@@ -1,7 +1,7 @@
 /* Where each pixel format keeps its pixels in local memory, and access by rows. */
 #include "gs/ps2/memory/memory.h"
 
-enum { Z_BLOCK_FLIP = 24, RUN_LENGTH = 8 };
+enum { Z_BLOCK_FLIP = 24, RUN_LENGTH = 8, STRETCH_LENGTH = 64 };
 
 struct format {
     u8 layout, depth, shift, block_flip;
@@ -58,74 +58,83 @@ static void store_half_run(u32 *words, half_run value) {
     memcpy(words + 4, &(double){((two_pairs)value)[1]}, sizeof(double));
 }
 
-static bool starts_run(u32 x, u32 count) {
-    return x % RUN_LENGTH == 0 && count >= RUN_LENGTH;
-}
-
 /* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow.
  * An odd row shares its cache lines with the one above. */
 ALWAYS_INLINE void prefetch_below(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y) {
     if (y % 2 == 0) __builtin_prefetch(memory + gs_locate(&buffer, x, y + 4).word);
 }
 
-/* `buffer` is a copy whose layout the compiler knows. Returns how many pixels it moved. */
-ALWAYS_INLINE u32 read_some(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 count,
-                            u32 *pixels) {
-    struct gs_place place = gs_locate(&buffer, x, y);
-    if (!starts_run(x, count)) {
-        *pixels = gs_load(memory, &buffer, place);
-        return 1;
-    }
-    prefetch_below(memory, buffer, x, y);
+ALWAYS_INLINE void read_run(const u32 *memory, struct gs_buffer buffer, struct gs_place place, u32 *pixels) {
     for (u32 half = 0; half < 2; half++) {
         half_run run =
             load_half_run(memory + (place.word ^ half * 8)) >> place.shift & gs_pixel_mask(&buffer);
         memcpy(pixels + 4 * half, &run, sizeof run);
     }
-    return RUN_LENGTH;
 }
 
-ALWAYS_INLINE u32 write_some(u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 count,
-                             const u32 *pixels) {
-    struct gs_place place = gs_locate(&buffer, x, y);
-    if (!starts_run(x, count)) {
-        gs_store(memory, place, *pixels, gs_pixel_mask(&buffer));
-        return 1;
-    }
-    prefetch_below(memory, buffer, x, y);
+ALWAYS_INLINE void write_run(u32 *memory, struct gs_buffer buffer, struct gs_place place, const u32 *pixels) {
     for (u32 half = 0; half < 2; half++) {
         u32 *words = memory + (place.word ^ half * 8);
         half_run run, old = load_half_run(words);
         memcpy(&run, pixels + 4 * half, sizeof run);
         store_half_run(words, old ^ ((old ^ run << place.shift) & gs_pixel_mask(&buffer) << place.shift));
     }
-    return RUN_LENGTH;
 }
 
-#define MOVE_ROW_AS(known_layout, move_some) \
-    case known_layout: \
-        for (u32 done = 0; done < count;) \
-            done += move_some(memory, copy, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT, \
-                              count - done, pixels + done); \
-        break
+enum direction { READING, WRITING };
+
+ALWAYS_INLINE void move_run(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
+                            u32 *pixels) {
+    prefetch_below(memory, buffer, x, y);
+    if (direction == READING) read_run(memory, buffer, gs_locate(&buffer, x, y), pixels);
+    else write_run(memory, buffer, gs_locate(&buffer, x, y), pixels);
+}
+
+/* Returns how many pixels it moved. Along a stretch, each run's offset is a constant. */
+ALWAYS_INLINE u32 move_some(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
+                            u32 count, u32 *pixels) {
+    if (x % STRETCH_LENGTH == 0 && count >= STRETCH_LENGTH) {
+#pragma GCC unroll 8
+        for (u32 done = 0; done < STRETCH_LENGTH; done += RUN_LENGTH)
+            move_run(direction, memory, buffer, (x & -(u32)STRETCH_LENGTH) | done, y, pixels + done);
+        return STRETCH_LENGTH;
+    }
+    if (x % RUN_LENGTH == 0 && count >= RUN_LENGTH) {
+        move_run(direction, memory, buffer, x, y, pixels);
+        return RUN_LENGTH;
+    }
+    struct gs_place place = gs_locate(&buffer, x, y);
+    if (direction == READING) *pixels = gs_load(memory, &buffer, place);
+    else gs_store(memory, place, *pixels, gs_pixel_mask(&buffer));
+    return 1;
+}
+
+ALWAYS_INLINE void move_row_as(enum gs_layout layout, enum direction direction, u32 *memory,
+                               struct gs_buffer buffer, u32 x, u32 y, u32 count, u32 *pixels) {
+    buffer.layout = (u8)layout;
+    for (u32 done = 0; done < count;)
+        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT,
+                          count - done, pixels + done);
+}
 
 /* One loop for each layout, so that addressing folds to a few shifts. */
-#define MOVE_ROW(move_some) \
-    struct gs_buffer copy = *buffer; \
-    switch (copy.layout) { \
-        MOVE_ROW_AS(LAYOUT_32, move_some); \
-        MOVE_ROW_AS(LAYOUT_16, move_some); \
-        MOVE_ROW_AS(LAYOUT_16S, move_some); \
-        MOVE_ROW_AS(LAYOUT_8, move_some); \
-        MOVE_ROW_AS(LAYOUT_4, move_some); \
+ALWAYS_INLINE void move_row(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
+                            u32 count, u32 *pixels) {
+    switch (buffer.layout) {
+    case LAYOUT_32: move_row_as(LAYOUT_32, direction, memory, buffer, x, y, count, pixels); break;
+    case LAYOUT_16: move_row_as(LAYOUT_16, direction, memory, buffer, x, y, count, pixels); break;
+    case LAYOUT_16S: move_row_as(LAYOUT_16S, direction, memory, buffer, x, y, count, pixels); break;
+    case LAYOUT_8: move_row_as(LAYOUT_8, direction, memory, buffer, x, y, count, pixels); break;
+    default: move_row_as(LAYOUT_4, direction, memory, buffer, x, y, count, pixels);
     }
+}
 
 void gs_read_row(const u32 *memory, const struct gs_buffer *buffer, u32 x, u32 y, u32 count, u32 *pixels) {
-    MOVE_ROW(read_some)
+    move_row(READING, (u32 *)memory, *buffer, x, y, count, pixels);
 }
 
 void gs_write_row(u32 *memory, const struct gs_buffer *buffer, u32 x, u32 y, u32 count, const u32 *pixels) {
-    MOVE_ROW(write_some)
+    move_row(WRITING, memory, *buffer, x, y, count, (u32 *)pixels);
 }
 
 static void add_page(struct page_set *set, u32 page) {

@@ -62,10 +62,6 @@ static inline s64 cross_product(const struct vertex *a, const struct vertex *b, 
     return (s64)(b->x - a->x) * (c->y - a->y) - (s64)(c->x - a->x) * (b->y - a->y);
 }
 
-/* Gives every vertex the attributes that only the last one supplies, and finds the bounds. */
-void shape_complete(struct shape *shape, const struct draw_state *state);
 struct shape_coordinates shape_coordinates(const struct shape *shape, const struct draw_state *state);
 /* The texels of level 0 that drawing it may read: never too few. */
 struct gs_rect shape_texel_bounds(const struct shape *shape, const struct draw_state *state);
-/* How long the GS takes over it, in its own cycles. */
-u32 shape_cycles(const struct shape *shape, const struct draw_state *state);

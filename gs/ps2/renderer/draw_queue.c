@@ -13,7 +13,7 @@
 
 enum {
     BAND_HEIGHT = 32,
-    BATCH_SHAPES = 256,
+    BATCH_SHAPES = 512,
     BATCH_MATERIALS = 32,
     BATCH_PIXELS = 1 << 18,  /* a batch is closed once its shapes' bounds add up to this */
     WAKING_PIXELS = 1 << 14, /* less is drawn sooner than another thread wakes */
@@ -38,7 +38,7 @@ struct lane {
 struct draw_queue {
     unsigned lane_count;
     u32 *memory;
-    struct batch *ring;
+    struct batch *storage, *ring[RING_BATCHES];
 
     /* The owner's own. */
     batch_number open;
@@ -111,7 +111,7 @@ static bool work_once(struct draw_queue *queue) {
     struct lane *end = alone ? lanes + queue->lane_count : chosen + 1;
     for (struct lane *lane = chosen; lane < end; lane++) lane->taken = true;
     pthread_mutex_unlock(&queue->lock);
-    draw_batch(queue, chosen, &queue->ring[batch % RING_BATCHES], alone);
+    draw_batch(queue, chosen, queue->ring[batch % RING_BATCHES], alone);
     pthread_mutex_lock(&queue->lock);
     for (struct lane *lane = chosen; lane < end; lane++) {
         lane->taken = false;
@@ -158,7 +158,7 @@ static void work_until(struct draw_queue *queue, batch_number batch) {
 }
 
 static struct batch *open_batch(const struct draw_queue *queue) {
-    return &queue->ring[queue->open % RING_BATCHES];
+    return queue->ring[queue->open % RING_BATCHES];
 }
 
 static void submit(struct draw_queue *queue, bool wakes) {
@@ -170,7 +170,11 @@ static void submit(struct draw_queue *queue, bool wakes) {
 
     if (queue->lane_count == 1) work_until(queue, queue->open - 1);
     else if (queue->open > RING_BATCHES) work_until(queue, queue->open - RING_BATCHES);
-    struct batch *batch = open_batch(queue);
+    /* The batch that was drawn last is the likeliest to be in the host's caches. */
+    struct batch **drawn = &queue->ring[atomic_load_explicit(&queue->done, memory_order_acquire) % RING_BATCHES];
+    struct batch *batch = *drawn;
+    *drawn = open_batch(queue);
+    queue->ring[queue->open % RING_BATCHES] = batch;
     batch->shape_count = batch->material_count = batch->pixels = 0;
 }
 
@@ -179,7 +183,12 @@ void draw_queue_add(struct draw_queue *queue, const struct shape *shape, const s
     struct batch *batch = open_batch(queue);
     if (material_changed || batch->material_count == 0) batch->materials[batch->material_count++] = *material;
     batch->material_of[batch->shape_count] = (u8)(batch->material_count - 1);
-    batch->shapes[batch->shape_count++] = *shape;
+    /* Field by field, as they were stored. */
+    struct shape *copy = &batch->shapes[batch->shape_count++];
+    copy->kind = shape->kind;
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < COUNT_OF(copy->vertices); i++) copy->vertices[i] = shape->vertices[i];
+    copy->bounds = shape->bounds;
     batch->pixels +=
         (u32)((shape->bounds.right - shape->bounds.left) * (shape->bounds.bottom - shape->bounds.top));
     if (batch->shape_count == BATCH_SHAPES || batch->material_count == BATCH_MATERIALS ||
@@ -216,7 +225,8 @@ struct draw_queue *draw_queue_create(u32 *memory, unsigned threads, bool uses_ve
     pthread_cond_init(&queue->work_ready, NULL);
     pthread_cond_init(&queue->progress, NULL);
     atomic_init(&queue->done, 0);
-    bool allocated = (queue->ring = calloc(RING_BATCHES, sizeof *queue->ring));
+    bool allocated = (queue->storage = calloc(RING_BATCHES, sizeof *queue->storage));
+    for (unsigned i = 0; allocated && i < RING_BATCHES; i++) queue->ring[i] = &queue->storage[i];
     for (struct lane *lane = queue->lanes; lane < queue->lanes + queue->lane_count; lane++) {
         lane->next = queue->open;
         if (uses_vectors && !(lane->pipeline = vector_create(memory))) allocated = false;
@@ -237,6 +247,6 @@ void draw_queue_destroy(struct draw_queue *queue) {
     pthread_cond_destroy(&queue->work_ready);
     pthread_mutex_destroy(&queue->lock);
     for (unsigned i = 0; i < queue->lane_count; i++) free(queue->lanes[i].pipeline);
-    free(queue->ring);
+    free(queue->storage);
     free(queue);
 }

@@ -70,9 +70,12 @@ void renderer_finish(struct renderer *renderer) {
     if (renderer->queue) draw_queue_wait(renderer->queue, draw_queue_open_batch(renderer->queue));
 }
 
+static u32 page_guards(const struct ram *memory, u32 page) {
+    return load_u16(memory->guards + page * (GS_PAGE_SIZE / RAM_PAGE_SIZE));
+}
+
 static void announce_write(struct ram *memory, u32 page) {
-    const u8 *guards = memory->guards + page * (GS_PAGE_SIZE / RAM_PAGE_SIZE);
-    if (UNLIKELY(guards[0] | guards[1] || memory->observe_all))
+    if (UNLIKELY(page_guards(memory, page) || memory->observe_all))
         ram_write(memory, page * GS_PAGE_SIZE, GS_PAGE_SIZE, ACTOR_DMA);
 }
 
@@ -102,7 +105,7 @@ static struct page_set written_pages(const struct draw_state *state, const struc
     return pages;
 }
 
-static void draw_plainly(struct renderer *renderer, const struct shape *shape,
+__attribute__((noinline)) static void draw_plainly(struct renderer *renderer, const struct shape *shape,
                          const struct store_watch *watch) {
     const struct draw_state *state = &renderer->material.state;
     struct page_set written = written_pages(state, shape), copied = {0};
@@ -170,32 +173,66 @@ static bool claim_pages(struct renderer *renderer, const struct target *target, 
     return true;
 }
 
-static bool draw_tuned(struct renderer *renderer, const struct shape *shape) {
-    struct material *material = &renderer->material;
-    const struct draw_state *state = &material->state;
+/* False if the shape overlaps itself. */
+__attribute__((noinline)) static bool claim_targets(struct renderer *renderer, const struct shape *shape) {
+    const struct draw_state *state = &renderer->material.state;
     const struct target targets[] = {
         {&state->frame, gs_page_rect(&state->frame, shape->bounds), draw_state_writes_frame(state)},
         {&state->depth, gs_page_rect(&state->depth, shape->bounds), draw_state_writes_depth(state)}};
     unsigned count = draw_state_uses_depth(state) ? 2 : 1;
     if (overlaps_itself(targets, count)) return false;
+    for (unsigned claimed = 0; claimed < count;)
+        claimed = claim_pages(renderer, &targets[claimed], draw_queue_open_batch(renderer->queue))
+                      ? claimed + 1
+                      : 0;
+    return true;
+}
 
+/* The same for a shape of at most two pages each way, if each of its pages already has the role and no guard.
+ * Such pages cannot overlap. It visits all four corners, since the host cannot predict which of them differ. */
+ALWAYS_INLINE bool renew_pages(struct renderer *renderer, const struct gs_buffer *buffer, struct gs_rect bounds,
+                               batch_number batch) {
+    /* Every format that can be drawn to has pages of one width. */
+    unsigned width_log2 = gs_page_width_log2(LAYOUT_32), height_log2 = gs_page_height_log2(buffer->layout);
+    const s32 columns[] = {bounds.left >> width_log2, (bounds.right - 1) >> width_log2};
+    const s32 rows[] = {bounds.top >> height_log2, (bounds.bottom - 1) >> height_log2};
+    u32 pages[4], obstacles = (u32)((columns[1] - columns[0]) | (rows[1] - rows[0])) >> 1;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < COUNT_OF(pages); i++) {
+        pages[i] = gs_page_number(buffer, columns[i % 2], rows[i / 2]) % GS_PAGE_COUNT;
+        obstacles |= (renderer->claims[pages[i]].role ^ page_role(buffer, rows[i / 2])) |
+                     page_guards(renderer->memory, pages[i]);
+    }
+    if (obstacles) return false;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < COUNT_OF(pages); i++) renderer->claims[pages[i]].batch = batch;
+    return true;
+}
+
+ALWAYS_INLINE bool renew_claims(struct renderer *renderer, struct gs_rect bounds) {
+    const struct draw_state *state = &renderer->material.state;
+    batch_number batch = draw_queue_open_batch(renderer->queue);
+    return !renderer->memory->observe_all && renew_pages(renderer, &state->frame, bounds, batch) &&
+           (!draw_state_uses_depth(state) || renew_pages(renderer, &state->depth, bounds, batch));
+}
+
+static bool draw_tuned(struct renderer *renderer, const struct shape *shape) {
+    struct material *material = &renderer->material;
+    const struct draw_state *state = &material->state;
     if (state->textured) {
         const u32 *texels = texture_cache_prepare(renderer->textures, shape, state);
         if (!texels) return false;
         renderer->material_changed |= texels != material->texels;
         material->texels = texels;
     }
-    for (unsigned claimed = 0; claimed < count;)
-        claimed = claim_pages(renderer, &targets[claimed], draw_queue_open_batch(renderer->queue))
-                      ? claimed + 1
-                      : 0;
+    if (!renew_claims(renderer, shape->bounds) && !claim_targets(renderer, shape)) return false;
     if (state->textured) texture_cache_hold(renderer->textures);
     draw_queue_add(renderer->queue, shape, material, renderer->material_changed);
     renderer->material_changed = false;
     return true;
 }
 
-static bool is_watched(const struct draw_state *state, const struct shape *shape,
+__attribute__((noinline)) static bool is_watched(const struct draw_state *state, const struct shape *shape,
                        const struct store_watch *watch) {
     struct page_set pages = written_pages(state, shape);
     return gs_watches_any(watch, &pages);

@@ -17,7 +17,7 @@ VECTOR_INLINE s32x4 larger_of(s32x4 a, s32x4 b) {
     return (s32x4)_mm_max_epi32((__m128i)a, (__m128i)b);
 }
 
-/* `quantise_stq` of shape.c. */
+/* `quantise_stq` of coordinates.c. */
 VECTOR_INLINE void quantise_vertices(struct vertex_coordinates *coordinates, const struct vertex *vertices,
                                      unsigned count) {
     s32x4 values[3], exponents[3], largest = {0};

@@ -1,33 +1,7 @@
-/* A primitive's bounds, texture coordinates and drawing time. */
+/* A primitive's texture coordinates, and the texels that they reach. */
 #include "gs/ps2/raster/shape.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-static struct gs_rect pixel_bounds(const struct shape *shape, const struct draw_state *state) {
-    const struct vertex *first = shape->vertices;
-    struct gs_rect box = {first->x, first->y, first->x, first->y};
-    for (const struct vertex *vertex = first + 1; vertex < first + shape_vertex_count(shape->kind); vertex++)
-        box = (struct gs_rect){MIN(box.left, vertex->x), MIN(box.top, vertex->y), MAX(box.right, vertex->x),
-                               MAX(box.bottom, vertex->y)};
-    /* Points, lines and antialiased edges round to the nearest pixel and may light its neighbour. */
-    s32 margin = shape->kind < SHAPE_TRIANGLE || state->antialiased ? 2 : 0;
-    box = (struct gs_rect){ceil_pixel(box.left) - margin, ceil_pixel(box.top) - margin,
-                           ceil_pixel(box.right) + margin, ceil_pixel(box.bottom) + margin};
-    return gs_rect_intersect(box, state->scissor);
-}
-
-void shape_complete(struct shape *shape, const struct draw_state *state) {
-    const struct vertex *last = &shape->vertices[shape_vertex_count(shape->kind) - 1];
-    for (struct vertex *vertex = shape->vertices; vertex < last; vertex++) {
-        if (!state->gouraud || shape->kind == SHAPE_SPRITE) memcpy(vertex->channels, last->channels, FOG);
-        if (shape->kind != SHAPE_SPRITE) continue;
-        vertex->channels[FOG] = last->channels[FOG];
-        vertex->z = last->z;
-        vertex->stq[COORDINATE_Q] = last->stq[COORDINATE_Q];
-    }
-    shape->bounds = pixel_bounds(shape, state);
-}
 
 static u32 biased_exponent(u32 value) {
     return bits(value, MANTISSA_BITS, 8);
@@ -110,29 +84,4 @@ struct gs_rect shape_texel_bounds(const struct shape *shape, const struct draw_s
     struct range v = wrapped_range(unwrapped_range(shape, state, &coordinates, 1), texture->wrap[1],
                                    texture->image.height);
     return (struct gs_rect){(s32)u.low, (s32)v.low, (s32)u.high + 1, (s32)v.high + 1};
-}
-
-static u32 covered_pixels(const struct shape *shape) {
-    const struct vertex *vertices = shape->vertices;
-    if (gs_rect_is_empty(shape->bounds)) return 0;
-    s32 width = shape->bounds.right - shape->bounds.left, height = shape->bounds.bottom - shape->bounds.top;
-    if (shape->kind == SHAPE_SPRITE) return (u32)(width * height);
-    s64 area = llabs(cross_product(&vertices[0], &vertices[1], &vertices[2])) / (2 * SUBPIXELS * SUBPIXELS);
-    return (u32)MIN(area, width * height);
-}
-
-/* The published rates at 147 MHz: 16 pixels a cycle, or 8 with texture, fog or antialiasing; 75 million
- * small polygons a second, or half that when textured. The other cases are estimates. */
-u32 shape_cycles(const struct shape *shape, const struct draw_state *state) {
-    if (shape->kind == SHAPE_POINT) return 1;
-    u32 setup = 2 + (state->textured ? 2 : 0) + (state->fogged || state->antialiased ? 2 : 0);
-    if (shape->kind == SHAPE_LINE) {
-        struct gs_rect box = shape->bounds;
-        u32 length = gs_rect_is_empty(box) ? 0 : (u32)MAX(box.right - box.left, box.bottom - box.top);
-        return MAX(setup, length / 2);
-    }
-    unsigned rate_log2 = state->textured || state->fogged || state->antialiased ? 3 : 4;
-    if (state->texture.mip_mode == MIP_LINEAR) rate_log2--;
-    u32 filling = (covered_pixels(shape) + (1u << rate_log2) - 1) >> rate_log2;
-    return MAX(setup, filling);
 }
