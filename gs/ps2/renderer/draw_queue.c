@@ -17,7 +17,7 @@ enum {
     BATCH_MATERIALS = 32,
     BATCH_PIXELS = 1 << 18,  /* a batch is closed once its shapes' bounds add up to this */
     WAKING_PIXELS = 1 << 14, /* less is drawn sooner than another thread wakes */
-    RING_BATCHES = 64,
+    RING_BATCHES = 32,
     THREAD_LIMIT = 16,
     DEFAULT_THREAD_LIMIT = 4,
 };

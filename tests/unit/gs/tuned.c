@@ -38,18 +38,34 @@ TEST_LOOP(random_drawing_matches_the_plain_pipeline, SEEDS) {
     for (unsigned i = 0; i < COUNT_OF(tuned); i++) rig_destroy(tuned[i]);
 }
 
-/* Tiny shapes heaped on a few pixels, whose fragments wait in one batch and must land in order. */
+static void expect_same_drawing(void (*draw)(struct rig *rig, u64 seed), int seed, unsigned rounds) {
+    struct rig *plain = noisy_rig((struct settings){.threads = 1, .no_vectors = true}, (u64)seed);
+    struct rig *tuned = noisy_rig((struct settings){.threads = 1 + (unsigned)seed % 3}, (u64)seed);
+    for (unsigned round = 0; round < rounds; round++) {
+        draw(plain, (u64)seed << 32 | round);
+        draw(tuned, (u64)seed << 32 | round);
+        expect_same_memory(tuned, plain, seed, round);
+    }
+    rig_destroy(plain);
+    rig_destroy(tuned);
+}
+
+static void set_attributes(struct rig *rig, u64 *seed, u32 colour_mask) {
+    float q = (float)(1 + random_below(seed, 64)) / 16;
+    float s = (float)random_below(seed, 256) / 128, t = (float)random_below(seed, 256) / 128;
+    rig_stq(rig, s, t, q, (u32)random_next(seed) & colour_mask);
+    rig_write(rig, GS_UV, random_next(seed));
+    rig_write(rig, GS_FOG, random_next(seed));
+}
+
+/* Tiny shapes heaped on a few pixels, whose tiles wait together and must land in order. */
 static void draw_a_heap(struct rig *rig, u64 seed) {
     rig_scribble(rig, random_next(&seed), 0);
     u64 attributes = random_next(&seed) & ~FIELD(PRIM_TYPE, ~0u);
     rig_write(rig, GS_PRIM, attributes | random_below(&seed, GS_SPRITE));
     rig_write(rig, GS_XYOFFSET + bits(attributes, PRIM_CTXT), 0);
     for (unsigned vertex = 0; vertex < 100; vertex++) {
-        float q = (float)(1 + random_below(&seed, 64)) / 16;
-        float s = (float)random_below(&seed, 256) / 128, t = (float)random_below(&seed, 256) / 128;
-        rig_stq(rig, s, t, q, (u32)random_next(&seed) & (vertex % 32 < 16 ? UINT32_MAX : 0x80ffffff));
-        rig_write(rig, GS_UV, random_next(&seed));
-        rig_write(rig, GS_FOG, random_next(&seed));
+        set_attributes(rig, &seed, vertex % 32 < 16 ? UINT32_MAX : 0x80ffffff);
         /* Across the corner of a page, and of a thread's band of rows. */
         double x = 61 + random_below(&seed, 96) / 16.0, y = 29 + random_below(&seed, 96) / 16.0;
         rig_vertex(rig, x, y, UINT32_MAX - random_below(&seed, 4));
@@ -57,15 +73,50 @@ static void draw_a_heap(struct rig *rig, u64 seed) {
 }
 
 TEST_LOOP(so_do_heaps_of_tiny_shapes, 3) {
-    struct rig *plain = noisy_rig((struct settings){.threads = 1, .no_vectors = true}, (u64)_i);
-    struct rig *tuned = noisy_rig((struct settings){.threads = 1 + (unsigned)_i}, (u64)_i);
-    for (unsigned round = 0; round < 100; round++) {
-        draw_a_heap(plain, (u64)_i << 32 | round);
-        draw_a_heap(tuned, (u64)_i << 32 | round);
-        expect_same_memory(tuned, plain, _i, round);
+    expect_same_drawing(draw_a_heap, _i, 100);
+}
+
+/* Flat sprites, of which many ignore what is under them. Each is drawn over a triangle that still waits. */
+static void draw_clears(struct rig *rig, u64 seed) {
+    rig_scribble(rig, random_next(&seed), 0);
+    rig_write(rig, GS_XYOFFSET, 0);
+    for (unsigned i = 0; i < 12; i++) {
+        u64 test = random_next(&seed), alpha = random_next(&seed);
+        if (random_below(&seed, 4)) test = (test & ~(FIELD(TEST_DATE, 1) | FIELD(TEST_ZTST, 3))) | FIELD(TEST_ZTST, 1);
+        if (random_below(&seed, 2)) alpha = (alpha & ~FIELD(ALPHA_FIX, 0xff)) | FIELD(ALPHA_FIX, 0x80);
+        rig_write(rig, GS_TEST, test);
+        rig_write(rig, GS_ALPHA, alpha);
+        rig_write(rig, GS_DTHE, random_below(&seed, 8) == 0);
+        u64 attributes = FIELD(PRIM_ABE, random_below(&seed, 2));
+        s32 x = (s32)random_below(&seed, 160), y = (s32)random_below(&seed, 160);
+        u32 rgba = (u32)random_next(&seed), z = (u32)random_next(&seed);
+        rig_write(rig, GS_PRIM, attributes | GS_TRIANGLE);
+        for (unsigned vertex = 0; vertex < 3; vertex++) rig_vertex(rig, x + 20 + 6 * (vertex == 1), y + 10 + 6 * (vertex == 2), z);
+        rig_sprite(rig, attributes, i % 2 ? rgba : (rgba & 0x80ffffff), (struct gs_rect){x, y, x + 50, y + 30}, z);
     }
-    rig_destroy(plain);
-    rig_destroy(tuned);
+}
+
+TEST_LOOP(so_do_clears, 3) {
+    expect_same_drawing(draw_clears, _i, 40);
+}
+
+/* Shapes as large as coordinates allow, seen through a wide slit anywhere on the largest screen. */
+static void draw_far_and_wide(struct rig *rig, u64 seed) {
+    rig_scribble(rig, random_next(&seed), 0);
+    u32 left = random_below(&seed, GS_COORDINATE_LIMIT - 400), top = random_below(&seed, GS_COORDINATE_LIMIT - 10);
+    rig_write(rig, GS_FRAME, FIELD(FRAME_FBW, 32) | FIELD(FRAME_PSM, random_below(&seed, 3)));
+    rig_write(rig, GS_SCISSOR, FIELD(SCISSOR_X0, left) | FIELD(SCISSOR_X1, left + 400) | FIELD(SCISSOR_Y0, top) |
+                                   FIELD(SCISSOR_Y1, top + 10));
+    rig_write(rig, GS_XYOFFSET, random_next(&seed) & 0x7fff00007fff);
+    rig_write(rig, GS_PRIM, random_next(&seed) & ~FIELD(PRIM_CTXT, 1));
+    for (unsigned vertex = 0; vertex < 30; vertex++) {
+        set_attributes(rig, &seed, UINT32_MAX);
+        rig_write(rig, GS_XYZ2, random_next(&seed));
+    }
+}
+
+TEST_LOOP(so_do_huge_shapes, 3) {
+    expect_same_drawing(draw_far_and_wide, _i, 40);
 }
 
 /* Whole registers of noise reach the formats, widths and addresses that no program would choose. */

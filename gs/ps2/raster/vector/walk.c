@@ -109,10 +109,8 @@ VECTOR_TARGET void walk_triangle(struct pipeline *pipeline, const struct shape *
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
         if (!spans.even_rows) continue;
-#ifndef NOPF
         if (y + SPAN_ROWS < outline.bounds.bottom) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y + SPAN_ROWS);
         if (!has_attributes) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y);
-#endif
         if (!has_attributes) set_triangle_attributes(&attributes, &triangle, pipeline->state);
         has_attributes = true;
         walk_spans(pipeline, &attributes, &spans, (u32)y);
