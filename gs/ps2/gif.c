@@ -33,9 +33,7 @@ static u32 pack_bytes(u64 low, u64 high) {
 ALWAYS_INLINE bool write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high) {
     u64 *registers = gs->registers;
     switch (descriptor) {
-    case GS_RGBAQ:
-        registers[GS_RGBAQ] = pack_bytes(low, high) | (u64)gs->packed_q << 32;
-        break;
+    case GS_RGBAQ: registers[GS_RGBAQ] = pack_bytes(low, high) | (u64)gs->packed_q << 32; break;
     case GS_ST:
         registers[GS_ST] = low;
         gs->packed_q = (u32)high;

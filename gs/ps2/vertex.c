@@ -6,7 +6,8 @@
 /* A vertex starts with two of these. It is always moved in the same pieces, since a load that spans several
  * recent stores makes the host wait. */
 typedef u32 vertex_part __attribute__((vector_size(16), aligned(4), may_alias));
-_Static_assert(offsetof(struct vertex, channels[FOG]) == 2 * sizeof(vertex_part), "fog follows the two parts");
+_Static_assert(offsetof(struct vertex, channels[FOG]) == 2 * sizeof(vertex_part),
+               "fog follows the two parts");
 
 __attribute__((noinline)) static void decode_draw_state(struct gs *gs) {
     struct draw_state *state = &gs->draw_state;
@@ -25,7 +26,8 @@ __attribute__((noinline)) static void decode_draw_state(struct gs *gs) {
 }
 
 /* The first vertices take the attributes that only the last one supplies. */
-ALWAYS_INLINE void share_attributes(struct shape *shape, enum shape_kind kind, const struct draw_state *state) {
+ALWAYS_INLINE void share_attributes(struct shape *shape, enum shape_kind kind,
+                                    const struct draw_state *state) {
     const struct vertex *last = &shape->vertices[shape_vertex_count(kind) - 1];
     if (state->gouraud && kind != SHAPE_SPRITE) return;
     for (struct vertex *vertex = shape->vertices; vertex < last; vertex++) {
@@ -61,9 +63,11 @@ ALWAYS_INLINE u32 covered_pixels(const struct shape *shape, enum shape_kind kind
     return (u32)MIN(area, width * height);
 }
 
-/* How long the GS takes over a shape, in its own cycles. The published rates at 147 MHz: 16 pixels a cycle, or 8 with texture, fog or antialiasing; 75 million
- * small polygons a second, or half that when textured. The other cases are estimates. */
-ALWAYS_INLINE u32 shape_cycles(const struct shape *shape, enum shape_kind kind, const struct draw_state *state) {
+/* How long the GS takes over a shape, in its own cycles. The published rates at 147 MHz: 16 pixels a cycle,
+ * or 8 with texture, fog or antialiasing; 75 million small polygons a second, or half that when textured. The
+ * other cases are estimates. */
+ALWAYS_INLINE u32 shape_cycles(const struct shape *shape, enum shape_kind kind,
+                               const struct draw_state *state) {
     if (kind == SHAPE_POINT) return 1;
     u32 setup = 2 + (state->textured ? 2 : 0) + (state->fogged || state->antialiased ? 2 : 0);
     if (kind == SHAPE_LINE) {

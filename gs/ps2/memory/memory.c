@@ -113,8 +113,8 @@ ALWAYS_INLINE void move_row_as(enum gs_layout layout, enum direction direction, 
                                struct gs_buffer buffer, u32 x, u32 y, u32 count, u32 *pixels) {
     buffer.layout = (u8)layout;
     for (u32 done = 0; done < count;)
-        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT,
-                          count - done, pixels + done);
+        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT,
+                          y % GS_COORDINATE_LIMIT, count - done, pixels + done);
 }
 
 /* One loop for each layout, so that addressing folds to a few shifts. */

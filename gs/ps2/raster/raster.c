@@ -58,7 +58,8 @@ static void draw_stroke(struct canvas *canvas, const struct shape *shape, struct
                                     .exponent = coordinates.exponent,
                                     .on_edge = kind != STROKE_SOLID};
         for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++)
-            fragment.channels[channel] = value_between(from->channels[channel], to->channels[channel], progress);
+            fragment.channels[channel] =
+                value_between(from->channels[channel], to->channels[channel], progress);
         for (unsigned k = 0; k < COORDINATE_COUNT; k++)
             fragment.coordinates[k] =
                 value_between(coordinates.at[stroke.from][k], coordinates.at[stroke.to][k], progress);
@@ -86,7 +87,9 @@ static void draw_surface(struct canvas *canvas, const struct shape *shape) {
 
 void raster_shape(struct canvas *canvas, const struct shape *shape) {
     enum stroke_kind line_kind = canvas->state->antialiased ? STROKE_ANTIALIASED : STROKE_SOLID;
-    if (shape->kind == SHAPE_POINT) draw_stroke(canvas, shape, point_stroke(shape, canvas->clip), STROKE_SOLID);
-    else if (shape->kind == SHAPE_LINE) draw_stroke(canvas, shape, line_stroke(shape, canvas->clip), line_kind);
+    if (shape->kind == SHAPE_POINT)
+        draw_stroke(canvas, shape, point_stroke(shape, canvas->clip), STROKE_SOLID);
+    else if (shape->kind == SHAPE_LINE)
+        draw_stroke(canvas, shape, line_stroke(shape, canvas->clip), line_kind);
     else draw_surface(canvas, shape);
 }

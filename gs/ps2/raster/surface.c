@@ -42,8 +42,9 @@ static void set_up_coordinates(struct surface *surface, const struct shape *shap
         s64 values[3] = {coordinates.at[0][k], coordinates.at[1][k], coordinates.at[2][k]};
         s32 value = coordinates.at[triangle->anchor][k];
         surface->coordinates[k] =
-            state->uses_uv ? fine_plane_through(anchor, value, gradient_of(triangle, values, reciprocal))
-                           : plane_through(anchor, value, gradient_of(triangle, values, reciprocal / SUBPIXELS));
+            state->uses_uv
+                ? fine_plane_through(anchor, value, gradient_of(triangle, values, reciprocal))
+                : plane_through(anchor, value, gradient_of(triangle, values, reciprocal / SUBPIXELS));
     }
 }
 

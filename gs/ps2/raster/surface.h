@@ -89,6 +89,7 @@ static inline u16 colour_of_row(const struct colour_walk *walk, enum channel cha
 
 static inline u16 colour_of_column(const struct colour_walk *walk, enum channel channel, s32 x) {
     s32 distance = x - walk->blocks.x;
-    s32 blocks = distance >> walk->blocks.width_log2, pixels = distance & ((1 << walk->blocks.width_log2) - 1);
+    s32 blocks = distance >> walk->blocks.width_log2,
+        pixels = distance & ((1 << walk->blocks.width_log2) - 1);
     return (u16)((u32)blocks * (u32)walk->block_step[channel] + (u32)pixels * (u32)walk->pixel_step[channel]);
 }

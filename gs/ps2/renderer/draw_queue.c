@@ -54,8 +54,8 @@ struct draw_queue {
     _Atomic batch_number done; /* by every lane */
 };
 
-static void draw_shape(const struct draw_queue *queue, const struct lane *lane, const struct material *material,
-                       const struct shape *shape, struct gs_rect clip) {
+static void draw_shape(const struct draw_queue *queue, const struct lane *lane,
+                       const struct material *material, const struct shape *shape, struct gs_rect clip) {
     if (lane->pipeline) {
         vector_draw(lane->pipeline, shape, clip);
         return;
@@ -65,11 +65,12 @@ static void draw_shape(const struct draw_queue *queue, const struct lane *lane, 
     raster_shape(&canvas, shape);
 }
 
-static void draw_bands(const struct draw_queue *queue, const struct lane *lane, const struct material *material,
-                       const struct shape *shape) {
+static void draw_bands(const struct draw_queue *queue, const struct lane *lane,
+                       const struct material *material, const struct shape *shape) {
     s32 lanes = (s32)queue->lane_count, band = shape->bounds.top / BAND_HEIGHT;
     s32 ahead = (s32)(lane - queue->lanes) - band % lanes;
-    for (band += ahead < 0 ? ahead + lanes : ahead; band * BAND_HEIGHT < shape->bounds.bottom; band += lanes) {
+    for (band += ahead < 0 ? ahead + lanes : ahead; band * BAND_HEIGHT < shape->bounds.bottom;
+         band += lanes) {
         struct gs_rect rows = {0, band * BAND_HEIGHT, GS_COORDINATE_LIMIT, (band + 1) * BAND_HEIGHT};
         draw_shape(queue, lane, material, shape, gs_rect_intersect(shape->bounds, rows));
     }
@@ -171,7 +172,8 @@ static void submit(struct draw_queue *queue, bool wakes) {
     if (queue->lane_count == 1) work_until(queue, queue->open - 1);
     else if (queue->open > RING_BATCHES) work_until(queue, queue->open - RING_BATCHES);
     /* The batch that was drawn last is the likeliest to be in the host's caches. */
-    struct batch **drawn = &queue->ring[atomic_load_explicit(&queue->done, memory_order_acquire) % RING_BATCHES];
+    struct batch **drawn =
+        &queue->ring[atomic_load_explicit(&queue->done, memory_order_acquire) % RING_BATCHES];
     struct batch *batch = *drawn;
     *drawn = open_batch(queue);
     queue->ring[queue->open % RING_BATCHES] = batch;

@@ -106,7 +106,7 @@ static struct page_set written_pages(const struct draw_state *state, const struc
 }
 
 __attribute__((noinline)) static void draw_plainly(struct renderer *renderer, const struct shape *shape,
-                         const struct store_watch *watch) {
+                                                   const struct store_watch *watch) {
     const struct draw_state *state = &renderer->material.state;
     struct page_set written = written_pages(state, shape), copied = {0};
     renderer_finish(renderer);
@@ -118,7 +118,7 @@ __attribute__((noinline)) static void draw_plainly(struct renderer *renderer, co
     PAGE_SET_EACH(page, &copied)
     memcpy(copy + page * GS_PAGE_WORDS, memory + page * GS_PAGE_WORDS, GS_PAGE_SIZE);
 
-    struct canvas canvas = {                            .state = state,
+    struct canvas canvas = {.state = state,
                             .memory = memory,
                             .texels = {.memory = memory, .copied_pages = &copied, .copy = copy},
                             .clip = shape->bounds,
@@ -189,9 +189,10 @@ __attribute__((noinline)) static bool claim_targets(struct renderer *renderer, c
 }
 
 /* The same for a shape of at most two pages each way, if each of its pages already has the role and no guard.
- * Such pages cannot overlap. It visits all four corners, since the host cannot predict which of them differ. */
-ALWAYS_INLINE bool renew_pages(struct renderer *renderer, const struct gs_buffer *buffer, struct gs_rect bounds,
-                               batch_number batch) {
+ * Such pages cannot overlap. It visits all four corners, since the host cannot predict which of them differ.
+ */
+ALWAYS_INLINE bool renew_pages(struct renderer *renderer, const struct gs_buffer *buffer,
+                               struct gs_rect bounds, batch_number batch) {
     /* Every format that can be drawn to has pages of one width. */
     unsigned width_log2 = gs_page_width_log2(LAYOUT_32), height_log2 = gs_page_height_log2(buffer->layout);
     const s32 columns[] = {bounds.left >> width_log2, (bounds.right - 1) >> width_log2};
@@ -233,7 +234,7 @@ static bool draw_tuned(struct renderer *renderer, const struct shape *shape) {
 }
 
 __attribute__((noinline)) static bool is_watched(const struct draw_state *state, const struct shape *shape,
-                       const struct store_watch *watch) {
+                                                 const struct store_watch *watch) {
     struct page_set pages = written_pages(state, shape);
     return gs_watches_any(watch, &pages);
 }

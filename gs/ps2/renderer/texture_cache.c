@@ -108,8 +108,7 @@ static struct entry *add_entry(struct texture_cache *cache, const struct texture
     const struct texture_image *image = &texture->image;
     u32 tile_count = tiles_above(image, image->level_count);
     size_t header_size = tile_count * sizeof(u64);
-    size_t size =
-        header_size + texture_level_start(image, image->level_count) * sizeof(u32);
+    size_t size = header_size + texture_level_start(image, image->level_count) * sizeof(u32);
     unsigned index = make_room(cache, size);
     u64 *storage = malloc(size);
     if (!storage) return NULL;
@@ -160,8 +159,8 @@ static bool refresh_tile(struct texture_cache *cache, const struct texture *text
     unsigned width = gs_page_width_log2(buffer->layout), height = gs_page_height_log2(buffer->layout);
     struct gs_rect tile = {column << width, row << height, (column + 1) << width, (row + 1) << height};
     texture_decode_bordered(texture, (const u32 *)(void *)cache->memory->bytes, level,
-                   gs_rect_intersect(tile, texture_level_rect(&texture->image, level)),
-                   entry->texels);
+                            gs_rect_intersect(tile, texture_level_rect(&texture->image, level)),
+                            entry->texels);
     set_page_guard(cache->memory, first, ram_guard);
     set_page_guard(cache->memory, last, ram_guard);
     *decoded_at = cache->clock;

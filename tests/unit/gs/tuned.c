@@ -82,7 +82,8 @@ static void draw_clears(struct rig *rig, u64 seed) {
     rig_write(rig, GS_XYOFFSET, 0);
     for (unsigned i = 0; i < 12; i++) {
         u64 test = random_next(&seed), alpha = random_next(&seed);
-        if (random_below(&seed, 4)) test = (test & ~(FIELD(TEST_DATE, 1) | FIELD(TEST_ZTST, 3))) | FIELD(TEST_ZTST, 1);
+        if (random_below(&seed, 4))
+            test = (test & ~(FIELD(TEST_DATE, 1) | FIELD(TEST_ZTST, 3))) | FIELD(TEST_ZTST, 1);
         if (random_below(&seed, 2)) alpha = (alpha & ~FIELD(ALPHA_FIX, 0xff)) | FIELD(ALPHA_FIX, 0x80);
         rig_write(rig, GS_TEST, test);
         rig_write(rig, GS_ALPHA, alpha);
@@ -91,8 +92,10 @@ static void draw_clears(struct rig *rig, u64 seed) {
         s32 x = (s32)random_below(&seed, 160), y = (s32)random_below(&seed, 160);
         u32 rgba = (u32)random_next(&seed), z = (u32)random_next(&seed);
         rig_write(rig, GS_PRIM, attributes | GS_TRIANGLE);
-        for (unsigned vertex = 0; vertex < 3; vertex++) rig_vertex(rig, x + 20 + 6 * (vertex == 1), y + 10 + 6 * (vertex == 2), z);
-        rig_sprite(rig, attributes, i % 2 ? rgba : (rgba & 0x80ffffff), (struct gs_rect){x, y, x + 50, y + 30}, z);
+        for (unsigned vertex = 0; vertex < 3; vertex++)
+            rig_vertex(rig, x + 20 + 6 * (vertex == 1), y + 10 + 6 * (vertex == 2), z);
+        rig_sprite(rig, attributes, i % 2 ? rgba : (rgba & 0x80ffffff),
+                   (struct gs_rect){x, y, x + 50, y + 30}, z);
     }
 }
 
@@ -103,10 +106,12 @@ TEST_LOOP(so_do_clears, 3) {
 /* Shapes as large as coordinates allow, seen through a wide slit anywhere on the largest screen. */
 static void draw_far_and_wide(struct rig *rig, u64 seed) {
     rig_scribble(rig, random_next(&seed), 0);
-    u32 left = random_below(&seed, GS_COORDINATE_LIMIT - 400), top = random_below(&seed, GS_COORDINATE_LIMIT - 10);
+    u32 left = random_below(&seed, GS_COORDINATE_LIMIT - 400),
+        top = random_below(&seed, GS_COORDINATE_LIMIT - 10);
     rig_write(rig, GS_FRAME, FIELD(FRAME_FBW, 32) | FIELD(FRAME_PSM, random_below(&seed, 3)));
-    rig_write(rig, GS_SCISSOR, FIELD(SCISSOR_X0, left) | FIELD(SCISSOR_X1, left + 400) | FIELD(SCISSOR_Y0, top) |
-                                   FIELD(SCISSOR_Y1, top + 10));
+    rig_write(rig, GS_SCISSOR,
+              FIELD(SCISSOR_X0, left) | FIELD(SCISSOR_X1, left + 400) | FIELD(SCISSOR_Y0, top) |
+                  FIELD(SCISSOR_Y1, top + 10));
     rig_write(rig, GS_XYOFFSET, random_next(&seed) & 0x7fff00007fff);
     rig_write(rig, GS_PRIM, random_next(&seed) & ~FIELD(PRIM_CTXT, 1));
     for (unsigned vertex = 0; vertex < 30; vertex++) {

@@ -20,8 +20,8 @@ enum { RAMP_PERIOD = 2 * TILE_WIDTH };
 struct ramp {
     s32x8 start, row_slope;
     u16x16 period_step;
-    u16x16 offsets[2];  /* over the even row of a period's left tile, and of its right one */
-    u16x16 steps[2];    /* from each of those to the next */
+    u16x16 offsets[2]; /* over the even row of a period's left tile, and of its right one */
+    u16x16 steps[2];   /* from each of those to the next */
     u16x16 to_odd_row;
     s32 first_distance; /* in subpixels, from the anchor to the exact one of rows 0 and 1 */
 };
@@ -56,14 +56,15 @@ struct gradients {
 };
 
 /* `gradient_of`, before it is cut to integers. Only the last multiplication rounds. */
-VECTOR_INLINE struct gradients gradients_of(const struct triangle *triangle, const s32x4 *values, double scale) {
+VECTOR_INLINE struct gradients gradients_of(const struct triangle *triangle, const s32x4 *values,
+                                            double scale) {
     f64x4 first = to_doubles(values[1] - values[0]), second = to_doubles(values[2] - values[0]);
     return (struct gradients){(first * (double)triangle->y[1] - second * (double)triangle->y[0]) * scale,
                               (second * (double)triangle->x[0] - first * (double)triangle->x[1]) * scale};
 }
 
-VECTOR_INLINE void set_ramp(struct ramp *ramp, const struct triangle *triangle, const struct draw_state *state,
-                            const s32x4 *levels) {
+VECTOR_INLINE void set_ramp(struct ramp *ramp, const struct triangle *triangle,
+                            const struct draw_state *state, const s32x4 *levels) {
     struct colour_blocks blocks = colour_blocks(triangle, state);
     struct gradients slope = gradients_of(triangle, levels, colour_reciprocal(triangle) * GRADIENT_SCALE);
     s32x8 across = colour_slope(slope.x), down = colour_slope(slope.y);
@@ -113,16 +114,19 @@ struct slope_bits {
 };
 
 VECTOR_INLINE struct slope_bits slope_bits(f64x4 slope, unsigned shift) {
-    u64x4 whole = (u64x4)(_mm256_round_pd(slope, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC) + 0x1.8p52) << shift;
-    u32x8 fine = (u32x8)whole, coarse = (u32x8)(whole / SUBPIXELS);
-    return (struct slope_bits){__builtin_shufflevector(fine, fine, 0, 2, 4, 6),
-                               __builtin_shufflevector(coarse, coarse, 0, 2, 4, 6)};
+    /* Adding this leaves an integer in the low bits of a double. */
+    const double aligner = 0x1.8p52;
+    u64x4 whole = (u64x4)(_mm256_round_pd(slope, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC) + aligner) << shift;
+    s32x8 words = (s32x8)_mm256_blend_epi32((__m256i)whole, (__m256i)(whole << (32 - 4)), 0xaa);
+    words = LANEWISE(permutevar8x32_epi32, words, ((s32x8){0, 2, 4, 6, 1, 3, 5, 7}));
+    return (struct slope_bits){(u32x4)half_of(words, 0), (u32x4)half_of(words, 1)};
 }
 
 /* A slope of S, T or Q is whole for a subpixel, and one of U or V for a pixel. */
 VECTOR_INLINE struct coordinate_planes coordinate_planes(const struct triangle *triangle, const s32x4 *values,
                                                          bool uses_uv) {
-    struct gradients slope = gradients_of(triangle, values, texture_reciprocal(triangle) * (uses_uv ? SUBPIXELS : 1));
+    struct gradients slope =
+        gradients_of(triangle, values, texture_reciprocal(triangle) * (uses_uv ? SUBPIXELS : 1));
     struct slope_bits dx = slope_bits(slope.x, uses_uv ? 0 : 4), dy = slope_bits(slope.y, uses_uv ? 0 : 4);
     u32 x = (u32)triangle->vertices[triangle->anchor].x, y = (u32)triangle->vertices[triangle->anchor].y;
     u32x4 lead = dx.per_subpixel * x + dy.per_subpixel * y;
@@ -139,8 +143,8 @@ VECTOR_INLINE u32x8 plane_lanes(u32x4 coordinates, u64 depth) {
 VECTOR_INLINE void set_planes(struct attributes *attributes, struct coordinate_planes coordinates,
                               struct depth_plane depth, u32 limit) {
     struct planes *planes = &attributes->planes;
-    *planes = (struct planes){plane_lanes(coordinates.origin, depth.origin), plane_lanes(coordinates.dx, depth.dx),
-                              plane_lanes(coordinates.dy, depth.dy)};
+    *planes = (struct planes){plane_lanes(coordinates.origin, depth.origin),
+                              plane_lanes(coordinates.dx, depth.dx), plane_lanes(coordinates.dy, depth.dy)};
     UNROLLED_FOR(k, PLANE_LIMIT) {
         if (k == COORDINATE_COUNT) continue;
         u32x8 dx = (u32x8)all_32((s32)planes->dx[k]);

@@ -50,9 +50,10 @@ VECTOR_INLINE struct depth_rule depth_rule(enum depth_test test) {
     return (struct depth_rule){(u32x8)all_32(-(test != ZTST_ALWAYS)), all_32(-(test == ZTST_GREATER))};
 }
 
-/* Returns those of the `active` lanes that pass. Where `writes`, it stores Z in those that are in `written`. */
-VECTOR_INLINE s32x8 test_depth(const struct depth_rule *rule, const struct tile_map *map, u32 *memory, u32 place,
-                               u32x8 z, s32x8 active, bool writes, s32x8 written) {
+/* Returns those of the `active` lanes that pass. Where `writes`, it stores Z in those that are in `written`.
+ */
+VECTOR_INLINE s32x8 test_depth(const struct depth_rule *rule, const struct tile_map *map, u32 *memory,
+                               u32 place, u32x8 z, s32x8 active, bool writes, s32x8 written) {
     u32x8 *words = tile_words(memory, place), mask = map->pixel_mask;
     if (UNLIKELY(map->is_16_bit)) {
         z <<= place_shift(place);

@@ -23,8 +23,9 @@ VECTOR_INLINE void fill_blocks(u32 *memory, const struct tile_map *map, struct g
 }
 
 VECTOR_TARGET bool fill_sprite(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
-    struct gs_rect blocks = {(s32)align_up((u32)clip.left, BLOCK_WIDTH), (s32)align_up((u32)clip.top, BLOCK_HEIGHT),
-                             clip.right & -BLOCK_WIDTH, clip.bottom & -BLOCK_HEIGHT};
+    struct gs_rect blocks = {(s32)align_up((u32)clip.left, BLOCK_WIDTH),
+                             (s32)align_up((u32)clip.top, BLOCK_HEIGHT), clip.right & -BLOCK_WIDTH,
+                             clip.bottom & -BLOCK_HEIGHT};
     struct pixel_outcome outcome;
     if (gs_rect_is_empty(blocks) || !pixel_flat_outcome(pipeline->state, &shape->vertices[1], &outcome))
         return false;

@@ -23,6 +23,9 @@ typedef double f64x4 __attribute__((vector_size(32)));
 /* An intrinsic of two integer vectors, whose result has the type of the first. */
 #define LANEWISE(name, a, b) ((__typeof__((a) + 0))_mm256_##name((__m256i)(a), (__m256i)(b)))
 
+/* Four lanes of a vector of four words, by their indices. */
+#define PICK(vector, a, b, c, d) ((s32x4)_mm_shuffle_epi32((__m128i)(vector), _MM_SHUFFLE(d, c, b, a)))
+
 enum { TILE_WIDTH = 4, TILE_HEIGHT = 2, TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT };
 
 /* A vector of words has a lane for each pixel, in the order of memory. */
@@ -94,6 +97,11 @@ VECTOR_INLINE s32x4 to_integers(f64x4 values) {
 
 VECTOR_INLINE s32x8 join(s32x4 low, s32x4 high) {
     return (s32x8)_mm256_set_m128i((__m128i)high, (__m128i)low);
+}
+
+VECTOR_INLINE s32x4 half_of(s32x8 values, unsigned half) {
+    return (s32x4)(half ? _mm256_extracti128_si256((__m256i)values, 1)
+                        : _mm256_castsi256_si128((__m256i)values));
 }
 
 /* Each channel of `low` and `high` as the two bytes of a halfword. */

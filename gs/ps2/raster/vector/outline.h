@@ -25,17 +25,18 @@ struct spans {
 VECTOR_INLINE struct outline triangle_outline(const struct triangle *triangle, struct gs_rect clip) {
     /* Short of 1 by more than any rounding error, and by less than any true distance to a pixel. */
     const double rounding_up = 1 - 0x1p-21;
-    const struct vertex *top = &triangle->vertices[triangle->top], *middle = &triangle->vertices[triangle->middle],
+    const struct vertex *top = &triangle->vertices[triangle->top],
+                        *middle = &triangle->vertices[triangle->middle],
                         *bottom = &triangle->vertices[triangle->bottom];
     s32x4 x = {top->x, middle->x, bottom->x}, y = {top->y, middle->y, bottom->y};
-    s32x4 from_x = __builtin_shufflevector(x, x, 0, 0, 1, 3), from_y = __builtin_shufflevector(y, y, 0, 0, 1, 3);
-    s32x4 across = __builtin_shufflevector(x, x, 2, 1, 2, 3) - from_x,
-          down = __builtin_shufflevector(y, y, 2, 1, 2, 3) - from_y;
+    s32x4 from_x = PICK(x, 0, 0, 1, 3), from_y = PICK(y, 0, 0, 1, 3);
+    s32x4 across = PICK(x, 2, 1, 2, 3) - from_x, down = PICK(y, 2, 1, 2, 3) - from_y;
     /* A level side is on no row. It is given a height of 1. */
     f64x4 slope = to_doubles(across) / to_doubles(down - (down == 0));
     clip.top = MAX(clip.top, ceil_pixel(top->y));
     clip.bottom = MIN(clip.bottom, ceil_pixel(bottom->y));
-    return (struct outline){.origin = (to_doubles(from_x) - slope * to_doubles(from_y)) / SUBPIXELS + rounding_up,
+    return (struct outline){.origin =
+                                (to_doubles(from_x) - slope * to_doubles(from_y)) / SUBPIXELS + rounding_up,
                             .slope = slope,
                             .bounds = clip,
                             .middle_row = ceil_pixel(middle->y),
@@ -43,7 +44,8 @@ VECTOR_INLINE struct outline triangle_outline(const struct triangle *triangle, s
 }
 
 VECTOR_INLINE struct outline rectangle_outline(struct gs_rect rect) {
-    return (struct outline){.origin = {rect.left, rect.right, rect.right}, .bounds = rect, .spine_is_left = true};
+    return (struct outline){
+        .origin = {rect.left, rect.right, rect.right}, .bounds = rect, .spine_is_left = true};
 }
 
 VECTOR_INLINE s32x8 side_pixels(const struct outline *outline, enum side side, f64x4 rows) {
@@ -52,21 +54,22 @@ VECTOR_INLINE s32x8 side_pixels(const struct outline *outline, enum side side, f
 }
 
 VECTOR_INLINE s32x8 other_of_pair(s32x8 rows) {
-    return __builtin_shufflevector(rows, rows, 1, 0, 3, 2, 5, 4, 7, 6);
+    return (s32x8)_mm256_shuffle_epi32((__m256i)rows, _MM_SHUFFLE(2, 3, 0, 1));
 }
 
 /* `first_row` is even. */
 VECTOR_INLINE struct spans outline_spans(const struct outline *outline, s32 first_row, s32 skipped_parity) {
     const struct gs_rect *bounds = &outline->bounds;
     s32x8 y = LANE_INDEX + first_row;
-    f64x4 rows = to_doubles(__builtin_shufflevector(y, y, 0, 1, 2, 3));
+    f64x4 rows = to_doubles(half_of(y, 0));
     s32x8 spine = side_pixels(outline, SPINE, rows);
     s32x8 opposite = choose(y - outline->middle_row, side_pixels(outline, UPPER_SIDE, rows),
                             side_pixels(outline, LOWER_SIDE, rows));
     s32x8 spine_is_left = all_32(-outline->spine_is_left);
     s32x8 left = LANEWISE(max_epi32, choose(spine_is_left, spine, opposite), all_32(bounds->left));
     s32x8 right = LANEWISE(min_epi32, choose(spine_is_left, opposite, spine), all_32(bounds->right));
-    s32x8 drawn = (left < right) & (y < bounds->bottom) & ~((y < bounds->top) | ((LANE_INDEX & 1) == skipped_parity));
+    s32x8 drawn =
+        (left < right) & (y < bounds->bottom) & ~((y < bounds->top) | ((LANE_INDEX & 1) == skipped_parity));
     left = choose(drawn, left, all_32(GS_COORDINATE_LIMIT));
     right &= drawn;
     s32x8 end = LANEWISE(max_epi32, right, other_of_pair(right));

@@ -1,7 +1,7 @@
 /* The inside of the vector pipeline. walk.c and strokes.c turn shapes into tiles, and drop the pixels that
  * fail the Z test. The tiles of many shapes then go through each later stage together, in sample.c,
- * shade.c and write.c. That gives their memory time to arrive, and lets the host overlap one tile's steps with the next
- * one's. */
+ * shade.c and write.c. That gives their memory time to arrive, and lets the host overlap one tile's steps
+ * with the next one's. */
 #pragma once
 
 #include "gs/ps2/raster/pixel.h"
@@ -30,8 +30,9 @@ struct footprint {
 
 /* Lanes that are not drawn hold any values at all. */
 struct tile {
-    _Alignas(CACHE_LINE) u32 lanes; /* a bit for each that is drawn, and from EDGE_LANES_SHIFT on, for each on an edge */
-    u32 corner; /* x, and y in the upper half */
+    _Alignas(CACHE_LINE)
+        u32 lanes; /* a bit for each that is drawn, and from EDGE_LANES_SHIFT on, for each on an edge */
+    u32 corner;    /* x, and y in the upper half */
     u32 frame_place, depth_place;
     struct colours colour; /* with COLOUR_FRACTION_BITS, plus COLOUR_UNDERSHOOT */
     /* Each stage's result takes the place of the last one's. */
@@ -58,11 +59,11 @@ struct lane_wrap {
 struct sampler {
     struct lane_wrap wrap; /* in a general sampler, each lane is for a mip level */
     s32x8 level_starts;
-    s16x16 strides;    /* 1 and the row's length, in turn */
-    f32x8 scale_u;     /* from S / Q */
-    f32x8 aspect;      /* the same for T, over `scale_u` */
+    s16x16 strides; /* 1 and the row's length, in turn */
+    f32x8 scale_u;  /* from S / Q */
+    f32x8 aspect;   /* the same for T, over `scale_u` */
     const u32 *texels;
-    bool is_general;   /* level and filter may differ by pixel, or a region repeats */
+    bool is_general; /* level and filter may differ by pixel, or a region repeats */
     bool repeats_region;
 };
 
@@ -70,7 +71,7 @@ struct writer {
     /* The blend is (S * source + D * destination) * C + (s * source + d * destination), so that no choice
      * is left to make at a pixel. Each channel has two signed bytes: S and D, or s and d. */
     s16x16 difference_factors, addend_factors;
-    struct colours dither[2]; /* for the upper and the lower half of the matrix */
+    struct colours dither[2];  /* for the upper and the lower half of the matrix */
     u32x8 first_passing_alpha; /* in the top byte; the passing ones follow it, and may wrap round */
     s32x8 passing_alphas;
     u32x8 frame_mask, forced_bits;

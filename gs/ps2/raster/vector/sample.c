@@ -35,11 +35,11 @@ VECTOR_TARGET void sampler_set_up(struct sampler *sampler, const struct texture 
     /* Repeating has limits of INT16_MIN and INT16_MAX texels, which must clamp nothing at any level. */
     s32x8 levels = sampler->is_general ? LANE_INDEX : all_32(0);
     s16x16 repeats = all_pairs(-(u->mask >= 0), -(v->mask >= 0));
-    sampler->wrap = (struct lane_wrap){
-        .low = (wrap_limit(u->low, v->low, levels) & ~repeats) | (repeats & INT16_MIN),
-        .high = (wrap_limit(u->high, v->high, levels) & ~repeats) | (repeats & INT16_MAX),
-        .mask = wrap_limit(u->mask, v->mask, levels) | (TEXEL - 1),
-        .fix = wrap_limit(u->fix, v->fix, levels)};
+    sampler->wrap =
+        (struct lane_wrap){.low = (wrap_limit(u->low, v->low, levels) & ~repeats) | (repeats & INT16_MIN),
+                           .high = (wrap_limit(u->high, v->high, levels) & ~repeats) | (repeats & INT16_MAX),
+                           .mask = wrap_limit(u->mask, v->mask, levels) | (TEXEL - 1),
+                           .fix = wrap_limit(u->fix, v->fix, levels)};
     for (unsigned level = 0; level < texture->image.level_count; level++)
         sampler->level_starts[level] = (s32)texture_level_start(&texture->image, level);
 }
@@ -49,7 +49,8 @@ VECTOR_INLINE f32x8 to_floats(s32x8 values) {
 }
 
 VECTOR_INLINE f32x8 q_of(const struct tile *tile) {
-    return to_floats(LANEWISE(max_epi32, tile->coordinates[COORDINATE_Q] >> COORDINATE_GUARD_BITS, all_32(1)));
+    return to_floats(
+        LANEWISE(max_epi32, tile->coordinates[COORDINATE_Q] >> COORDINATE_GUARD_BITS, all_32(1)));
 }
 
 VECTOR_INLINE s32x8 limited(f32x8 position) {
@@ -111,8 +112,8 @@ VECTOR_INLINE s16x16 mix(s16x16 from, s16x16 to, s16x16 weight) {
 
 VECTOR_INLINE s16x16 filter_row(s16x16 upper_pairs, s16x16 lower_pairs, u32x8 weights, unsigned row) {
     s16x16 across = spread(weights, 0, row);
-    return mix(LANEWISE(maddubs_epi16, upper_pairs, across) >> 4, LANEWISE(maddubs_epi16, lower_pairs, across) >> 4,
-               spread(weights, 1, row));
+    return mix(LANEWISE(maddubs_epi16, upper_pairs, across) >> 4,
+               LANEWISE(maddubs_epi16, lower_pairs, across) >> 4, spread(weights, 1, row));
 }
 
 VECTOR_INLINE struct colours filter_adjacent(const u32 *texels, const u32 *lower_texels,
@@ -122,16 +123,19 @@ VECTOR_INLINE struct colours filter_adjacent(const u32 *texels, const u32 *lower
         size_t index[TILE_WIDTH];
         /* Read back from memory, which beats extracting lanes. */
         UNROLLED_FOR(x, TILE_WIDTH) index[x] = ((const volatile u32 *)&footprint->index)[lane_of(x, row)];
-        colours.row[row] = filter_row(load_pairs(texels, index), load_pairs(lower_texels, index), footprint->weights, row);
+        colours.row[row] =
+            filter_row(load_pairs(texels, index), load_pairs(lower_texels, index), footprint->weights, row);
     }
     return colours;
 }
 
-VECTOR_INLINE struct colours filter_scattered(const struct sampler *sampler, const struct footprint *footprint) {
+VECTOR_INLINE struct colours filter_scattered(const struct sampler *sampler,
+                                              const struct footprint *footprint) {
     struct colours pairs[2], colours;
     UNROLLED_FOR(lower, 2) {
         s32x8 left = lower ? footprint->index + footprint->to_lower : footprint->index;
-        pairs[lower] = pair_channels(gather_texels(sampler, left), gather_texels(sampler, left + footprint->to_right));
+        pairs[lower] =
+            pair_channels(gather_texels(sampler, left), gather_texels(sampler, left + footprint->to_right));
     }
     UNROLLED_FOR(row, TILE_HEIGHT)
     colours.row[row] = filter_row(pairs[0].row[row], pairs[1].row[row], footprint->weights, row);
@@ -145,7 +149,8 @@ VECTOR_INLINE struct colours unfiltered(const struct sampler *sampler, s32x8 ind
 VECTOR_INLINE void sample_nearest(struct pipeline *pipeline, const struct sampler *sampler) {
     EACH_TILE(tile, pipeline) {
         struct positions at = tile->positions;
-        tile->footprints[0].index = texel_index(sampler, clamped(&sampler->wrap, at.u, at.v) & sampler->wrap.mask);
+        tile->footprints[0].index =
+            texel_index(sampler, clamped(&sampler->wrap, at.u, at.v) & sampler->wrap.mask);
     }
     EACH_TILE(tile, pipeline) tile->texel = unfiltered(sampler, tile->footprints[0].index);
 }
@@ -175,11 +180,12 @@ VECTOR_INLINE s32x8 lod_lanes(const struct texture *texture, const struct tile *
 }
 
 /* Pixels that are not in `linear` give all the weight to their nearest texel. */
-VECTOR_INLINE void find_footprint(const struct sampler *sampler, struct positions at, s32x8 levels, s32x8 linear,
-                                  struct footprint *footprint) {
+VECTOR_INLINE void find_footprint(const struct sampler *sampler, struct positions at, s32x8 levels,
+                                  s32x8 linear, struct footprint *footprint) {
     struct lane_wrap wrap = {LANEWISE(permutevar8x32_epi32, sampler->wrap.low, levels),
                              LANEWISE(permutevar8x32_epi32, sampler->wrap.high, levels),
-                             LANEWISE(permutevar8x32_epi32, sampler->wrap.mask, levels), {0}};
+                             LANEWISE(permutevar8x32_epi32, sampler->wrap.mask, levels),
+                             {0}};
     s32x8 shift = linear & HALF_TEXEL;
     s16x16 unwrapped = clamped(&wrap, (at.u >> levels) - shift, (at.v >> levels) - shift);
     s16x16 position = unwrapped & wrap.mask;
@@ -190,14 +196,16 @@ VECTOR_INLINE void find_footprint(const struct sampler *sampler, struct position
         footprint->to_right = texel_index(sampler, steps & all_pairs(-1, 0));
         footprint->to_lower = texel_index(sampler, steps & all_pairs(0, -1));
     }
-    footprint->index = texel_index(sampler, position) + LANEWISE(permutevar8x32_epi32, sampler->level_starts, levels);
+    footprint->index =
+        texel_index(sampler, position) + LANEWISE(permutevar8x32_epi32, sampler->level_starts, levels);
     footprint->weights = filter_weights(position & (s16x16)linear);
 }
 
 VECTOR_INLINE struct colours fetch_footprint(const struct sampler *sampler, const struct texture *texture,
                                              const struct footprint *footprint) {
     s32 stride = sampler->strides[1];
-    if (!texture->linear_when_magnified && !texture->linear_when_minified) return unfiltered(sampler, footprint->index);
+    if (!texture->linear_when_magnified && !texture->linear_when_minified)
+        return unfiltered(sampler, footprint->index);
     if (sampler->repeats_region && lane_bits((footprint->to_right != 1) | (footprint->to_lower != stride)))
         return filter_scattered(sampler, footprint);
     return filter_adjacent(sampler->texels, sampler->texels + stride, footprint);
@@ -213,7 +221,8 @@ VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sample
     EACH_TILE(tile, pipeline) {
         struct positions at = tile->positions;
         s32x8 lod = lod_lanes(texture, tile), depth = clamp_32(lod, all_32(0), last_level * 16);
-        s32x8 linear = choose(lod > 0, all_32(-texture->linear_when_minified), all_32(-texture->linear_when_magnified));
+        s32x8 linear =
+            choose(lod > 0, all_32(-texture->linear_when_minified), all_32(-texture->linear_when_magnified));
         if (texture->mip_mode != MIP_LINEAR) depth = (depth + 8) & ~15;
         tile->next_level_weight = (u32x8)depth & 15;
         find_footprint(sampler, at, depth >> 4, linear, &tile->footprints[0]);
@@ -224,7 +233,8 @@ VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sample
         if (!blends_levels(tile)) continue;
         struct colours further = fetch_footprint(sampler, texture, &tile->footprints[1]);
         UNROLLED_FOR(row, TILE_HEIGHT)
-        tile->texel.row[row] = mix(tile->texel.row[row], further.row[row], spread(tile->next_level_weight, 0, row));
+        tile->texel.row[row] =
+            mix(tile->texel.row[row], further.row[row], spread(tile->next_level_weight, 0, row));
     }
 }
 

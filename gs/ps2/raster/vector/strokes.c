@@ -28,13 +28,14 @@ VECTOR_INLINE void find_ends(struct ends *ends, const struct shape *shape, unsig
 }
 
 /* Tests a pixel's Z, and writes it if that is due now. */
-VECTOR_INLINE bool is_visible(const struct pipeline *pipeline, u32 place, unsigned lane, u32 z, bool on_edge) {
+VECTOR_INLINE bool is_visible(const struct pipeline *pipeline, u32 place, unsigned lane, u32 z,
+                              bool on_edge) {
     const struct draw_state *state = pipeline->state;
     struct gs_place pixel = {place / 4 + lane, place_shift(place)};
     u32 stored = pipeline->memory[pixel.word] >> pixel.shift & pipeline->depth.pixel_mask[0];
-    if (state->depth_test != ZTST_ALWAYS && z < (u64)stored + (state->depth_test == ZTST_GREATER)) return false;
-    if (!on_edge && pipeline->writes_depth_early)
-        gs_store(pipeline->memory, pixel, z, state->on_pass.depth);
+    if (state->depth_test != ZTST_ALWAYS && z < (u64)stored + (state->depth_test == ZTST_GREATER))
+        return false;
+    if (!on_edge && pipeline->writes_depth_early) gs_store(pipeline->memory, pixel, z, state->on_pass.depth);
     return true;
 }
 
@@ -57,17 +58,14 @@ VECTOR_INLINE void set_levels(struct colours *colours, u32 x, u32 y, s32x4 level
                     _mm_packus_epi32((__m128i)raised, (__m128i)raised));
 }
 
-VECTOR_INLINE s32x4 half_of(s32x8 values, unsigned half) {
-    return half ? __builtin_shufflevector(values, values, 4, 5, 6, 7) : __builtin_shufflevector(values, values, 0, 1, 2, 3);
-}
-
 VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, const struct ends *ends,
                          const struct stroke *stroke, enum stroke_kind kind) {
     const struct draw_state *state = pipeline->state;
     /* The offset makes a crossing positive, so that cutting rounds it down. Its fraction is more than any
      * rounding error, and less than any true distance to the next integer. */
     const s32 offset = 1 << 30, scale = CROSSING_ONE / SUBPIXELS;
-    double origin = stroke->minor * scale + offset + 0x1p-18, slope = stroke->rise * scale * stroke->reciprocal;
+    double origin = stroke->minor * scale + offset + 0x1p-18,
+           slope = stroke->rise * scale * stroke->reciprocal;
     s32x8 from = ends->at[stroke->from], rise = ends->at[stroke->to] - from;
     f64x4 rises[2] = {to_doubles(half_of(rise, 0)), to_doubles(half_of(rise, 1))};
     u32 from_z = shape->vertices[stroke->from].z, to_z = shape->vertices[stroke->to].z;
@@ -81,8 +79,10 @@ VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, c
             struct lit_pixel pixel = stroke_pixel(stroke, kind, crossing, which);
             if (pixel.across < stroke->across.left || pixel.across >= stroke->across.right) continue;
             u32 x = (u32)(stroke->steep ? pixel.across : step), y = (u32)(step + pixel.across) - x;
-            u32 lane = lane_of(x, y), depth_place = tile_place(&pipeline->depth, row_place(&pipeline->depth, y), x);
-            if ((s32)(y & 1) == state->skipped_parity || !is_visible(pipeline, depth_place, lane, z, on_edge)) continue;
+            u32 lane = lane_of(x, y),
+                depth_place = tile_place(&pipeline->depth, row_place(&pipeline->depth, y), x);
+            if ((s32)(y & 1) == state->skipped_parity || !is_visible(pipeline, depth_place, lane, z, on_edge))
+                continue;
 
             struct tile *tile = add_pixel(pipeline, x, y, (1u | (u32)on_edge << EDGE_LANES_SHIFT) << lane);
             s32x4 values[2];
@@ -99,7 +99,8 @@ VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, c
     }
 }
 
-VECTOR_TARGET void trace_point_or_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
+VECTOR_TARGET void trace_point_or_line(struct pipeline *pipeline, const struct shape *shape,
+                                       struct gs_rect clip) {
     struct ends ends;
     find_ends(&ends, shape, shape_vertex_count(shape->kind), pipeline->state);
     struct stroke stroke = shape->kind == SHAPE_POINT ? point_stroke(shape, clip) : line_stroke(shape, clip);

@@ -27,7 +27,8 @@ struct pipeline *vector_create(u32 *memory) {
     pipeline->memory = memory;
     pipeline->tiles[0].lanes = ALL_LANES;
     pipeline->next = pipeline->tiles + 1;
-    for (unsigned layout = 0; layout < TARGET_LAYOUTS; layout++) find_places(&pipeline->places[layout], layout);
+    for (unsigned layout = 0; layout < TARGET_LAYOUTS; layout++)
+        find_places(&pipeline->places[layout], layout);
     return pipeline;
 }
 
@@ -51,7 +52,8 @@ VECTOR_TARGET void vector_use(struct pipeline *pipeline, const struct draw_state
     writer_set_up(&pipeline->writer, state);
 
     bool alpha_decides = state->alpha_test != ATST_ALWAYS && !state->on_alpha_fail.depth;
-    pipeline->writes_depth_late = draw_state_writes_depth(state) && (alpha_decides || state->tests_destination);
+    pipeline->writes_depth_late =
+        draw_state_writes_depth(state) && (alpha_decides || state->tests_destination);
     pipeline->writes_depth_early = draw_state_writes_depth(state) && !pipeline->writes_depth_late;
     pipeline->uses_depth = draw_state_uses_depth(state);
     pipeline->depth_rule = depth_rule(state->depth_test);

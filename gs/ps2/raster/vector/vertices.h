@@ -26,11 +26,12 @@ VECTOR_INLINE void quantise_vertices(struct vertex_coordinates *coordinates, con
         exponents[i] = values[i] >> MANTISSA_BITS & (s32x4){0xff, 0xff, 0xff, 0};
         largest = larger_of(largest, exponents[i]);
     }
-    largest = larger_of(largest, __builtin_shufflevector(largest, largest, 2, 3, 0, 1));
-    largest = larger_of(largest, __builtin_shufflevector(largest, largest, 1, 0, 3, 2));
+    largest = larger_of(largest, PICK(largest, 2, 3, 0, 1));
+    largest = larger_of(largest, PICK(largest, 1, 0, 3, 2));
     UNROLLED_FOR(i, 3) {
-        s32x4 magnitude = ((values[i] & ((1 << MANTISSA_BITS) - 1)) | 1 << MANTISSA_BITS) >> MANTISSA_BITS_DROPPED;
-        s32x4 q = __builtin_shufflevector(values[i], values[i], 2, 2, 2, 2);
+        s32x4 magnitude =
+            ((values[i] & ((1 << MANTISSA_BITS) - 1)) | 1 << MANTISSA_BITS) >> MANTISSA_BITS_DROPPED;
+        s32x4 q = PICK(values[i], 2, 2, 2, 2);
         s32x4 sign = ((values[i] ^ q) | 1) & (exponents[i] > 0);
         s32x4 shift = MANTISSA_BITS - MANTISSA_BITS_DROPPED - STQ_GRID_BITS + largest - exponents[i];
         __m128i on_grid = _mm_srav_epi32(_mm_sign_epi32((__m128i)magnitude, (__m128i)sign), (__m128i)shift);

@@ -74,18 +74,22 @@ VECTOR_INLINE s32x8 by_row(const s32 *pair) {
 }
 
 /* `first_row` starts a block. */
-VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
-                              struct spans *restrict spans, u32 first_row) {
-    u32 frame_row = row_place(&pipeline->frame, first_row), depth_row = row_place(&pipeline->depth, first_row);
+VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *restrict pipeline,
+                                                               const struct attributes *restrict attributes,
+                                                               struct spans *restrict spans, u32 first_row) {
+    u32 frame_row = row_place(&pipeline->frame, first_row),
+        depth_row = row_place(&pipeline->depth, first_row);
     u32 rows = spans->even_rows;
     while (rows) {
         u32 row = (u32)__builtin_ctz(rows), x = spans->first_tile[row], end = spans->end[row];
         u32 column = row * (COLUMN_SIZE / TILE_HEIGHT);
-        if (UNLIKELY(end - x > LONGEST_RUN * TILE_WIDTH)) spans->first_tile[row] = end = x + LONGEST_RUN * TILE_WIDTH;
+        if (UNLIKELY(end - x > LONGEST_RUN * TILE_WIDTH))
+            spans->first_tile[row] = end = x + LONGEST_RUN * TILE_WIDTH;
         else rows &= rows - 1;
         walk_run(pipeline, attributes,
-                 (struct run){by_row((const s32 *)&spans->left + row), by_row((const s32 *)&spans->right + row), x, end,
-                              first_row + row, frame_row + column, depth_row + column});
+                 (struct run){by_row((const s32 *)&spans->left + row),
+                              by_row((const s32 *)&spans->right + row), x, end, first_row + row,
+                              frame_row + column, depth_row + column});
         flush_if_enough(pipeline);
     }
 }
@@ -109,8 +113,9 @@ VECTOR_TARGET void walk_triangle(struct pipeline *pipeline, const struct shape *
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
         if (!spans.even_rows) continue;
-        if (y + SPAN_ROWS < outline.bounds.bottom) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y + SPAN_ROWS);
-        if (!has_attributes) prefetch_depth(pipeline, (struct span){clip.left,clip.right}, (u32)y);
+        if (y + SPAN_ROWS < outline.bounds.bottom)
+            prefetch_depth(pipeline, (struct span){clip.left, clip.right}, (u32)y + SPAN_ROWS);
+        if (!has_attributes) prefetch_depth(pipeline, (struct span){clip.left, clip.right}, (u32)y);
         if (!has_attributes) set_triangle_attributes(&attributes, &triangle, pipeline->state);
         has_attributes = true;
         walk_spans(pipeline, &attributes, &spans, (u32)y);

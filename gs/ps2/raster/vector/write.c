@@ -18,7 +18,8 @@ VECTOR_INLINE void set_up_blend(struct writer *writer, const struct draw_state *
     if (state->blended || state->antialiased) {
         difference = byte_pair(
             DIFFERENCE_SCALE * ((state->blend_a == BLEND_SOURCE) - (state->blend_b == BLEND_SOURCE)),
-            DIFFERENCE_SCALE * ((state->blend_a == BLEND_DESTINATION) - (state->blend_b == BLEND_DESTINATION)));
+            DIFFERENCE_SCALE *
+                ((state->blend_a == BLEND_DESTINATION) - (state->blend_b == BLEND_DESTINATION)));
         addend = byte_pair(state->blend_d == BLEND_SOURCE, state->blend_d == BLEND_DESTINATION);
     }
     writer->difference_factors = with_alpha(all_16(difference), all_16(0));
@@ -53,8 +54,9 @@ VECTOR_INLINE void set_up_alpha_test(struct writer *writer, const struct draw_st
 
 VECTOR_TARGET void writer_set_up(struct writer *writer, const struct draw_state *state) {
     writer->mixes = state->blended || state->antialiased || state->dithered;
-    writer->is_simple = state->alpha_test == ATST_ALWAYS && !state->tests_destination && state->frame.depth != 16 &&
-                        !state->dithered && (!writer->mixes || (state->clamps_colour && !state->blends_by_pixel));
+    writer->is_simple = state->alpha_test == ATST_ALWAYS && !state->tests_destination &&
+                        state->frame.depth != 16 && !state->dithered &&
+                        (!writer->mixes || (state->clamps_colour && !state->blends_by_pixel));
     writer->frame_mask = (u32x8)all_32((s32)state->on_pass.frame);
     writer->forced_bits = (u32x8)all_32(state->forces_alpha_bit) << 31;
     set_up_blend(writer, state);
@@ -114,9 +116,10 @@ VECTOR_INLINE u32x8 test_tile(const struct pipeline *pipeline, const struct draw
     s32x8 passed = (s32x8)((tile->pixels - writer->first_passing_alpha) >> 24) < writer->passing_alphas;
     if (state->tests_destination) active &= destination >> 31 == (u32)state->destination_bit;
     if (pipeline->writes_depth_late) {
-        s32x8 written = (passed | -(state->on_alpha_fail.depth != 0)) & ~lane_mask(tile->lanes >> EDGE_LANES_SHIFT);
-        active = test_depth(&pipeline->depth_rule, &pipeline->depth, pipeline->memory, tile->depth_place, tile->z,
-                            active, true, written);
+        s32x8 written =
+            (passed | -(state->on_alpha_fail.depth != 0)) & ~lane_mask(tile->lanes >> EDGE_LANES_SHIFT);
+        active = test_depth(&pipeline->depth_rule, &pipeline->depth, pipeline->memory, tile->depth_place,
+                            tile->z, active, true, written);
     }
     return ((writer->frame_mask & (u32x8)passed) | state->on_alpha_fail.frame) & (u32x8)active;
 }
@@ -132,7 +135,8 @@ VECTOR_INLINE void write_all(struct pipeline *restrict pipeline, const struct dr
                                 : test_tile(pipeline, state, tile, destination);
         if (mixes) {
             struct colours colours = blend(writer, state, pixels, destination);
-            pixels = pack_colours(is_simple ? colours : adjust_blend(writer, state, colours, pixels, tile->corner >> 16));
+            pixels = pack_colours(
+                is_simple ? colours : adjust_blend(writer, state, colours, pixels, tile->corner >> 16));
         }
         pixels |= writer->forced_bits;
         if (is_16_bit) {
