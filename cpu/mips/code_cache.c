@@ -87,6 +87,12 @@ const struct op_record *code_leave(struct code_cache *code, const struct op *op)
     return record;
 }
 
+const struct block *code_take_shortcut(struct code_cache *code, const struct position *start) {
+    const struct block *block = code->shortcut;
+    code->shortcut = NULL;
+    return block && starts_at(block, start) ? block : NULL;
+}
+
 const struct block *code_find_next(struct code_cache *code, const struct position *start) {
     u32 *successor = &code->records[code->left_at].successor;
     const struct block *block = &code->blocks[*successor];
@@ -108,12 +114,13 @@ struct block *code_add(struct mips *cpu, const struct block *block, struct regio
     struct block **bucket = bucket_of(&cpu->code, &block->start);
     struct code_page *code_page = &region->code_pages[page];
     *added = *block;
+    added->page = code_page;
     added->next_in_bucket = *bucket;
     added->next_in_page = code_page->blocks;
     *bucket = code_page->blocks = added;
     mark_words(code_page, added);
     ram_guard(region->ram, page, GUARD_CODE);
-    page_showing(&cpu->space, region, page)->writable &= ~code_page->lines;
+    pages_close(&cpu->space, region, page, code_page->lines, LINE_WRITABLE);
     return added;
 }
 
@@ -123,7 +130,7 @@ static void retire_block(struct mips *cpu, struct block *block) {
     while (*link != block) link = &(*link)->next_in_bucket;
     *link = block->next_in_bucket;
     block->ops[HEAD_OP] = code_no_block;
-    if (block->translation) block->translation->is_live = 0;
+    cpu->code.shortcut = NULL;
     cpu->must_leave = true;
 }
 
@@ -134,14 +141,21 @@ static bool holds_code(const struct code_page *page, unsigned first_word, unsign
     return false;
 }
 
+static bool overlaps(const struct block *block, unsigned first_word, unsigned end_word) {
+    return block->first_word < end_word && first_word < block->first_word + block->word_count;
+}
+
+/* Blocks that were translated together go together, since they share their code. */
 static void drop_words(struct mips *cpu, struct region *region, u32 page, unsigned first, unsigned end) {
     struct code_page *code_page = &region->code_pages[page];
     if (!holds_code(code_page, first, end)) return;
+    for (struct block *block = code_page->blocks; block; block = block->next_in_page)
+        if (block->translation && overlaps(block, first, end)) *block->is_live = 0;
     struct block *block = code_page->blocks;
     *code_page = (struct code_page){0};
     for (struct block *next; block; block = next) {
         next = block->next_in_page;
-        if (block->first_word < end && first < block->first_word + block->word_count) {
+        if (overlaps(block, first, end) || (block->translation && !*block->is_live)) {
             retire_block(cpu, block);
         } else {
             block->next_in_page = code_page->blocks;

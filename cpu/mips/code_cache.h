@@ -32,7 +32,7 @@ struct position {
     u8 mode;      /* enum mips_mode */
 };
 
-/* What is needed of an op only when a block is left at it. */
+/* What is needed of an op only when a block is left at it. All zeros for one where it cannot be. */
 struct op_record {
     struct position after;
     u32 address;
@@ -46,15 +46,12 @@ struct op_record {
 /* The head is a fetch. The op after it is there only in a block that may be translated. */
 enum { HEAD_OP, ENTERING_OP, FIRST_INSTRUCTION_OP };
 
-struct block_translation {
-    const void *entry; /* for other translated code */
-    u64 is_live;       /* all ones, until the block is dropped */
-};
-
 struct block {
     struct position start;
     struct op *ops;
-    struct block_translation *translation; /* may be NULL */
+    const void *translation; /* may be NULL: where other translated code comes in */
+    u32 *is_live;            /* of a translation, and shared by its group: all ones until that is dropped */
+    struct code_page *page;
     struct block *next_in_bucket, *next_in_page;
     u16 op_count;
     u16 first_word, word_count; /* within its page */
@@ -95,6 +92,9 @@ struct code_cache {
     struct block **buckets;
     u32 *pipeline_buckets;
     u32 left_at; /* the index of the op at which a block last returned to the run loop */
+    /* May be NULL. Set by translated code as it returns there: a stand-in for the block that it would have
+     * gone to, which in a large program is slow to look up. */
+    const struct block *shortcut;
     struct jump_entry jumps[JUMP_ENTRIES]; /* recent targets of register jumps */
 };
 
@@ -115,6 +115,8 @@ u32 code_intern_pipeline(struct code_cache *code, const struct pipeline *pipelin
 struct block *code_find(const struct code_cache *code, const struct position *start);
 /* Notes where a block returns to the run loop, and has the host fetch what is likely to run next. */
 const struct op_record *code_leave(struct code_cache *code, const struct op *op);
+/* The shortcut, if it leads on from `start`. It can be asked for only once. */
+const struct block *code_take_shortcut(struct code_cache *code, const struct position *start);
 /* As `code_find`, but quicker for the block that followed the same return last time. */
 const struct block *code_find_next(struct code_cache *code, const struct position *start);
 /* Takes in a block whose ops are at the end of `ops`, decoded from a page of `region`. */

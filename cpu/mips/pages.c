@@ -18,6 +18,7 @@ bool pages_init(struct address_space *space, tw_error *error) {
 
 void pages_free(struct address_space *space) {
     if (space->table) munmap(space->table, 2 * TABLE_SIZE);
+    if (space->open_lines) munmap(space->open_lines, space->line_list_size);
     for (unsigned i = 0; i < space->region_count; i++) {
         free(space->regions[i].entries);
         free(space->regions[i].code_pages);
@@ -26,6 +27,43 @@ void pages_free(struct address_space *space) {
 
 void pages_flush(struct address_space *space) {
     memset(space->table, 0, TABLE_SIZE);
+    if (space->open_lines) memset(space->open_lines, 0, space->line_count);
+}
+
+bool pages_list_lines(struct address_space *space, size_t reach) {
+    u32 count = space->regions[0].ram->size / LINE_SIZE;
+    u8 *lines = mmap(NULL, count + reach, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (lines == MAP_FAILED) return false;
+    if (mprotect(lines, count, PROT_READ | PROT_WRITE) != 0) {
+        munmap(lines, count + reach);
+        return false;
+    }
+    space->open_lines = lines;
+    space->line_count = count;
+    space->line_list_size = count + reach;
+    pages_flush(space); /* so that whatever is open is listed */
+    return true;
+}
+
+void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access) {
+    *(access == LINE_READABLE ? &page->readable : &page->writable) |= lines;
+    u32 first = page->mapping.frame * LINES_PER_PAGE;
+    if (first >= space->line_count) return;
+    u8 flags = LINE_IN_TABLE | (page_is_listed(space, page) ? access : 0);
+    for (; lines; lines &= lines - 1) space->open_lines[first + (u32)__builtin_ctzll(lines)] |= flags;
+}
+
+void pages_close(struct address_space *space, const struct region *region, u32 page, u64 lines,
+                 enum line_access accesses) {
+    struct page *entry = page_showing(space, region, page);
+    if (accesses & LINE_READABLE) entry->readable &= ~lines;
+    if (accesses & LINE_WRITABLE) entry->writable &= ~lines;
+    if (!space->open_lines || region != space->regions) return;
+    u8 *listed = &space->open_lines[page * LINES_PER_PAGE];
+    if (lines == ALL_LINES)
+        for (unsigned i = 0; i < LINES_PER_PAGE; i++) listed[i] &= ~(accesses | LINE_IS_PLAIN);
+    else
+        for (; lines; lines &= lines - 1) listed[__builtin_ctzll(lines)] &= ~(accesses | LINE_IS_PLAIN);
 }
 
 static struct region *region_of(struct mips *cpu, const struct ram *ram) {
@@ -40,9 +78,8 @@ static void drop_code(void *context, struct ram *ram, u32 offset, u32 size) {
 
 static void page_guarded(void *context, struct ram *ram, u32 page) {
     struct mips *cpu = context;
-    struct page *entry = page_showing(&cpu->space, region_of(cpu, ram), page);
-    entry->writable = 0;
-    if (ram->guards[page] & GUARDS_READ) entry->readable = 0;
+    pages_close(&cpu->space, region_of(cpu, ram), page, ALL_LINES,
+                LINE_WRITABLE | (ram->guards[page] & GUARDS_READ ? LINE_READABLE : 0));
 }
 
 bool mips_add_region(struct mips *cpu, struct region region, tw_error *error) {
@@ -192,7 +229,7 @@ const u8 *mips_read(struct mips *cpu, u32 address, u32 size) {
         return ram_read(ram, offset, size, ACTOR_CPU);
     }
     claim_page(&cpu->space, region, index, page);
-    page->readable |= lines;
+    pages_open(&cpu->space, page, lines, LINE_READABLE);
     return ram->bytes + offset;
 }
 
@@ -221,7 +258,7 @@ ALWAYS_INLINE void write_memory(struct mips *cpu, struct page *page, u32 address
     }
     copy_transfer(ram->bytes + offset, &cpu->transfer, size);
     claim_page(&cpu->space, region, index, page);
-    page->writable |= lines;
+    pages_open(&cpu->space, page, lines, LINE_WRITABLE);
 }
 
 bool mips_write(struct mips *cpu, u32 address, u32 size) {

@@ -49,9 +49,21 @@ struct address_range {
 
 enum { PAGE_ENTRIES = 8192, REGION_CAPACITY = 5, POLLABLE_CAPACITY = 32 };
 
+enum line_access {
+    LINE_READABLE = 1,
+    LINE_WRITABLE = 2,
+    LINE_IS_PLAIN = 4, /* only the data cache stands in the way of either */
+    LINE_IN_TABLE = 8, /* the page table may have it open too, at any address */
+};
+
 struct address_space {
     struct page *table; /* direct mapped, by virtual address */
     const struct page *empty_table;
+    /* NULL unless code is translated. The table's bits again, in a form that is quicker to test: a byte of
+     * `enum line_access` for each line of the first region, where that is mapped at its own address. */
+    u8 *open_lines;
+    u32 line_count;
+    size_t line_list_size;
     struct region regions[REGION_CAPACITY];
     unsigned region_count;
     struct address_range pollable[POLLABLE_CAPACITY];
@@ -61,6 +73,8 @@ struct address_space {
 bool pages_init(struct address_space *space, tw_error *error);
 void pages_free(struct address_space *space);
 void pages_flush(struct address_space *space);
+/* Starts `open_lines`. Zeros follow it, for a further `reach` bytes. False if there is no memory. */
+bool pages_list_lines(struct address_space *space, size_t reach);
 
 /* Regions are numbered in the order in which they are added. */
 bool mips_add_region(struct mips *cpu, struct region region, tw_error *error);
@@ -95,6 +109,18 @@ ALWAYS_INLINE bool page_allows(const struct page *page, u64 lines, u32 address, 
 ALWAYS_INLINE u8 *page_bytes(const struct page *page, u32 address) {
     return (u8 *)(page->host_offset + address);
 }
+
+/* Whether an entry's lines are among `open_lines`. */
+ALWAYS_INLINE bool page_is_listed(const struct address_space *space, const struct page *page) {
+    return page->address / LINE_SIZE < space->line_count &&
+           page->mapping.frame == page->address / RAM_PAGE_SIZE;
+}
+
+/* Lets accesses of one kind reach these lines of an entry with no more ado. */
+void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access);
+/* Sends accesses to these lines of a region's page down the slow path again. */
+void pages_close(struct address_space *space, const struct region *region, u32 page, u64 lines,
+                 enum line_access accesses);
 
 /* The slow paths, for a paused instruction. They fail after raising an exception. */
 const u8 *mips_read(struct mips *cpu, u32 address, u32 size);

@@ -64,6 +64,7 @@ static struct op *emit(struct decoder *decoder, const struct path *path, struct 
     struct code_cache *code = &decoder->cpu->code;
     op.cost = path->cost;
     code->ops[code->op_count] = op;
+    code->records[code->op_count] = (struct op_record){0};
     return &code->ops[code->op_count++];
 }
 
@@ -151,7 +152,8 @@ static bool emit_plain(struct decoder *decoder, struct path *path, const struct 
     advance(path);
     if (does_nothing(decoded)) return true;
     emit(decoder, path, op);
-    if (!(decoded->row->flags & PURE))
+    /* The translator finds by their records where two blocks come to the same place. */
+    if (!(decoded->row->flags & PURE) || may_be_translated(decoder))
         record(decoder, path, &from)->coprocessor = (u8)bits(decoded->word, 26, 2);
     return op.run != unusable && !(decoded->row->flags & RAISES);
 }

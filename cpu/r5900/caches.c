@@ -47,7 +47,7 @@ void r5900_aim_fetch(struct mips *cpu, struct op *fetch) {
     fetch->tag = &tags[tags[1] == tag];
 }
 
-static u32 fill_instructions(struct caches *caches, u32 address) {
+ALWAYS_INLINE u32 fill_instructions(struct caches *caches, u32 address) {
     unsigned set = set_of(address, INSTRUCTION_SETS);
     u32 *tags = caches->instruction_tags[set];
     if (find_way(tags, address) != NO_WAY) return 0;
@@ -56,16 +56,26 @@ static u32 fill_instructions(struct caches *caches, u32 address) {
     return LINE_FILL_CYCLES;
 }
 
-u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now) {
-    u32 stall = fill_instructions(CACHES, (u32)fetch->immediate);
-    r5900_aim_fetch(cpu, fetch);
+u32 r5900_fill_line(struct mips *cpu, u32 address, u64 now) {
+    u32 stall = fill_instructions(CACHES, address);
     return stall ? read_bus(cpu, now, stall) : 0;
+}
+
+u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now) {
+    u32 stall = r5900_fill_line(cpu, (u32)fetch->immediate, now);
+    r5900_aim_fetch(cpu, fetch);
+    return stall;
 }
 
 /* Sends accesses to a tag's line down the slow path again. Only RAM's lines are ever opened. */
 ALWAYS_INLINE void close_line(struct mips *cpu, u32 tag) {
     const struct region *ram = &cpu->space.regions[REGION_RAM];
     if (!(tag & TAG_VALID) || tag >= ram->span) return;
+    if (tag / LINE_SIZE < cpu->space.line_count) {
+        u8 *listed = &cpu->space.open_lines[tag / LINE_SIZE], flags = *listed;
+        *listed = flags & LINE_IS_PLAIN;
+        if (LIKELY(!(flags & LINE_IN_TABLE))) return;
+    }
     struct page *page = page_showing(&cpu->space, ram, tag >> RAM_PAGE_BITS);
     u64 line = 1ull << set_of(tag, LINES_PER_PAGE);
     page->readable &= ~line;
@@ -81,7 +91,7 @@ ALWAYS_INLINE void replace_tag(struct mips *cpu, u32 *tag, u32 replacement) {
     *tag = replacement;
 }
 
-ALWAYS_INLINE u32 reach_data_line(struct mips *cpu, u32 address, bool is_write) {
+ALWAYS_INLINE u32 reach_data_line(struct mips *cpu, u32 address, bool is_write, u64 now) {
     struct caches *caches = CACHES;
     unsigned set = set_of(address, DATA_SETS);
     u32 *tags = caches->data_tags[set], dirty = is_write ? TAG_DIRTY : 0;
@@ -91,11 +101,17 @@ ALWAYS_INLINE u32 reach_data_line(struct mips *cpu, u32 address, bool is_write) 
         return 0;
     }
     u32 *tag = &tags[choose_way(tags, &caches->data_victims[set])];
-    u32 stall = read_bus(cpu, cpu->core.clock->now, LINE_FILL_CYCLES) + write_back_cycles(*tag);
+    u32 stall = read_bus(cpu, now, LINE_FILL_CYCLES) + write_back_cycles(*tag);
     replace_tag(cpu, tag, (address & LINE_ADDRESS) | TAG_VALID | dirty);
     caches->data_misses++;
     mips_disturb(cpu);
     return stall;
+}
+
+u64 r5900_open_line(struct mips *cpu, u32 address, u64 counters, u32 cycles, bool is_write) {
+    u32 stall = reach_data_line(cpu, address, is_write, cpu->cycle_base + counters / ONE_CYCLE + cycles);
+    cpu->space.open_lines[address / LINE_SIZE] |= is_write ? LINE_READABLE | LINE_WRITABLE : LINE_READABLE;
+    return counters + stall * ONE_CYCLE;
 }
 
 static u32 cycles_to_drain(const struct mips *cpu, u64 now) {
@@ -135,7 +151,7 @@ u64 r5900_time_access(struct mips *cpu, const struct page *page, u32 address, u3
         cpu->core.clock->now += uncached_cycles(cpu, mapping, physical, size, is_write);
         return 0;
     }
-    cpu->core.clock->now += reach_data_line(cpu, physical, is_write);
+    cpu->core.clock->now += reach_data_line(cpu, physical, is_write, cpu->core.clock->now);
     return mapping.region == REGION_RAM ? 1ull << set_of(address, LINES_PER_PAGE) : 0;
 }
 
@@ -169,26 +185,9 @@ void r5900_caches_state(struct mips *cpu, struct state *state) {
     STATE_FIELD(state, "data_misses", caches->data_misses);
 }
 
-enum cache_operation {
-    INSTRUCTION_LOAD_TAG = 0x00,
-    INSTRUCTION_STORE_TAG = 0x04,
-    INSTRUCTION_INVALIDATE_INDEX = 0x07,
-    INSTRUCTION_INVALIDATE_HIT = 0x0b,
-    BRANCH_TARGETS_FLUSH = 0x0c,
-    BRANCH_TARGETS_INVALIDATE_HIT = 0x0a,
-    INSTRUCTION_FILL = 0x0e,
-    DATA_LOAD_TAG = 0x10,
-    DATA_STORE_TAG = 0x12,
-    DATA_WRITE_BACK_INVALIDATE_INDEX = 0x14,
-    DATA_INVALIDATE_INDEX = 0x16,
-    DATA_WRITE_BACK_INVALIDATE_HIT = 0x18,
-    DATA_INVALIDATE_HIT = 0x1a,
-    DATA_WRITE_BACK_HIT = 0x1c,
-};
-
 enum tag_lo { TAG_LO_LOCKED = 1 << 3, TAG_LO_VALID = 1 << 5, TAG_LO_DIRTY = 1 << 6 };
 
-static u32 tag_to_register(u32 tag) {
+u32 r5900_tag_to_register(u32 tag) {
     return (tag & -(u32)RAM_PAGE_SIZE) | (tag & TAG_VALID ? TAG_LO_VALID : 0) |
            (tag & TAG_DIRTY ? TAG_LO_DIRTY : 0) | (tag & TAG_LOCKED ? TAG_LO_LOCKED : 0);
 }
@@ -229,7 +228,7 @@ ALWAYS_INLINE u32 *data_tag_at(struct mips *cpu, u32 index) {
 }
 
 ALWAYS_INLINE void load_data_tag(struct mips *cpu, u32 index) {
-    r5900_of(cpu)->cop0[R5900_TAG_LO] = tag_to_register(*data_tag_at(cpu, index));
+    r5900_of(cpu)->cop0[R5900_TAG_LO] = r5900_tag_to_register(*data_tag_at(cpu, index));
 }
 
 /* Returns the stall. */
@@ -239,7 +238,7 @@ static u32 operate(struct mips *cpu, enum cache_operation operation, u32 address
     u32 *data = data_tag_at(cpu, address);
     u32 write_back = write_back_cycles(*data);
     switch (operation) {
-    case INSTRUCTION_LOAD_TAG: *tag_lo = tag_to_register(*instruction); return 0;
+    case INSTRUCTION_LOAD_TAG: *tag_lo = r5900_tag_to_register(*instruction); return 0;
     case INSTRUCTION_STORE_TAG:
         *instruction = tag_from_register(*tag_lo & ~(u32)(TAG_LO_DIRTY | TAG_LO_LOCKED), address);
         return 0;
@@ -280,7 +279,8 @@ HANDLER(r5900_cache) {
 /* The line arrives in the background, so its miss costs nothing. */
 HANDLER(r5900_prefetch) {
     u32 physical;
-    if (find_cached(cpu, effective_address(cpu, op), &physical)) reach_data_line(cpu, physical, false);
+    if (find_cached(cpu, effective_address(cpu, op), &physical))
+        reach_data_line(cpu, physical, false, cpu->core.clock->now);
     GO_ON();
 }
 

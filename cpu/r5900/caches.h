@@ -21,6 +21,24 @@ enum memory_cycles {
     WRITE_BUFFER_CYCLES = 8 * BUFFERED_WRITE_CYCLES, /* its eight entries' worth */
 };
 
+/* What the CACHE instruction does, by its rt field. */
+enum cache_operation {
+    INSTRUCTION_LOAD_TAG = 0x00,
+    INSTRUCTION_STORE_TAG = 0x04,
+    INSTRUCTION_INVALIDATE_INDEX = 0x07,
+    INSTRUCTION_INVALIDATE_HIT = 0x0b,
+    BRANCH_TARGETS_FLUSH = 0x0c,
+    BRANCH_TARGETS_INVALIDATE_HIT = 0x0a,
+    INSTRUCTION_FILL = 0x0e,
+    DATA_LOAD_TAG = 0x10,
+    DATA_STORE_TAG = 0x12,
+    DATA_WRITE_BACK_INVALIDATE_INDEX = 0x14,
+    DATA_INVALIDATE_INDEX = 0x16,
+    DATA_WRITE_BACK_INVALIDATE_HIT = 0x18,
+    DATA_INVALIDATE_HIT = 0x1a,
+    DATA_WRITE_BACK_HIT = 0x1c,
+};
+
 struct caches {
     u32 instruction_tags[INSTRUCTION_SETS][CACHE_WAYS];
     u32 data_tags[DATA_SETS][CACHE_WAYS];
@@ -33,8 +51,14 @@ struct caches {
 
 u32 r5900_uncached_fetch_cycles(const struct mips *cpu, struct mapping mapping);
 void r5900_aim_fetch(struct mips *cpu, struct op *fetch);
+u32 r5900_fill_line(struct mips *cpu, u32 address, u64 now);
 u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now);
 u64 r5900_time_access(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
+/* For an access to a line that LINE_IS_PLAIN, `cycles` after the counters' time. Returns them with its stall.
+ */
+u64 r5900_open_line(struct mips *cpu, u32 address, u64 counters, u32 cycles, bool is_write);
+/* A tag as TagLo shows it. */
+u32 r5900_tag_to_register(u32 tag);
 void r5900_caches_state(struct mips *cpu, struct state *state);
 
 HANDLER(r5900_cache);

@@ -6,10 +6,10 @@
 
 #include "src/base/os/os.h"
 
-enum section { COMMON_PATHS, PATHS_SET_ASIDE, RARE_PATHS, SECTION_COUNT };
+enum section { COMMON_PATHS, SIDE_PATHS, RARE_PATHS, SECTION_COUNT };
 
 /* Limits on one piece of code, which are far above what the translators need. */
-enum { SECTION_SIZE = 256 * KIB, LABEL_CAPACITY = 8192, REFERENCE_CAPACITY = 16384, DATA_LIMIT = 32 * KIB };
+enum { SECTION_SIZE = MIB, LABEL_CAPACITY = 1 << 16, REFERENCE_CAPACITY = 1 << 17, DATA_LIMIT = 32 * KIB };
 enum { CONSTANT_CAPACITY = 256, REMEMBERED_ENCODINGS = 8192 };
 
 struct place {
@@ -40,7 +40,7 @@ struct assembler {
 
     /* The piece of code in the making. */
     bool has_failed;
-    enum section section, main_section;
+    enum section section;
     u32 lengths[SECTION_COUNT];
     unsigned label_count, reference_count;
     struct place labels[LABEL_CAPACITY];
@@ -113,19 +113,23 @@ void place_label(struct assembler *as, struct operand label) {
     as->labels[label.value] = here(as);
 }
 
-void assembler_set_aside(struct assembler *as, bool is_aside) {
-    as->section = as->main_section = is_aside ? PATHS_SET_ASIDE : COMMON_PATHS;
-}
-
-struct operand begin_rare_path(struct assembler *as) {
+static struct operand begin_path(struct assembler *as, enum section section) {
     struct operand start = new_label(as);
-    as->section = RARE_PATHS;
+    as->section = section;
     place_label(as, start);
     return start;
 }
 
+struct operand begin_rare_path(struct assembler *as) {
+    return begin_path(as, RARE_PATHS);
+}
+
+struct operand begin_side_path(struct assembler *as) {
+    return begin_path(as, SIDE_PATHS);
+}
+
 void end_rare_path(struct assembler *as) {
-    as->section = as->main_section;
+    as->section = COMMON_PATHS;
 }
 
 static bool is_distance(struct operand operand) {
@@ -232,6 +236,5 @@ const void *assembler_finish(struct assembler *as) {
     as->has_failed = false;
     as->label_count = as->reference_count = 0;
     memset(as->lengths, 0, sizeof as->lengths);
-    assembler_set_aside(as, false);
     return is_installed ? as->starts[COMMON_PATHS] : NULL;
 }

@@ -63,10 +63,10 @@ void place_label(struct assembler *as, struct operand label);
 /* Where a label was placed, after `assembler_finish` and until another label is made. */
 const void *label_address(const struct assembler *as, struct operand label);
 
-/* Chooses where code goes from here on, but for rare paths: with the rest, or behind it. */
-void assembler_set_aside(struct assembler *as, bool is_aside);
 /* Goes to the section for rare paths, and returns a label for the start of one. They do not nest. */
 struct operand begin_rare_path(struct assembler *as);
+/* The same for a path that is less rare. These have a section of their own, which is worth prefetching. */
+struct operand begin_side_path(struct assembler *as);
 void end_rare_path(struct assembler *as);
 
 /* A constant in memory, of 16 bytes. */
@@ -120,7 +120,7 @@ static inline struct operand indexed(struct operand place, enum host_register in
 }
 
 /* `size` bytes of a memory operand, from `offset` on. */
-static inline struct operand part(struct operand place, unsigned offset, unsigned size) {
+static inline struct operand part(struct operand place, s64 offset, unsigned size) {
     place.value += offset;
     place.size = (u8)size;
     return place;

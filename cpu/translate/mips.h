@@ -1,26 +1,31 @@
 /* The inside of the R5900's translator.
  *
- * It turns a decoded block's ops into host code that is itself a handler: it is entered by the same tail
- * call, with the same arguments, and leaves by one. Every result is stored as it is made, and host
+ * It turns a decoded block's ops into host code that acts as a handler: it is entered by the same tail
+ * call, and leaves by one. Every result is stored as it is made, and host
  * registers only hold copies. So translated code can hand any op to its interpreter's handler: one that it
  * does not know, or one that reaches a device, meets a watchpoint or raises an exception. The handler goes
  * on to the next op as always, and that op's `run` leads back into the translation. */
 #pragma once
 
 #include "cpu/r5900/cpu.h"
-#include "cpu/translate/assembler.h"
+#include "cpu/translate/floats.h"
 
-/* A handler's arguments. RAX, RCX and OP are free for use within an instruction. */
-#define CPU RDI
-#define OP RSI
+/* Host registers, while translated code runs. RAX, RCX and OP are free for use within an instruction. */
+#define CPU RBX /* with a bias, so that the host's shortest offsets reach every general register */
 #define COUNTERS RDX
+#define OP RSI
+#define OPEN_LINES RDI /* the address space's, or zeros while every access must be seen */
+#define MAIN_RAM RBP
+#define EXPIRY R14 /* COUNTERS_EXPIRED */
+#define VECTOR_UNIT R15
 
-#define EE(member) MEMBER(CPU, struct r5900, member)
+enum { CPU_BIAS = 128 };
+#define EE(member) part(MEMBER(CPU, struct r5900, member), -CPU_BIAS, sizeof(((struct r5900 *)0)->member))
 _Static_assert(offsetof(struct r5900, mips) == 0, "a handler's argument also points at the R5900");
 
-enum { FIRST_COPY = R8, COPY_COUNT = 4, NO_COPY = REGISTER_SLOTS };
+enum { FIRST_COPY = R8, COPY_COUNT = 6, NO_COPY = REGISTER_SLOTS };
 
-/* Which guest registers are also in R8 to R11. */
+/* Which guest registers are also in R8 to R13. */
 struct copies {
     u8 slots[COPY_COUNT];     /* or NO_COPY */
     bool is_word[COPY_COUNT]; /* only the low word is right, until it is sign-extended */
@@ -28,48 +33,78 @@ struct copies {
 };
 
 enum { ACCESS_SIZES = 5 };
-enum { GROUP_BLOCK_LIMIT = 64, GROUP_OP_LIMIT = 1024 };
-_Static_assert((int)GROUP_OP_LIMIT >= BLOCK_OP_LIMIT, "any block can start a group");
+enum { GROUP_BLOCK_LIMIT = 512, GROUP_OP_LIMIT = 8192 };
 
-/* Blocks that lead to one another are translated together, so that they lie side by side. */
+struct group_member {
+    struct block *block;
+    struct operand way_in;     /* from another group: it checks that this one is live */
+    struct operand head, body; /* before and after the fetch of its first line */
+    struct operand *entries;   /* for each op, a label at which handlers come in, or nothing */
+};
+
+/* Ops of one block that run one after another: up to a branch, and then on through one of its outcomes. */
+struct path {
+    struct group_member *member;
+    const struct op *start, *end;
+    struct operand label;
+    const struct op *branch; /* may be NULL: the one that it is an outcome of */
+    struct copies copies;
+    u32 line; /* the tag of the last fetch */
+};
+
+/* The place after an op in a group's code, which a path of another block may join. */
+struct meeting {
+    const struct op *op;
+    struct operand label;
+    struct copies copies;
+    struct meeting *next_at_address;
+};
+
+/* The warm blocks of a page are translated together, so that they share code and lie side by side. */
 struct block_group {
-    struct group_member {
-        struct block *block;
-        struct block_translation *translation;
-        struct operand way_in;
-        struct operand *entries; /* for each op, a label at which handlers come in, or nothing */
-    } members[GROUP_BLOCK_LIMIT];
+    const struct block *hot;
+    struct group_member members[GROUP_BLOCK_LIMIT];
     struct operand entries[GROUP_OP_LIMIT];
-    unsigned member_count, op_count;
-    bool is_compact; /* it calls shared routines for its fetches and lookups */
+    struct path waiting[GROUP_OP_LIMIT / 2];
+    struct meeting meetings[GROUP_OP_LIMIT], *meetings_at[RAM_PAGE_SIZE / sizeof(u32)];
+    unsigned member_count, op_count, waiting_count, meeting_count;
+    u32 *is_live;
+    bool is_cold; /* it will seldom be in the host's caches */
+};
+
+/* Code that all blocks share. */
+struct mips_routines {
+    const void *enter, *leave;
+    const void *stop_at_exit, *stop_before_block, *follow;
+    const void *arithmetic[2 * NEGATES]; /* by `enum arithmetic_step` */
+    const void *run_handler;
+    const void *fetch, *instruction_miss;
+    const void *data_misses[2][ACCESS_SIZES]; /* by `is_write`, and the size's logarithm */
+    const void *vector_commands, *vector_wait;
 };
 
 struct mips_writer {
     struct mips_translator installed;
     struct assembler *as;
     struct mips *cpu;
-    const void *stop_at_exit, *follow; /* jumps to the handlers of these names */
-    const void *float_product, *float_sum, *instruction_miss, *data_miss; /* routines that blocks call */
-    const void *fetch, *lookups[2][ACCESS_SIZES]; /* for reads and writes, by the size's logarithm */
-    const void *vector_command, *vector_wait;
-    struct recent_target *targets; /* NULL until exits have been prepared */
+    struct mips_routines routines;
+    struct macro_translator *macros;
+    struct vu *model_unit;         /* for those */
+    struct recent_target *targets; /* NULL until the routines have been written */
+    /* See the code cache's `shortcut`. Its op resumes translated code at `shortcut_code`. */
+    struct block shortcut;
+    struct op shortcut_op;
+    const void *shortcut_code;
 
     struct block_group group;
-    struct block *block;
-    struct operand loop; /* a label: the block's way in, from itself */
-    const struct op *op;
-    const char *mnemonic;     /* of the op, or "" if it is not a whole instruction */
-    bool is_overwritten_next; /* so its result need not be stored */
+    struct path path;
+    const struct op *op, *next_op;
+    const struct instruction *row; /* of the op, or NULL if it is not a whole instruction */
+    const char *mnemonic;          /* or "" */
+    bool is_overwritten_next;      /* so its result need not be stored */
+    bool ends_path;                /* another block's code will do the rest */
     struct copies copies;
     struct operand fallback; /* of the op, once it has one */
-
-    /* A branch's other outcome, which is emitted when the ops reach it. */
-    struct {
-        const struct op *start, *branch;
-        struct operand label;
-        struct copies copies;
-        bool is_aside;
-    } untaken;
 };
 
 /* Each is false, having emitted nothing, if the writer's op is not among its own. */
@@ -79,23 +114,39 @@ bool mips_emit_access(struct mips_writer *writer);
 bool mips_emit_float(struct mips_writer *writer);
 bool mips_emit_multimedia(struct mips_writer *writer);
 bool mips_emit_cop2(struct mips_writer *writer);
+bool mips_emit_system(struct mips_writer *writer);
+bool mips_emit_handler_call(struct mips_writer *writer);
 
-void mips_emit_untaken(struct mips_writer *writer);
+/* mips_blocks.c */
+/* The group's member for a block, if it is one. */
+struct group_member *mips_find_member(struct mips_writer *writer, const struct block *block);
+/* Makes a block a member, or gives NULL if it is too cold, too far or too big. Its path must be emitted. */
+struct group_member *mips_admit(struct mips_writer *writer, struct block *block);
+
+/* mips_paths.c */
+/* Emits a new member, and whatever joins the group on the way. */
+void mips_emit_member(struct mips_writer *writer, struct group_member *first);
+/* Goes on with a new member, straight after the code so far. */
+void mips_fall_into(struct mips_writer *writer, struct group_member *member);
+/* Keeps a path for later, and returns its label. */
+struct operand mips_put_off(struct mips_writer *writer, struct path path);
 /* A label that gives the op to its handler. Nothing of the guest's may have changed yet. */
 struct operand mips_fallback(struct mips_writer *writer);
 
-void mips_emit_jump(struct assembler *as, op_handler *handler);
-/* Where the writer's block can jump to reach `target`, which may join the group for that. OPERAND_NONE if
- * it must go through a link. */
-struct operand mips_way_into(struct mips_writer *writer, struct block *target);
+/* mips_calls.c: the ways between translated code and C. */
+bool mips_prepare_calls(struct mips_writer *writer);
+/* Leaves translated code for a handler, with its op in OP. */
+void mips_emit_jump(struct mips_writer *writer, op_handler *handler);
 
-/* mips_calls.c: calls to C, for work that nothing outside the CPU can see. */
+/* Bracket a call to C from within a routine. They keep RAX and the copies, and put the CPU in RDI. */
+void mips_emit_saving(struct assembler *as);
+void mips_emit_restoring(struct assembler *as);
 
 /* What the calling code says about itself. It fits a 32-bit immediate. */
 union call_site {
     u32 packed;
     struct {
-        u8 detail; /* an access's size, or a COP2 opcode */
+        u8 detail; /* an access's size */
         bool is_write;
         u16 cycles; /* from the start of the block */
     };
@@ -107,9 +158,12 @@ struct call_outcome {
     u64 counters;
 };
 
-typedef struct call_outcome mips_routine(struct mips *cpu, union call_site site, u64 counters, u32 argument);
+/* For work that nothing outside the CPU can see. */
+typedef struct call_outcome mips_routine(struct mips *cpu, union call_site site, u64 counters, u64 argument);
 
-/* Finishes code that takes the argument in EAX, keeps the copies, and sets the zero flag for no result. */
+/* Emits a call that takes the argument in RAX, keeps the copies, and sets the zero flag for no result. */
+void mips_emit_routine(struct assembler *as, mips_routine *routine);
+/* Finishes code that does just that. */
 const void *mips_write_routine(struct assembler *as, mips_routine *routine);
 void mips_emit_call(struct mips_writer *writer, const void *routine, unsigned detail, bool is_write);
 
@@ -117,17 +171,22 @@ static inline u64 mips_time_at(const struct mips *cpu, union call_site site, u64
     return cpu->cycle_base + counters / ONE_CYCLE + site.cycles;
 }
 
-/* mips_access.c: the host's memory for the op's access, in RAX. It falls back as `page_allows` decides. */
+/* mips_access.c: the host's memory for the op's access, by way of RAX. */
 struct operand mips_emit_lookup(struct mips_writer *writer, unsigned size, bool is_write);
-bool mips_prepare_lookups(struct mips_writer *writer);
+/* How far past the open lines a lookup may read. */
+#define OPEN_LINES_REACH ((1ull << 32) / LINE_SIZE * sizeof(u64))
 
-/* mips_flow.c */
+/* mips_flow.c: the start of a branch's outcome. */
+void mips_emit_outcome(struct mips_writer *writer, const struct op *branch, bool is_taken);
+
+/* mips_fetch.c */
 bool mips_prepare_fetches(struct mips_writer *writer);
+void mips_emit_fetch(struct mips_writer *writer);
 
-/* mips_misses.c. Each returns a rare path, for an address in EAX. An access reaches `done` with its bytes at
- * RAX. The routine for an instruction miss also takes, in RCX, the host code that will run next. */
+/* mips_misses.c */
 bool mips_prepare_misses(struct mips_writer *writer);
-struct operand mips_emit_instruction_miss(struct mips_writer *writer, struct operand done);
+/* Returns a path for an address in EAX whose line, in RCX, is not open. It reaches `done` with RAX as the
+ * distance of the bytes from MAIN_RAM. */
 struct operand mips_emit_data_miss(struct mips_writer *writer, unsigned size, bool is_write,
                                    struct operand done);
 
@@ -139,7 +198,7 @@ bool mips_prepare_floats(struct mips_writer *writer);
 
 /* mips_exits.c */
 bool mips_prepare_exits(struct mips_writer *writer);
-void mips_emit_way_in(struct mips_writer *writer, const struct block_translation *translation);
+void mips_emit_liveness_check(struct mips_writer *writer);
 void mips_emit_exit(struct mips_writer *writer);
 void mips_emit_exit_to_register(struct mips_writer *writer);
 
@@ -147,6 +206,8 @@ void mips_emit_exit_to_register(struct mips_writer *writer);
 void mips_forget_copies(struct mips_writer *writer);
 void mips_forget_copy(struct mips_writer *writer, unsigned slot);
 void mips_emit_reload(struct mips_writer *writer);
+/* Loads whatever it takes for the copies to be those that other code expects. */
+void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected);
 /* A host register that holds a guest one, and must not be changed. */
 enum host_register mips_source(struct mips_writer *writer, unsigned slot);
 /* The same, of which only the low word is used. */

@@ -1,81 +1,26 @@
 /* The fast path of loads and stores as host code. cpu/mips/pages.h says how it works. */
 #include "cpu/translate/mips.h"
 
-#define PAGE(member) MEMBER(RCX, struct page, member)
-
-/* Adds the page's `host_offset` to RAX. Most loads are from RAM at its own address, so that is guessed and
- * then checked. The host predicts the check, and need not wait for the table before it loads. */
-static void emit_guessed_offset(struct mips_writer *writer) {
-    struct assembler *as = writer->as;
-    uintptr_t guess = (uintptr_t)writer->cpu->space.regions[REGION_RAM].ram->bytes;
-    struct operand known = new_label(as), wrong = begin_rare_path(as);
-    X86(MOV, r64(RSI), PAGE(host_offset));
-    X86(JMP, known);
-    end_rare_path(as);
-
-    X86(MOV, r64(RSI), part(constant(as, (quadword){.u64 = {guess}}), 0, sizeof guess));
-    X86(CMP, r64(RSI), PAGE(host_offset));
-    X86(JNZ, wrong);
-    place_label(as, known);
-    X86(ADD, r64(RAX), r64(RSI));
-}
-
-/* Finds the entry in RCX for the address in EAX, and jumps unless it allows the access. */
-static void emit_page_check(struct assembler *as, unsigned size, bool is_write, struct operand slow) {
-    enum { ENTRY_BITS = 5 };
-    _Static_assert(sizeof(struct page) == 1 << ENTRY_BITS, "an entry is found by a shift");
-    X86(RORX, r32(RCX), r32(RAX), immediate(RAM_PAGE_BITS - ENTRY_BITS));
-    X86(AND, r32(RCX), immediate((PAGE_ENTRIES - 1) << ENTRY_BITS));
-    X86(ADD, r64(RCX), EE(mips.pages));
-    X86(MOV, r32(RSI), r32(RAX));
-    X86(AND, r32(RSI), immediate(-(s32)RAM_PAGE_SIZE | (s32)(size - 1)));
-    X86(CMP, r32(RSI), PAGE(address));
-    X86(JNZ, slow);
-
-    /* The shift looks only at the low six bits of its amount, which are the line's number. */
-    X86(RORX, r32(RSI), r32(RAX), immediate(LINE_BITS));
-    X86(SHRX, r64(RSI), is_write ? PAGE(writable) : PAGE(readable), r64(RSI));
-    X86(TEST, r8(RSI), immediate(1));
-    X86(JZ, slow);
-}
-
-/* It is called as `data_miss` is, and goes on to that if it must. */
-static const void *write_lookup(struct mips_writer *writer, unsigned size, bool is_write) {
-    struct assembler *as = writer->as;
-    struct operand site = xmm(0), slow = new_label(as);
-    X86(VMOVD, site, r32(RSI));
-    emit_page_check(as, size, is_write, slow);
-    X86(ADD, r64(RAX), PAGE(host_offset));
-    X86(RET, {OPERAND_NONE});
-    place_label(as, slow);
-    X86(VMOVD, r32(RSI), site);
-    X86(JMP, finished_code(writer->data_miss));
-    return assembler_finish(as);
-}
-
-bool mips_prepare_lookups(struct mips_writer *writer) {
-    for (unsigned is_write = 0; is_write < 2; is_write++)
-        for (unsigned i = 0; i < ACCESS_SIZES; i++)
-            if (!(writer->lookups[is_write][i] = write_lookup(writer, 1u << i, is_write))) return false;
-    return true;
+/* Finds in ECX the place among the open lines for the address in EAX. The low bits of a misaligned one are
+ * rotated to the top, which leads to the zeros beyond. */
+static void emit_line_number(struct assembler *as, unsigned alignment) {
+    int low_bits = __builtin_ctz(alignment);
+    if (low_bits) X86(RORX, r32(RCX), r32(RAX), immediate(low_bits));
+    else X86(MOV, r32(RCX), r32(RAX));
+    X86(SHR, r32(RCX), immediate(LINE_BITS - low_bits));
 }
 
 struct operand mips_emit_lookup(struct mips_writer *writer, unsigned size, bool is_write) {
     struct assembler *as = writer->as;
-    X86(LEA, r32(RAX), memory(8, mips_word_source(writer, writer->op->rs), writer->op->immediate));
-    if (size == sizeof(quadword)) X86(AND, r32(RAX), immediate(-(s32)size)); /* LQ and SQ ignore the rest */
-    if (writer->group.is_compact) {
-        mips_emit_call(writer, writer->lookups[is_write][__builtin_ctz(size)], size, is_write);
-        X86(JZ, mips_fallback(writer));
-        return memory(size, RAX, 0);
-    }
-
     struct operand done = new_label(as);
-    emit_page_check(as, size, is_write, mips_emit_data_miss(writer, size, is_write, done));
-    if (is_write) X86(ADD, r64(RAX), PAGE(host_offset));
-    else emit_guessed_offset(writer);
+    bool is_aligning = size == sizeof(quadword); /* LQ and SQ ignore the low bits */
+    X86(LEA, r32(RAX), memory(8, mips_word_source(writer, writer->op->rs), writer->op->immediate));
+    if (is_aligning) X86(AND, r32(RAX), immediate(-(s32)size));
+    emit_line_number(as, is_aligning ? 1 : size);
+    X86(TEST, indexed(memory(1, OPEN_LINES, 0), RCX, 1), immediate(is_write ? LINE_WRITABLE : LINE_READABLE));
+    X86(JZ, mips_emit_data_miss(writer, size, is_write, done));
     place_label(as, done);
-    return memory(size, RAX, 0);
+    return indexed(memory(size, RAX, 0), MAIN_RAM, 1);
 }
 
 enum register_file { GENERAL, FPU };
@@ -109,7 +54,9 @@ static void emit_load(struct mips_writer *writer, const struct access *row) {
 static void emit_store(struct mips_writer *writer, const struct access *row) {
     struct assembler *as = writer->as;
     struct operand place = mips_emit_lookup(writer, row->size, true);
-    enum host_register value = row->file == FPU ? RCX : mips_source(writer, writer->op->rt);
+    enum host_register value =
+        row->file == FPU ? RCX
+                         : (row->size > sizeof(u32) ? mips_source : mips_word_source)(writer, writer->op->rt);
     if (row->file == FPU) X86(MOV, r32(value), mips_float_register(writer->op->rt));
     if (row->size == sizeof(quadword)) {
         X86(MOV, r64(RCX), mips_upper_half(writer->op->rt));

@@ -1,6 +1,7 @@
 /* Counts visits to the R5900's decoded blocks, and translates those that are hot, in groups. */
 #include "cpu/translate/mips.h"
 #include "cpu/translate/translate.h"
+#include "cpu/vu/vu.h"
 #include "src/base/os/os.h"
 
 enum {
@@ -8,92 +9,25 @@ enum {
     CODE_SIZE = 96 * MIB,
     /* Translating a block costs about as much as interpreting it this often. */
     HOT_VISITS = 200,
-    /* A block that has run this often is translated along with a hot one that leads to it. */
-    WARM_VISITS = 16,
+    /* A block that has run this often is translated along with a hot one in its page. */
+    WARM_VISITS = 2,
     /* With this many blocks, a program no longer fits the host's TLB. */
     LARGE_PROGRAM_BLOCKS = 2048,
     /* A block that takes this many cycles to go from warm to hot will seldom be in the host's caches. */
     SLOW_WARMING_CYCLES = 1 << 20,
 };
 
-void mips_emit_jump(struct assembler *as, op_handler *handler) {
-    X86(MOV, r64(RAX), POINTER(handler));
-    X86(JMP, r64(RAX));
-}
-
-static void emit_handover(struct mips_writer *writer) {
-    struct assembler *as = writer->as;
-    X86(MOV, r64(OP), POINTER(writer->op));
-    mips_emit_jump(as, writer->op->run);
-}
-
-struct operand mips_fallback(struct mips_writer *writer) {
-    if (writer->fallback.kind == OPERAND_NONE) {
-        writer->fallback = begin_rare_path(writer->as);
-        emit_handover(writer);
-        end_rare_path(writer->as);
-    }
-    return writer->fallback;
-}
-
-/* Ops that the decoder made up have no word, or one that belongs to another handler. */
-static const char *mnemonic_of(const struct mips *cpu, const struct op *op) {
-    const struct instruction *row = mips_decode(cpu->model->instructions, op->word).row;
-    return row->name && row->run == op->run ? row->name : "";
-}
-
-static bool emit_op(struct mips_writer *writer, const struct op *op) {
-    writer->op = op;
-    writer->fallback = (struct operand){OPERAND_NONE};
-    if (mips_emit_flow(writer)) return true;
-    writer->mnemonic = mnemonic_of(writer->cpu, op);
-    return mips_emit_integer(writer) || mips_emit_access(writer) || mips_emit_float(writer) ||
-           mips_emit_multimedia(writer) || mips_emit_cop2(writer);
-}
-
-/* Returns a way into the code at this point, for a handler that has done the op before it. */
-static struct operand emit_way_back(struct mips_writer *writer) {
-    struct assembler *as = writer->as;
-    struct operand here = new_label(as), way_back = begin_rare_path(as);
-    mips_emit_reload(writer);
-    X86(JMP, here);
-    end_rare_path(as);
-    place_label(as, here);
-    return way_back;
-}
-
-/* Emits the block's instructions, and fills in the labels at which handlers can come in. */
-static void emit_instructions(struct mips_writer *writer, struct operand *entries) {
-    const struct op *ops = writer->block->ops;
-    bool is_interpreting = false; /* what comes before is a handler, and no translated code */
-    writer->untaken.start = NULL;
-    writer->fallback = (struct operand){OPERAND_NONE};
-    for (size_t i = FIRST_INSTRUCTION_OP; i < writer->block->op_count; i++) {
-        struct operand entry = {OPERAND_NONE};
-        if (&ops[i] == writer->untaken.start) {
-            mips_emit_untaken(writer);
-            is_interpreting = false;
-        } else if (is_interpreting) {
-            mips_forget_copies(writer);
-            place_label(writer->as, entry = new_label(writer->as));
-        } else if (writer->fallback.kind != OPERAND_NONE) {
-            entry = emit_way_back(writer);
-        }
-
-        bool is_translated = emit_op(writer, &ops[i]);
-        if (!is_translated && !is_interpreting) emit_handover(writer);
-        entries[i] = is_translated ? entry : (struct operand){OPERAND_NONE};
-        is_interpreting = !is_translated;
-    }
+static bool write_routines(struct mips_writer *writer) {
+    return mips_prepare_calls(writer) && mips_prepare_floats(writer) && mips_prepare_misses(writer) &&
+           mips_prepare_fetches(writer) && mips_prepare_cop2(writer) && mips_prepare_exits(writer);
 }
 
 /* False if nothing can be translated now. */
 static bool prepare(struct mips_writer *writer) {
+    struct address_space *space = &writer->cpu->space;
     if (!writer->as && !(writer->as = assembler_create(DATA_SIZE, CODE_SIZE))) return false;
-    if (assembler_has_room(writer->as))
-        return writer->targets ||
-               (mips_prepare_floats(writer) && mips_prepare_misses(writer) && mips_prepare_fetches(writer) &&
-                mips_prepare_lookups(writer) && mips_prepare_cop2(writer) && mips_prepare_exits(writer));
+    if (!space->open_lines && !pages_list_lines(space, OPEN_LINES_REACH)) return false;
+    if (assembler_has_room(writer->as)) return writer->targets || write_routines(writer);
     mips_change_map(writer->cpu); /* which drops all code, once none is running */
     return false;
 }
@@ -105,69 +39,77 @@ static void use_large_pages(struct mips_writer *writer) {
     assembler_use_large_pages(writer->as);
 }
 
-static struct operand join_group(struct mips_writer *writer, struct block *block) {
+struct group_member *mips_find_member(struct mips_writer *writer, const struct block *block) {
+    struct block_group *group = &writer->group;
+    for (unsigned i = 0; i < group->member_count; i++)
+        if (group->members[i].block == block) return &group->members[i];
+    return NULL;
+}
+
+static struct group_member *add_member(struct mips_writer *writer, struct block *block) {
+    struct assembler *as = writer->as;
     struct block_group *group = &writer->group;
     struct group_member *member = &group->members[group->member_count++];
-    *member = (struct group_member){block, assembler_allocate(writer->as, sizeof *member->translation),
-                                    new_label(writer->as), &group->entries[group->op_count]};
+    *member = (struct group_member){block, new_label(as), new_label(as), new_label(as),
+                                    &group->entries[group->op_count]};
+    memset(member->entries, 0, block->op_count * sizeof *member->entries);
     group->op_count += block->op_count;
-    return member->way_in;
+    return member;
 }
 
-/* A jump to a block that has been dropped is slow for good. Code in one page is mostly replaced together. */
-struct operand mips_way_into(struct mips_writer *writer, struct block *target) {
+static bool may_join(struct mips_writer *writer, const struct block *block) {
     const struct block_group *group = &writer->group;
-    if (target->start.pc / RAM_PAGE_SIZE != writer->block->start.pc / RAM_PAGE_SIZE)
-        return (struct operand){OPERAND_NONE};
-    if (target->translation) return finished_code(target->translation->entry);
-    for (unsigned i = 0; i < group->member_count; i++)
-        if (group->members[i].block == target) return group->members[i].way_in;
-
+    bool is_alike = block->start.pc / RAM_PAGE_SIZE == group->hot->start.pc / RAM_PAGE_SIZE &&
+                    block->start.mode == group->hot->start.mode;
+    if (!is_alike || block->translation) return false;
+    bool is_warm =
+        block == group->hot || (block->ops[ENTERING_OP].immediate >= WARM_VISITS && !block->is_breakpoint);
     bool fits =
-        group->member_count < GROUP_BLOCK_LIMIT && group->op_count + target->op_count <= GROUP_OP_LIMIT;
-    bool is_warm = target->ops[ENTERING_OP].immediate >= WARM_VISITS;
-    return fits && is_warm ? join_group(writer, target) : (struct operand){OPERAND_NONE};
+        group->member_count < GROUP_BLOCK_LIMIT && group->op_count + block->op_count <= GROUP_OP_LIMIT;
+    return is_warm && fits && !mips_find_member(writer, block);
 }
 
-static void emit_member(struct mips_writer *writer, const struct group_member *member) {
-    struct assembler *as = writer->as;
-    writer->block = member->block;
-    mips_forget_copies(writer);
-    assembler_set_aside(as, false);
-    place_label(as, member->way_in);
-    mips_emit_way_in(writer, member->translation);
-    emit_op(writer, &member->block->ops[HEAD_OP]);
-    place_label(as, writer->loop = member->entries[ENTERING_OP] = new_label(as));
-    emit_instructions(writer, member->entries);
+struct group_member *mips_admit(struct mips_writer *writer, struct block *block) {
+    return may_join(writer, block) ? add_member(writer, block) : NULL;
+}
+
+/* Taking them in order of address starts each function at its entry. NULL when none is left. */
+static struct block *first_left_out(struct mips_writer *writer, const struct code_page *page) {
+    struct block *first = NULL;
+    for (struct block *block = page->blocks; block; block = block->next_in_page)
+        if ((!first || block->start.pc <= first->start.pc) && may_join(writer, block)) first = block;
+    return first;
 }
 
 static void install_member(struct mips_writer *writer, const struct group_member *member) {
     struct block *block = member->block;
-    block->translation = member->translation;
-    *block->translation =
-        (struct block_translation){label_address(writer->as, member->way_in), .is_live = UINT64_MAX};
+    block->translation = label_address(writer->as, member->way_in);
+    block->is_live = writer->group.is_live;
     for (size_t i = ENTERING_OP; i < block->op_count; i++)
         if (member->entries[i].kind != OPERAND_NONE)
             block->ops[i].run = (op_handler *)label_address(writer->as, member->entries[i]);
     if (++writer->installed.blocks % LARGE_PROGRAM_BLOCKS == 0) use_large_pages(writer);
 }
 
-/* Compact code is quicker to fetch, and slower once it has been. Tests get some of each. */
-static bool should_be_compact(const struct mips_writer *writer, const struct block *first) {
+/* Code for a cold group is quicker to fetch, and slower once it has been. Tests get some of each. */
+static bool will_be_cold(const struct mips_writer *writer, const struct block *hot) {
     const struct core *core = &writer->cpu->core;
     if (core->host->settings.translates_all) return writer->installed.blocks % 2;
-    u64 warming = core->clock->now - first->ops[ENTERING_OP].cost;
+    u64 warming = core->clock->now - hot->ops[ENTERING_OP].cost;
     return writer->installed.blocks >= LARGE_PROGRAM_BLOCKS && warming > SLOW_WARMING_CYCLES;
 }
 
-static __attribute__((noinline)) void translate_group(struct mips_writer *writer, struct block *first) {
+static __attribute__((noinline)) void translate_group(struct mips_writer *writer, struct block *hot) {
     struct block_group *group = &writer->group;
     if (!prepare(writer)) return;
-    group->member_count = group->op_count = 0;
-    group->is_compact = should_be_compact(writer, first);
-    join_group(writer, first);
-    /* The group grows as its members' exits are emitted. */
-    for (unsigned i = 0; i < group->member_count; i++) emit_member(writer, &group->members[i]);
+    group->hot = hot;
+    group->is_cold = will_be_cold(writer, hot);
+    group->member_count = group->op_count = group->meeting_count = 0;
+    memset(group->meetings_at, 0, sizeof group->meetings_at);
+    group->is_live = assembler_allocate(writer->as, sizeof *group->is_live);
+    *group->is_live = UINT32_MAX;
+    for (struct block *block; (block = first_left_out(writer, hot->page));)
+        mips_emit_member(writer, add_member(writer, block));
     if (!assembler_finish(writer->as)) {
         writer->installed.failures++;
         return;
@@ -197,6 +139,7 @@ static void flush(struct mips *cpu) {
 
 static void destroy(struct mips *cpu) {
     assembler_destroy(mips_writer_of(cpu)->as);
+    vu_destroy(mips_writer_of(cpu)->model_unit);
     free(mips_writer_of(cpu));
 }
 

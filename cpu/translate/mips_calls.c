@@ -1,14 +1,78 @@
-/* Lets translated code call C and carry on, which is much quicker than leaving for a handler. */
+/* The ways between translated code and C: coming in from a handler, leaving for one, and calling a routine,
+ * which is much quicker than leaving and coming back. */
 #include "cpu/translate/mips.h"
 
-const void *mips_write_routine(struct assembler *as, mips_routine *routine) {
-    static const enum host_register kept[] = {CPU, CPU /* twice, to align the stack */, R8, R9, R10, R11};
-    for (unsigned i = 0; i < COUNT_OF(kept); i++) X86(PUSH, r64(kept[i]));
-    X86(MOV, r32(RCX), r32(RAX));
+static const enum host_register callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
+
+/* Translated code never runs inside itself, so one of these is enough. */
+struct caller {
+    u64 registers[COUNT_OF(callee_saved)];
+    u32 float_mode;
+};
+
+/* It is called with a handler's arguments. */
+static const void *write_entering(struct mips_writer *writer, const struct caller *caller) {
+    struct assembler *as = writer->as;
+    const struct address_space *space = &writer->cpu->space;
+    for (unsigned i = 0; i < COUNT_OF(callee_saved); i++)
+        X86(MOV, data(8, &caller->registers[i]), r64(callee_saved[i]));
+    X86(VSTMXCSR, data(4, &caller->float_mode));
+    X86(VLDMXCSR, part(splat(as, TRUNCATING_MODE), 0, 4));
+    X86(LEA, r64(CPU), memory(8, RDI, CPU_BIAS));
+    X86(MOV, r64(MAIN_RAM), POINTER(space->regions[REGION_RAM].ram->bytes));
+    X86(MOV, r64(EXPIRY), immediate((s64)COUNTERS_EXPIRED));
+    X86(MOV, r64(VECTOR_UNIT), EE(vu0));
+    X86(MOV, r64(OPEN_LINES), EE(mips.space.open_lines));
+    X86(LEA, r64(RCX), memory(8, OPEN_LINES, space->line_count));
+    X86(MOV, r64(RAX), EE(mips.pages));
+    X86(CMP, r64(RAX), EE(mips.space.table));
+    X86(CMOVNZ, r64(OPEN_LINES), r64(RCX));
+    X86(RET, {OPERAND_NONE});
+    return assembler_finish(as);
+}
+
+/* It is called, and returns with a handler's arguments. RAX, RCX, R8 and R9 stay as they are. */
+static const void *write_leaving(struct assembler *as, const struct caller *caller) {
+    X86(LEA, r64(RDI), memory(8, CPU, -CPU_BIAS));
+    X86(VLDMXCSR, data(4, &caller->float_mode));
+    for (unsigned i = 0; i < COUNT_OF(callee_saved); i++)
+        X86(MOV, r64(callee_saved[i]), data(8, &caller->registers[i]));
+    X86(RET, {OPERAND_NONE});
+    return assembler_finish(as);
+}
+
+void mips_emit_jump(struct mips_writer *writer, op_handler *handler) {
+    struct assembler *as = writer->as;
+    X86(CALL, finished_code(writer->routines.leave));
+    X86(MOV, r64(RAX), POINTER(handler));
+    X86(JMP, r64(RAX));
+}
+
+/* The stack is aligned within a routine that translated code has called. */
+static const enum host_register caller_saved[] = {OPEN_LINES, RAX, R8, R9, R10, R11};
+
+void mips_emit_saving(struct assembler *as) {
+    for (unsigned i = 0; i < COUNT_OF(caller_saved); i++) X86(PUSH, r64(caller_saved[i]));
+    X86(LEA, r64(RDI), memory(8, CPU, -CPU_BIAS));
+}
+
+void mips_emit_restoring(struct assembler *as) {
+    for (unsigned i = COUNT_OF(caller_saved); i-- > 0;) X86(POP, r64(caller_saved[i]));
+}
+
+void mips_emit_routine(struct assembler *as, mips_routine *routine) {
+    mips_emit_saving(as);
+    X86(MOV, r64(RCX), r64(RAX));
     X86(MOV, r64(RAX), POINTER(routine));
     X86(CALL, r64(RAX));
-    for (unsigned i = COUNT_OF(kept); i-- > 0;) X86(POP, r64(kept[i]));
+    X86(MOV, r64(RCX), r64(RAX));
+    mips_emit_restoring(as);
+    X86(MOV, r64(RAX), r64(RCX));
     X86(TEST, r64(RAX), r64(RAX));
+}
+
+const void *mips_write_routine(struct assembler *as, mips_routine *routine) {
+    mips_emit_routine(as, routine);
     X86(RET, {OPERAND_NONE});
     return assembler_finish(as);
 }
@@ -19,4 +83,61 @@ void mips_emit_call(struct mips_writer *writer, const void *routine, unsigned de
         .detail = (u8)detail, .is_write = is_write, .cycles = (u16)(writer->op->cost / ONE_CYCLE)};
     X86(MOV, r32(RSI), immediate((s32)site.packed));
     X86(CALL, finished_code(routine));
+}
+
+static HANDLER(come_back) {}
+
+/* The op is made anew from what the calling code holds, since its own is seldom in the host's caches. */
+static u64 run_handler(struct mips *cpu, u32 registers, u64 counters, op_handler *handler, u32 word,
+                       s32 immediate) {
+    const struct op ops[] = {{handler, (u8)registers, (u8)(registers >> 8), (u8)(registers >> 16),
+                              .immediate = immediate, .word = word},
+                             {come_back}};
+    handler(cpu, ops, counters);
+    return counters;
+}
+
+/* It is called with the op's registers in ESI, its handler in RCX, and its immediate above its word in RAX.
+ */
+static const void *write_handler_call(struct assembler *as) {
+    mips_emit_saving(as);
+    X86(MOV, r32(R8), r32(RAX));
+    X86(RORX, r64(R9), r64(RAX), immediate(32));
+    X86(MOV, r64(RAX), POINTER(run_handler));
+    X86(CALL, r64(RAX));
+    X86(MOV, r64(COUNTERS), r64(RAX));
+    mips_emit_restoring(as);
+    X86(RET, {OPERAND_NONE});
+    return assembler_finish(as);
+}
+
+/* These work on registers alone: they cannot fail, stall or be seen from outside. */
+static bool only_computes(const struct instruction *row) {
+    switch (row->cost) {
+    case COST_MULTIPLY ... COST_FLOAT_RSQRT:
+    case COST_FLOAT_CONTROL:
+    case COST_PIPELINE_SYNC: return true;
+    default: return false;
+    }
+}
+
+bool mips_emit_handler_call(struct mips_writer *writer) {
+    struct assembler *as = writer->as;
+    const struct op *op = writer->op;
+    if (!writer->row || !only_computes(writer->row)) return false;
+    X86(MOV, r32(RSI), immediate(op->rd | op->rs << 8 | op->rt << 16));
+    X86(MOV, r64(RCX), POINTER(op->run));
+    X86(MOV, r64(RAX), immediate((s64)((u64)(u32)op->immediate << 32 | op->word)));
+    X86(CALL, finished_code(writer->routines.run_handler));
+    mips_forget_copy(writer, op->rd);
+    return true;
+}
+
+bool mips_prepare_calls(struct mips_writer *writer) {
+    struct mips_routines *routines = &writer->routines;
+    const struct caller *caller = assembler_allocate(writer->as, sizeof *caller);
+    routines->enter = write_entering(writer, caller);
+    routines->leave = write_leaving(writer->as, caller);
+    routines->run_handler = write_handler_call(writer->as);
+    return routines->enter && routines->leave && routines->run_handler;
 }

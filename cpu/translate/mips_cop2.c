@@ -1,46 +1,49 @@
 /* COP2 while VU0 is idle: moves of vectors as host code, and calls for the rest. cpu/r5900/cop2.c and
  * cpu/vu/macro.c say what they mean. */
 #include "cpu/translate/mips.h"
-#include "cpu/vu/macro.h"
+#include "cpu/translate/vu_macros.h"
 #include "cpu/vu/unit.h"
 
 #define VECTOR xmm(0)
-#define VU0(member) MEMBER(RCX, struct vu, member)
+#define VU0(member) MEMBER(VECTOR_UNIT, struct vu, member)
 
 static struct call_outcome stalled(struct mips *cpu, u64 counters, u32 cycles) {
     if (cycles == VU_MACRO_REFUSED) return (struct call_outcome){NULL, counters};
     return (struct call_outcome){cpu, counters + cycles * ONE_CYCLE};
 }
 
-static struct call_outcome run_command(struct mips *cpu, union call_site site, u64 counters, u32 word) {
+static struct call_outcome run_commands(struct mips *cpu, union call_site site, u64 counters, u64 sequence) {
     u64 now = mips_time_at(cpu, site, counters);
-    return stalled(cpu, counters, vu_macro_try(r5900_of(cpu)->vu0, site.detail, word, now));
+    return stalled(cpu, counters,
+                   macro_sequence_try(mips_writer_of(cpu)->macros, (struct macro_sequence *)sequence, now));
 }
 
 /* If the op goes to its handler afterwards, that finds nothing more to wait for. */
-static struct call_outcome wait_for_vector(struct mips *cpu, union call_site site, u64 counters, u32 index) {
+static struct call_outcome wait_for_vector(struct mips *cpu, union call_site site, u64 counters, u64 index) {
     u64 now = mips_time_at(cpu, site, counters);
-    return stalled(cpu, counters, vu_macro_try_waiting(r5900_of(cpu)->vu0, index, now));
+    return stalled(cpu, counters, vu_macro_try_waiting(r5900_of(cpu)->vu0, (unsigned)index, now));
 }
 
 bool mips_prepare_cop2(struct mips_writer *writer) {
-    writer->vector_command = mips_write_routine(writer->as, run_command);
-    writer->vector_wait = mips_write_routine(writer->as, wait_for_vector);
-    return writer->vector_command && writer->vector_wait;
+    struct host *host = writer->cpu->core.host;
+    if (!writer->model_unit && !(writer->model_unit = vu_create(host, 0, NULL))) return false;
+    writer->macros = macro_translator_create(writer->as, r5900_of(writer->cpu)->vu0, writer->model_unit);
+    writer->routines.vector_commands = mips_write_routine(writer->as, run_commands);
+    writer->routines.vector_wait = mips_write_routine(writer->as, wait_for_vector);
+    return writer->macros && writer->routines.vector_commands && writer->routines.vector_wait;
 }
 
-static void emit_try(struct mips_writer *writer, const void *routine, unsigned opcode, u32 argument) {
+static void emit_try(struct mips_writer *writer, const void *routine, u64 argument) {
     struct assembler *as = writer->as;
-    X86(MOV, r32(RAX), immediate((s32)argument));
-    mips_emit_call(writer, routine, opcode, false);
+    X86(MOV, r64(RAX), immediate((s64)argument));
+    mips_emit_call(writer, routine, 0, false);
     X86(JZ, mips_fallback(writer));
 }
 
-/* Falls back if a microprogram is running. Leaves VU0 in RCX. */
+/* Falls back if a microprogram is running. */
 static void emit_idle_check(struct mips_writer *writer) {
     struct assembler *as = writer->as;
     struct operand busy = mips_fallback(writer);
-    X86(MOV, r64(RCX), EE(vu0));
     X86(CMP, VU0(running), immediate(0));
     X86(JNZ, busy);
 }
@@ -49,9 +52,8 @@ static void emit_idle_check(struct mips_writer *writer) {
 static void emit_wait(struct mips_writer *writer, unsigned index) {
     struct assembler *as = writer->as;
     emit_idle_check(writer);
-    struct operand ready = new_label(as), wait = begin_rare_path(as);
-    emit_try(writer, writer->vector_wait, 0, index);
-    X86(MOV, r64(RCX), EE(vu0));
+    struct operand ready = new_label(as), wait = begin_side_path(as);
+    emit_try(writer, writer->routines.vector_wait, index);
     X86(JMP, ready);
     end_rare_path(as);
 
@@ -70,9 +72,27 @@ static void emit_access(struct mips_writer *writer, bool is_store) {
     if (is_store) emit_wait(writer, field_rt(writer->op->word));
     else emit_idle_check(writer);
     struct operand place = mips_emit_lookup(writer, sizeof(quadword), is_store);
-    X86(MOV, r64(RCX), EE(vu0));
     X86(VMOVUPS, VECTOR, is_store ? vector : place);
     X86(VMOVUPS, is_store ? place : vector, VECTOR);
+}
+
+static bool is_plain_command(const struct op *op) {
+    return op->immediate != VU_MACRO_RESERVED && !vu_macro_starts_program((unsigned)op->immediate);
+}
+
+/* The op, and any commands straight after it. */
+static bool emit_commands(struct mips_writer *writer) {
+    const struct op *first = writer->op, *op = first;
+    struct macro_step steps[MACRO_SEQUENCE_LIMIT];
+    unsigned limit = writer->ends_path ? 1 : MACRO_SEQUENCE_LIMIT, count = 0;
+    for (; count < limit && op < writer->path.end && op->run == first->run && is_plain_command(op); op++)
+        steps[count++] =
+            (struct macro_step){op->word, (u16)op->immediate, (u16)((op->cost - first->cost) / ONE_CYCLE)};
+    struct macro_sequence *sequence = count ? macro_sequence_for(writer->macros, steps, count) : NULL;
+    if (!sequence) return false;
+    emit_try(writer, writer->routines.vector_commands, (uintptr_t)sequence);
+    writer->next_op = op;
+    return true;
 }
 
 /* A write to vf0 is left to its handler. */
@@ -89,8 +109,8 @@ bool mips_emit_cop2(struct mips_writer *writer) {
         emit_wait(writer, field_rd(op->word));
         X86(VMOVUPS, VECTOR, vu0_vector(field_rd(op->word)));
         mips_emit_quadword_result(writer, VECTOR);
-    } else if (mips_op_is(writer, "cop2") && op->immediate != VU_MACRO_RESERVED) {
-        emit_try(writer, writer->vector_command, (unsigned)op->immediate, op->word);
+    } else if (mips_op_is(writer, "cop2")) {
+        return emit_commands(writer);
     } else {
         return false;
     }

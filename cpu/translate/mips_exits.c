@@ -1,9 +1,9 @@
 /* How translated blocks lead into one another.
  *
  * An exit jumps straight to a block of its own page that is translated by then. Any other jumps through a
- * link, or for a register jump through a table of recent targets. None of these is undone when a block is
- * dropped: each block checks on the way in that it is still live. All of this is kept apart from the ops and
- * packed closely, because in a large program it is seldom in the host's caches. */
+ * link, or for a register jump through a table of recent targets. None of these is undone when a group is
+ * dropped: it checks on the way in that it is still live. All of this is kept apart from the ops and packed
+ * closely, because in a large program it is seldom in the host's caches. */
 #include "cpu/translate/mips.h"
 
 enum { RECENT_TARGETS = 1 << 14 };
@@ -38,56 +38,113 @@ static HANDLER(follow) {
     ((struct op *)op)->link = block->ops;
     if (block->translation && record->target_register)
         writer->targets[(target.pc ^ target_salt(op)) / 4 % RECENT_TARGETS] =
-            (struct recent_target){target_key(op, target.pc), block->translation->entry};
-    else if (block->translation && op->immediate) *link_of(writer, op) = block->translation->entry;
+            (struct recent_target){target_key(op, target.pc), block->translation};
+    else if (block->translation && op->immediate) *link_of(writer, op) = block->translation;
     GO_TO(block->ops);
 }
 
-bool mips_prepare_exits(struct mips_writer *writer) {
+/* As `mips_stop_at_exit` does at a check point, but with no look at an op, a record or a block. */
+static void stop_before_block(struct mips *cpu, u32 pc, u64 counters, u32 pipeline, const void *code) {
+    struct mips_writer *writer = mips_writer_of(cpu);
+    mips_store_counters(cpu, counters);
+    cpu->position = (struct position){pc, pc + 4, pipeline, NOT_IN_SLOT, cpu->position.mode};
+    cpu->at_check_point = true;
+    writer->shortcut.start = cpu->position;
+    writer->shortcut_code = code;
+    cpu->code.shortcut = &writer->shortcut;
+}
+
+static bool write_shortcut(struct mips_writer *writer) {
     struct assembler *as = writer->as;
-    mips_emit_jump(as, mips_stop_at_exit);
-    writer->stop_at_exit = assembler_finish(as);
-    mips_emit_jump(as, follow);
-    writer->follow = assembler_finish(as);
-    if (writer->stop_at_exit && writer->follow)
-        writer->targets = assembler_allocate(as, RECENT_TARGETS * sizeof *writer->targets);
+    X86(MOV, r64(R8), r64(RAX));
+    mips_emit_jump(writer, (op_handler *)(void (*)(void))stop_before_block);
+    writer->routines.stop_before_block = assembler_finish(as);
+
+    X86(CALL, finished_code(writer->routines.enter));
+    X86(MOV, r64(RAX), POINTER(&writer->shortcut_code));
+    X86(JMP, memory(8, RAX, 0));
+    writer->shortcut_op.run = (op_handler *)assembler_finish(as);
+    writer->shortcut.ops = &writer->shortcut_op;
+    return writer->routines.stop_before_block && writer->shortcut_op.run;
+}
+
+bool mips_prepare_exits(struct mips_writer *writer) {
+    struct mips_routines *routines = &writer->routines;
+    mips_emit_jump(writer, mips_stop_at_exit);
+    routines->stop_at_exit = assembler_finish(writer->as);
+    mips_emit_jump(writer, follow);
+    routines->follow = assembler_finish(writer->as);
+    if (routines->stop_at_exit && routines->follow && write_shortcut(writer))
+        writer->targets = assembler_allocate(writer->as, RECENT_TARGETS * sizeof *writer->targets);
     return writer->targets != NULL;
 }
 
-void mips_emit_way_in(struct mips_writer *writer, const struct block_translation *translation) {
+/* OP holds the exit that leads here. */
+void mips_emit_liveness_check(struct mips_writer *writer) {
     struct assembler *as = writer->as;
-    X86(TEST, data(sizeof translation->is_live, &translation->is_live), r64(CPU));
-    X86(JZ, finished_code(writer->follow));
+    X86(TEST, data(sizeof *writer->group.is_live, writer->group.is_live), r32(EXPIRY));
+    X86(JZ, finished_code(writer->routines.follow));
+}
+
+static void emit_counting(struct mips_writer *writer, struct operand if_expired) {
+    struct assembler *as = writer->as;
+    X86(MOV, r64(RAX), immediate((s64)writer->op->cost));
+    X86(ADD, r64(COUNTERS), r64(RAX));
+    X86(TEST, r64(COUNTERS), r64(EXPIRY));
+    X86(JNZ, if_expired);
 }
 
 static void emit_check_point(struct mips_writer *writer) {
     struct assembler *as = writer->as;
-    X86(MOV, r64(RAX), immediate((s64)writer->op->cost));
-    X86(ADD, r64(COUNTERS), r64(RAX));
     X86(MOV, r64(OP), POINTER(writer->op));
-    X86(TEST, part(constant(as, (quadword){.u64 = {COUNTERS_EXPIRED}}), 0, 8), r64(COUNTERS));
-    X86(JNZ, finished_code(writer->stop_at_exit));
+    emit_counting(writer, finished_code(writer->routines.stop_at_exit));
+}
+
+/* Returns a rare path that stops the CPU at an exit which leads to a member of the group. */
+static struct operand emit_stop(struct mips_writer *writer, const struct group_member *target) {
+    struct assembler *as = writer->as;
+    const struct op_record *record = code_record(&writer->cpu->code, writer->op);
+    struct operand stop = begin_side_path(as);
+    if (record->is_check_point && record->after.slot == NOT_IN_SLOT && !writer->cpu->core.probe.ran) {
+        X86(MOV, r32(RSI), immediate((s32)record->after.pc));
+        X86(MOV, r32(RCX), immediate(record->after.pipeline));
+        X86(LEA, r64(RAX), at_label(target->head));
+        X86(JMP, finished_code(writer->routines.stop_before_block));
+    } else {
+        X86(MOV, r64(OP), POINTER(writer->op));
+        X86(JMP, finished_code(writer->routines.stop_at_exit));
+    }
+    end_rare_path(as);
+    return stop;
+}
+
+/* A jump to a block that has been dropped is slow for good, so one to another page goes through a link. */
+static void emit_exit_from_group(struct mips_writer *writer, const struct block *target) {
+    struct assembler *as = writer->as;
+    emit_check_point(writer);
+    if (target && target->translation && !target->is_breakpoint &&
+        target->start.pc / RAM_PAGE_SIZE == writer->path.member->block->start.pc / RAM_PAGE_SIZE) {
+        X86(JMP, finished_code(target->translation));
+        return;
+    }
+    const void **link = assembler_allocate(as, sizeof *link);
+    *link = writer->routines.follow;
+    ((struct op *)writer->op)->immediate = (s32)(link - (const void **)writer->targets);
+    X86(JMP, data(sizeof *link, link));
 }
 
 void mips_emit_exit(struct mips_writer *writer) {
     struct assembler *as = writer->as;
-    struct op *exit = (struct op *)writer->op;
     const struct code_cache *code = &writer->cpu->code;
-    emit_check_point(writer);
-    struct block *target = code_find(code, &code_record(code, exit)->after);
-    bool is_known = target && !target->is_breakpoint;
-    /* A block that loops has only fetched lines of different sets, so its first is still in the cache. */
-    struct operand way_in = target == writer->block ? writer->loop
-                            : is_known              ? mips_way_into(writer, target)
-                                                    : (struct operand){OPERAND_NONE};
-    if (is_known && way_in.kind != OPERAND_NONE) {
-        X86(JMP, way_in);
-        return;
-    }
-    const void **link = assembler_allocate(as, sizeof *link);
-    *link = writer->follow;
-    exit->immediate = (s32)(link - (const void **)writer->targets);
-    X86(JMP, data(sizeof *link, link));
+    struct block *target = code_find(code, &code_record(code, writer->op)->after);
+    struct group_member *known = target && !target->is_breakpoint ? mips_find_member(writer, target) : NULL;
+    struct group_member *member = known ?: target ? mips_admit(writer, target) : NULL;
+    if (!member) return emit_exit_from_group(writer, target);
+
+    emit_counting(writer, emit_stop(writer, member));
+    if (!known) return mips_fall_into(writer, member);
+    bool is_fetched = (u32)target->ops[HEAD_OP].immediate == writer->path.line;
+    X86(JMP, is_fetched ? member->body : member->head);
 }
 
 void mips_emit_exit_to_register(struct mips_writer *writer) {
@@ -103,6 +160,6 @@ void mips_emit_exit_to_register(struct mips_writer *writer) {
     X86(AND, r32(RCX), immediate((RECENT_TARGETS - 1) * 4));
     X86(LEA, r64(table), data(8, writer->targets));
     X86(CMP, r64(RAX), indexed(MEMBER(table, struct recent_target, key), RCX, 4));
-    X86(JNZ, finished_code(writer->follow));
+    X86(JNZ, finished_code(writer->routines.follow));
     X86(JMP, indexed(MEMBER(table, struct recent_target, entry), RCX, 4));
 }

@@ -1,7 +1,4 @@
-/* The FPU's common instructions as host code. cpu/r5900/fpu.c says what they mean.
- *
- * Handlers and their callbacks run in between, so the host's float modes are left as they are. */
-#include "cpu/translate/floats.h"
+/* The FPU's common instructions as host code. cpu/r5900/fpu.c says what they mean. */
 #include "cpu/translate/mips.h"
 
 #define FD mips_float_register(writer->op->rd)
@@ -18,19 +15,33 @@ static void emit_clearing_range_flags(struct assembler *as) {
     X86(AND, EE(fpu.control), immediate(~(FPU_RANGE_FLAGS << FPU_CAUSE_SHIFT)));
 }
 
-/* Routines that blocks share, which keeps a large program's code small. Each sets the zero flag if its
- * RESULT can be trusted. */
-static const void *write_routine(struct assembler *as, void (*emit)(struct assembler *as)) {
-    emit(as);
+/* Routines that blocks share, which keeps a large program's code small. Each takes LEFT and RIGHT, and sets
+ * the zero flag if its RESULT can be trusted. */
+static const void *write_routine(struct mips_writer *writer, unsigned steps) {
+    struct assembler *as = writer->as;
+    enum float_mode mode = writer->cpu->core.host->settings.floats;
+    struct float_operands operands = {LEFT, RIGHT};
+    struct operand done = new_label(as);
+    emit_clearing_range_flags(as); /* as the handler will, if it comes to that */
+    emit_float_constants(as);
+    if (steps & MULTIPLIES) emit_product(as, mode, operands);
+    if (steps & MULTIPLIES && steps & ADDS) {
+        emit_jump_if_in_doubt(as, 1, done);
+        X86(VMOVD, LEFT, EE(fpu.accumulator.value));
+        X86(VMOVAPS, RIGHT, RESULT);
+    }
+    if (steps & NEGATES) X86(VPXOR, RIGHT, RIGHT, splat(as, FLOAT_SIGN));
+    if (steps & ADDS) emit_sum(as, mode, operands);
     X86(VPTEST, DOUBT, constant(as, (quadword){.u32 = {FLOAT_MAX}}));
+    place_label(as, done);
     X86(RET, {OPERAND_NONE});
     return assembler_finish(as);
 }
 
 bool mips_prepare_floats(struct mips_writer *writer) {
-    writer->float_product = write_routine(writer->as, emit_scalar_product);
-    writer->float_sum = write_routine(writer->as, emit_scalar_sum);
-    return writer->float_product && writer->float_sum;
+    for (unsigned steps = MULTIPLIES; steps < COUNT_OF(writer->routines.arithmetic); steps++)
+        if (!(writer->routines.arithmetic[steps] = write_routine(writer, steps))) return false;
+    return true;
 }
 
 /* An accumulator that has overflowed holds FLOAT_MAX, which puts any sum with it in doubt. */
@@ -53,26 +64,14 @@ static bool emit_arithmetic(struct mips_writer *writer) {
     };
     struct assembler *as = writer->as;
     __auto_type row = ROW_FOR(writer, rows);
-    if (!row || writer->cpu->core.host->settings.floats != FLOATS_CONSOLE) return false;
+    if (!row) return false;
 
     struct operand fallback = mips_fallback(writer);
     emit_operands(writer);
-    if (row->steps & MULTIPLIES) {
-        X86(CALL, finished_code(writer->float_product));
-        X86(JNZ, fallback);
-    }
-    if (row->steps & MULTIPLIES && row->steps & ADDS) {
-        X86(VMOVD, LEFT, EE(fpu.accumulator.value));
-        X86(VMOVAPS, RIGHT, RESULT);
-    }
-    if (row->steps & NEGATES) X86(VPXOR, RIGHT, RIGHT, splat(as, FLOAT_SIGN));
-    if (row->steps & ADDS) {
-        X86(CALL, finished_code(writer->float_sum));
-        X86(JNZ, fallback);
-    }
+    X86(CALL, finished_code(writer->routines.arithmetic[row->steps & ~TO_ACCUMULATOR]));
+    X86(JNZ, fallback);
     X86(VMOVD, row->steps & TO_ACCUMULATOR ? EE(fpu.accumulator.value) : FD, RESULT);
     if (row->steps & TO_ACCUMULATOR) X86(MOV, EE(fpu.accumulator.flags), immediate(0));
-    emit_clearing_range_flags(as);
     return true;
 }
 
@@ -109,7 +108,7 @@ static bool emit_value(struct mips_writer *writer) {
     struct assembler *as = writer->as;
     if (mips_op_is(writer, "max.s") || mips_op_is(writer, "min.s")) {
         emit_operands(writer);
-        emit_float_extreme(as, mips_op_is(writer, "max.s"));
+        emit_float_extreme(as, (struct float_operands){LEFT, RIGHT}, mips_op_is(writer, "max.s"));
         emit_clearing_range_flags(as);
     } else if (mips_op_is(writer, "abs.s") || mips_op_is(writer, "neg.s")) {
         X86(VMOVD, RESULT, FS);
@@ -118,11 +117,10 @@ static bool emit_value(struct mips_writer *writer) {
         emit_clearing_range_flags(as);
     } else if (mips_op_is(writer, "cvt.w.s")) {
         X86(VMOVD, LEFT, FS);
-        emit_float_to_fixed(as, 0);
+        emit_float_to_fixed(as, LEFT, 0);
     } else if (mips_op_is(writer, "cvt.s.w")) {
         X86(VMOVD, RESULT, FS);
-        X86(VCVTDQ2PD, RESULT, RESULT);
-        emit_narrowing(as);
+        X86(VCVTDQ2PS, RESULT, RESULT);
     } else if (mips_op_is(writer, "mov.s")) {
         X86(VMOVD, RESULT, FS);
     } else {

@@ -253,7 +253,7 @@ bool mips_emit_integer(struct mips_writer *writer) {
     const struct operation *row = operation_of(op);
     if (!row) return emit_trapping(writer) || emit_multiply(writer) || emit_hi_lo_move(writer);
     /* Nothing can stop between two of these. A block never ends in one, so there is a next op. */
-    writer->is_overwritten_next = operation_of(op + 1) && op[1].rd == op->rd;
+    writer->is_overwritten_next = !writer->ends_path && operation_of(op + 1) && op[1].rd == op->rd;
     row->emit(writer, row);
     writer->is_overwritten_next = false;
     return true;

@@ -1,15 +1,6 @@
-/* The guest's cache misses, as translated code meets them. They are common, and nothing outside the CPU can
- * see them, so they are charged on the spot instead of leaving the block for a handler. */
+/* The guest's data cache misses, as translated code meets them. They are common, and nothing outside the CPU
+ * can see them, so they are charged on the spot instead of leaving the block for a handler. */
 #include "cpu/translate/mips.h"
-
-/* How far ahead host code is fetched when the guest's misses: its translation is then likely cold too. */
-enum { PREFETCHED_CODE = 1024, HOST_LINE_SIZE = 64 };
-
-static struct call_outcome miss_instructions(struct mips *cpu, union call_site site, u64 counters, u32 tag) {
-    u32 stall = r5900_fetch_line(cpu, &(struct op){.immediate = (s32)tag}, mips_time_at(cpu, site, counters));
-    mips_disturb(cpu);
-    return (struct call_outcome){NULL, counters + stall * ONE_CYCLE};
-}
 
 /* Whether `mips_read` or `mips_write` would do nothing for an access but time it. */
 static bool is_plain(struct mips *cpu, const struct page *page, union call_site site, u32 address) {
@@ -20,10 +11,11 @@ static bool is_plain(struct mips *cpu, const struct page *page, union call_site 
     u32 index = page->mapping.frame;
     return cpu->is_faithful && page_showing(&cpu->space, region, index) == page &&
            !region->ram->observe_all &&
-           !(region->ram->guards[index] & (site.is_write ? GUARDS_WRITE : GUARDS_READ));
+           !(region->ram->guards[index] & (site.is_write ? GUARDS_WRITE | GUARDS_READ : GUARDS_READ));
 }
 
-static struct call_outcome miss_data(struct mips *cpu, union call_site site, u64 counters, u32 address) {
+static struct call_outcome miss_data(struct mips *cpu, union call_site site, u64 counters, u64 argument) {
+    u32 address = (u32)argument;
     struct page *page = (struct page *)page_for(cpu->pages, address);
     if (!is_plain(cpu, page, site, address)) return (struct call_outcome){NULL, counters};
     u8 *bytes = page_bytes(page, address);
@@ -31,34 +23,90 @@ static struct call_outcome miss_data(struct mips *cpu, union call_site site, u64
 
     u64 now = cpu->core.clock->now = mips_time_at(cpu, site, counters);
     u64 lines = r5900_time_access(cpu, page, address, site.detail, site.is_write);
-    *(site.is_write ? &page->writable : &page->readable) |= lines;
+    pages_open(&cpu->space, page, lines, site.is_write ? LINE_WRITABLE : LINE_READABLE);
+    bool is_cached = lines && page_is_listed(&cpu->space, page);
+    if (is_cached && is_plain(cpu, page, (union call_site){.detail = 1, .is_write = true}, address)) {
+        u8 *listed = &cpu->space.open_lines[page->address / LINE_SIZE];
+        for (unsigned i = 0; i < LINES_PER_PAGE; i++) listed[i] |= LINE_IS_PLAIN;
+    }
     return (struct call_outcome){bytes, counters + (cpu->core.clock->now - now) * ONE_CYCLE};
 }
 
-bool mips_prepare_misses(struct mips_writer *writer) {
-    struct assembler *as = writer->as;
-    for (s64 ahead = HOST_LINE_SIZE; ahead <= PREFETCHED_CODE; ahead += HOST_LINE_SIZE)
-        X86(PREFETCHT1, memory(1, RCX, ahead));
-    writer->instruction_miss = mips_write_routine(as, miss_instructions);
-    writer->data_miss = mips_write_routine(as, miss_data);
-    return writer->instruction_miss && writer->data_miss;
+#define PAGE(member) MEMBER(RCX, struct page, member)
+
+/* As `page_allows` does, for the address in EAX. It leaves the entry in RCX. */
+static void emit_page_check(struct assembler *as, unsigned size, bool is_write, struct operand refused) {
+    enum { ENTRY_BITS = 5 };
+    _Static_assert(sizeof(struct page) == 1 << ENTRY_BITS, "an entry is found by a shift");
+    X86(RORX, r32(RCX), r32(RAX), immediate(RAM_PAGE_BITS - ENTRY_BITS));
+    X86(AND, r32(RCX), immediate((PAGE_ENTRIES - 1) << ENTRY_BITS));
+    X86(ADD, r64(RCX), EE(mips.pages));
+    X86(MOV, r32(RSI), r32(RAX));
+    X86(AND, r32(RSI), immediate(-(s32)RAM_PAGE_SIZE | (s32)(size - 1)));
+    X86(CMP, r32(RSI), PAGE(address));
+    X86(JNZ, refused);
+
+    /* The shift looks only at the low six bits of its amount, which are the line's number. */
+    X86(RORX, r32(RSI), r32(RAX), immediate(LINE_BITS));
+    X86(SHRX, r64(RSI), is_write ? PAGE(writable) : PAGE(readable), r64(RSI));
+    X86(TEST, r8(RSI), immediate(1));
+    X86(JZ, refused);
 }
 
-struct operand mips_emit_instruction_miss(struct mips_writer *writer, struct operand done) {
+/* The commonest miss. It returns with RAX as it was, and the zero flag clear. */
+static void emit_opening_line(struct assembler *as, bool is_write) {
+    X86(PREFETCHT0, indexed(memory(1, RAX, 0), MAIN_RAM, 1));
+    mips_emit_saving(as);
+    X86(RORX, r32(RCX), r32(RSI), immediate(16));
+    X86(MOVZX, r32(RCX), r16(RCX));
+    X86(MOV, r32(RSI), r32(RAX));
+    X86(MOV, r32(R8), immediate(is_write));
+    X86(MOV, r64(RAX), POINTER(r5900_open_line));
+    X86(CALL, r64(RAX));
+    X86(MOV, r64(COUNTERS), r64(RAX));
+    mips_emit_restoring(as);
+    X86(TEST, r64(CPU), r64(CPU));
+    X86(RET, {OPERAND_NONE});
+}
+
+/* The scratchpad, and RAM at another address, are never among the open lines. The page table has them. */
+static const void *write_data_miss(struct mips_writer *writer, unsigned size, bool is_write) {
     struct assembler *as = writer->as;
-    struct operand miss = begin_rare_path(as);
-    X86(LEA, r64(RCX), at_label(done));
-    mips_emit_call(writer, writer->instruction_miss, 0, false);
-    X86(JMP, done);
-    end_rare_path(as);
-    return miss;
+    struct operand site = xmm(0), refused = new_label(as), not_plain = new_label(as), found = new_label(as);
+    X86(TEST, indexed(memory(1, OPEN_LINES, 0), RCX, 1), immediate(LINE_IS_PLAIN));
+    X86(JZ, not_plain);
+    emit_opening_line(as, is_write);
+
+    place_label(as, not_plain);
+    X86(VMOVD, site, r32(RSI));
+    emit_page_check(as, size, is_write, refused);
+    X86(ADD, r64(RAX), PAGE(host_offset));
+    X86(JMP, found);
+
+    place_label(as, refused);
+    X86(VMOVD, r32(RSI), site);
+    mips_emit_routine(as, miss_data);
+    place_label(as, found);
+    X86(MOV, r64(RCX), r64(RAX));
+    X86(SUB, r64(RAX), r64(MAIN_RAM));
+    X86(TEST, r64(RCX), r64(RCX));
+    X86(RET, {OPERAND_NONE});
+    return assembler_finish(as);
+}
+
+bool mips_prepare_misses(struct mips_writer *writer) {
+    for (unsigned is_write = 0; is_write < 2; is_write++)
+        for (unsigned i = 0; i < ACCESS_SIZES; i++)
+            if (!(writer->routines.data_misses[is_write][i] = write_data_miss(writer, 1u << i, is_write)))
+                return false;
+    return true;
 }
 
 struct operand mips_emit_data_miss(struct mips_writer *writer, unsigned size, bool is_write,
                                    struct operand done) {
     struct assembler *as = writer->as;
-    struct operand fallback = mips_fallback(writer), miss = begin_rare_path(as);
-    mips_emit_call(writer, writer->data_miss, size, is_write);
+    struct operand fallback = mips_fallback(writer), miss = begin_side_path(as);
+    mips_emit_call(writer, writer->routines.data_misses[is_write][__builtin_ctz(size)], size, is_write);
     X86(JNZ, done);
     X86(JMP, fallback);
     end_rare_path(as);

@@ -19,6 +19,16 @@ void mips_emit_reload(struct mips_writer *writer) {
         if (slots[i] != NO_COPY) X86(MOV, r64(FIRST_COPY + i), mips_register(slots[i]));
 }
 
+void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected) {
+    struct assembler *as = writer->as;
+    const struct copies *held = &writer->copies;
+    for (unsigned i = 0; i < COPY_COUNT; i++) {
+        bool is_held = held->slots[i] == expected->slots[i] && (expected->is_word[i] || !held->is_word[i]);
+        if (expected->slots[i] != NO_COPY && !is_held)
+            X86(MOV, r64(FIRST_COPY + i), mips_register(expected->slots[i]));
+    }
+}
+
 static enum host_register use(struct copies *copies, unsigned index) {
     copies->last_used[index] = ++copies->uses;
     return FIRST_COPY + index;

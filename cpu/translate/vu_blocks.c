@@ -2,8 +2,6 @@
  *
  * A block remembers the few words that it was made from, and is good whenever code memory holds them. So
  * it outlives uploads of other microprograms, elsewhere or in its own place. */
-#include <pmmintrin.h>
-
 #include "cpu/translate/translate.h"
 #include "cpu/translate/vu.h"
 
@@ -13,15 +11,12 @@ enum {
     BUCKET_BITS = 12,
     /* Translating a block costs about as much as interpreting it this often. */
     HOT_VISITS = 100,
-    LONGEST_WAIT = 255, /* only a damaged state waits longer for Q or P */
-    /* MXCSR: round toward zero, flush denormals in and out, and mask every exception. */
-    TRUNCATING_MODE = _MM_ROUND_TOWARD_ZERO | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON | _MM_MASK_MASK,
 };
 
-/* A block that can be resumed, if nobody has changed any of this in the meantime. Compared as bytes. */
+/* A block that can be resumed, if nobody has changed any of this in the meantime. */
 struct paused_state {
-    struct vu_entry entry;
-    u64 time, code_version;
+    u64 time, q_ready, p_ready, code_version;
+    unsigned sticky;
 };
 
 struct translator {
@@ -33,15 +28,6 @@ struct translator {
     struct vu_block *buckets[1 << BUCKET_BITS];
     u8 visits[VU1_MEMORY_SIZE / sizeof(u64)];
 };
-
-static u16 wait_for(u64 ready, u64 time) {
-    return ready ? (u16)(1 + MIN(ready - MIN(ready, time), LONGEST_WAIT)) : 0;
-}
-
-static struct vu_entry current_entry(const struct vu *vu) {
-    return (struct vu_entry){vu->hazards, (u16)vu->pc, wait_for(vu->q_ready, vu->time),
-                             wait_for(vu->p_ready, vu->time), (u16)vu_sticky_zero_and_sign(vu)};
-}
 
 static bool is_in_memory(const struct vu *vu, struct vu_block *block) {
     if (block->code_version == vu->code_version) return true;
@@ -66,12 +52,12 @@ static bool make_room(struct translator *translator) {
 
 /* The block for where the unit is, or NULL until the place is hot. */
 static const struct vu_block *current_block(struct translator *translator, struct vu *vu) {
-    struct vu_entry entry = current_entry(vu);
+    struct vu_entry entry = vu_current_entry(vu);
     const u64 golden_ratio = 0x9e3779b97f4a7c15; /* Fibonacci hashing */
     u64 hash = (vu->code[vu->pc] + entry.hazards + entry.pc) * golden_ratio;
     struct vu_block **bucket = &translator->buckets[hash >> (64 - BUCKET_BITS)];
     for (struct vu_block *block = *bucket; block; block = block->next_in_bucket)
-        if (memcmp(&block->entry, &entry, sizeof entry) == 0 && is_in_memory(vu, block)) return block;
+        if (vu_same_entry(block->entry, entry) && is_in_memory(vu, block)) return block;
 
     if (++translator->visits[vu->pc] < HOT_VISITS && !vu->host->settings.translates_all) return NULL;
     translator->visits[vu->pc] = 0;
@@ -84,17 +70,18 @@ static const struct vu_block *current_block(struct translator *translator, struc
     return *bucket = block;
 }
 
-static struct paused_state current_state(const struct vu *vu) {
-    return (struct paused_state){current_entry(vu), vu->time, vu->code_version};
+static bool can_resume(const struct paused_state *paused, const struct vu_exit *exit, const struct vu *vu) {
+    return vu->time == paused->time && vu->pc == exit->pc && vu->hazards == exit->hazards &&
+           vu->q_ready == paused->q_ready && vu->p_ready == paused->p_ready &&
+           vu->code_version == paused->code_version && vu_sticky_zero_and_sign(vu) == paused->sticky;
 }
 
 /* The code to run next, or NULL. It may be within a block, which then began before the unit's time. */
 static const void *next_code(struct translator *translator, struct vu *vu, u64 *block_time) {
     const struct vu_exit *exit = translator->last_exit;
-    if (exit && exit->kind == EXIT_PAUSE) {
-        struct paused_state state = current_state(vu);
+    if (exit && exit->kind == EXIT_PAUSE && can_resume(&translator->paused, exit, vu)) {
         *block_time = vu->time - exit->cycles;
-        if (memcmp(&state, &translator->paused, sizeof state) == 0) return exit->code;
+        return exit->code;
     }
     const struct vu_block *block = current_block(translator, vu);
     struct vu_exit *linked = translator->last_exit; /* which translating may have dropped */
@@ -116,7 +103,8 @@ static bool take_exit(struct translator *translator, struct vu *vu, struct vu_ex
     }
     vu->time += exit->cycles;
     translator->last_exit = exit;
-    translator->paused = current_state(vu);
+    translator->paused = (struct paused_state){vu->time, vu->q_ready, vu->p_ready, vu->code_version,
+                                               vu_sticky_zero_and_sign(vu)};
     return true;
 }
 

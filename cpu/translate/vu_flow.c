@@ -62,13 +62,16 @@ void vu_emit_handler(struct vu_writer *writer, const struct vu_op *op) {
     vu_emit_call(writer, (uintptr_t)op->run);
 }
 
-struct operand vu_emit_fallback(struct vu_writer *writer, const struct vu_op *op, struct operand done) {
+void vu_emit_fallback(struct vu_writer *writer, const struct vu_op *op, struct operand fallback) {
     struct assembler *as = writer->as;
-    struct operand fallback = begin_rare_path(as);
+    struct operand done = new_label(as);
+    place_label(as, done);
+    begin_rare_path(as);
+    place_label(as, fallback);
     vu_emit_handler(writer, op);
+    vu_emit_reload(writer);
     X86(JMP, done);
     end_rare_path(as);
-    return fallback;
 }
 
 struct operand vu_emit_past(struct vu_writer *writer, struct operand history, u64 time) {
@@ -91,8 +94,8 @@ struct operand vu_emit_history(struct vu_writer *writer, struct operand history)
 static void emit_q_arriving(struct vu_writer *writer) {
     struct assembler *as = writer->as;
     vu_emit_settling_quotient(writer);
-    X86(MOV, r32(RAX), VU(next_q));
-    X86(MOV, VU(vf[VF_Q].u32[LANE_X]), r32(RAX));
+    X86(VMOVD, RESULT, r32(RAX));
+    vu_emit_result(writer, VF_Q, 1 << LANE_X, RESULT);
     X86(MOV, r32(RAX), VU(divider_status));
     X86(AND, r32(RAX), immediate(~STATUS_DIVIDER));
     X86(OR, r32(RAX), VU(next_divider_status));
@@ -126,8 +129,7 @@ static void set_timing(struct vu *model, const struct model_timing *timing) {
     model->mac.latest = timing->mac;
 }
 
-/* Runs a pair on the model, and emits all of it but for a branch. */
-static void emit_pair(struct vu_writer *writer, struct vu_pair *pair) {
+void vu_emit_pair(struct vu_writer *writer, struct vu_pair *pair) {
     struct vu *model = writer->model;
     bool awaited_q = model->q_ready, awaited_p = model->p_ready;
     vu_learn_hazards(pair, model->hazards);
@@ -137,10 +139,11 @@ static void emit_pair(struct vu_writer *writer, struct vu_pair *pair) {
 
     for (const struct vu_op *op = pair->ops; op < pair->ops + COUNT_OF(pair->ops); op++) {
         unsigned traits = vu_instructions[op->row].traits;
-        if (op->run == vu_nop || traits & JUMPS) continue;
+        if (!op->run || op->run == vu_nop || traits & JUMPS) continue;
         if (!vu_emit_upper(writer, op) && !vu_emit_lower(writer, op)) {
             if (traits & USES_MAC) vu_emit_settling_quotient(writer); /* the status flags bring Q in */
             vu_emit_handler(writer, op);
+            vu_forget_copies(writer);
         }
         /* The model's numbers mean nothing, so they must not reach its sticky flags. */
         if (!(traits & SETS_MAC)) op->run(model, op);
@@ -156,7 +159,7 @@ static struct vu_exit *new_exit(struct vu_writer *writer, u32 pc, enum vu_exit_k
     return exit;
 }
 
-static void emit_exit(struct vu_writer *writer, u32 pc, enum vu_exit_kind kind) {
+void vu_emit_exit(struct vu_writer *writer, u32 pc, enum vu_exit_kind kind) {
     struct assembler *as = writer->as;
     const struct vu_exit *exit = new_exit(writer, pc, kind);
     X86(ADD, r64(BLOCK_TIME), immediate(exit->cycles));
@@ -168,14 +171,19 @@ static void emit_exit(struct vu_writer *writer, u32 pc, enum vu_exit_kind kind) 
 /* Pauses before the pair at `pc` unless the run lasts beyond the model's time `last_start`. */
 static void emit_pause(struct vu_writer *writer, u32 pc, u64 last_start) {
     struct assembler *as = writer->as;
+    if (!writer->may_pause) return;
+    writer->last_pause = last_start - writer->start_time;
     struct vu_exit *exit = new_exit(writer, pc, EXIT_PAUSE);
-    struct operand resume = new_label(as), pause = begin_rare_path(as);
+    struct operand check = new_label(as), resume = new_label(as), pause = begin_rare_path(as);
     X86(LEA, r64(RAX), data(8, exit));
     X86(JMP, finished_code(writer->leave));
+    place_label(as, resume);
+    vu_emit_reload(writer);
+    X86(JMP, check);
     end_rare_path(as);
 
-    place_label(as, resume);
-    X86(CMP, r64(CYCLES_LEFT), immediate((s64)(last_start - writer->start_time)));
+    place_label(as, check);
+    X86(CMP, r64(CYCLES_LEFT), immediate((s64)writer->last_pause));
     X86(JLE, pause);
     writer->pauses[writer->pause_count].exit = exit;
     writer->pauses[writer->pause_count++].resume = resume;
@@ -250,20 +258,22 @@ static void emit_branch(struct vu_writer *writer, struct vu_pair pairs[2], u32 p
     const struct vu_op *branch = &pairs[0].ops[vu_instructions[pairs[0].ops[0].row].traits & JUMPS ? 0 : 1];
     struct operand untaken = new_label(writer->as);
     emit_pause(writer, pc, next_start(model, &pairs[0]));
-    emit_pair(writer, &pairs[0]);
+    vu_emit_pair(writer, &pairs[0]);
     model->time--;
     emit_decision(writer, branch, pc, untaken);
 
     model->time++;
     struct model_timing before_slot = timing_of(model);
-    emit_pair(writer, &pairs[1]);
-    emit_exit(writer, (u32)branch->immediate, branch->run == vu_jump ? EXIT_COMPUTED : EXIT_TO_PC);
+    struct vu_copies copies = writer->copies;
+    vu_emit_pair(writer, &pairs[1]);
+    vu_emit_exit(writer, (u32)branch->immediate, branch->run == vu_jump ? EXIT_COMPUTED : EXIT_TO_PC);
     if (branch->run == vu_jump || branch->run == vu_branch) return;
 
     set_timing(model, &before_slot);
+    writer->copies = copies;
     place_label(writer->as, untaken);
-    emit_pair(writer, &pairs[1]);
-    emit_exit(writer, pc + 2, EXIT_TO_PC);
+    vu_emit_pair(writer, &pairs[1]);
+    vu_emit_exit(writer, pc + 2, EXIT_TO_PC);
 }
 
 /* Whether a pair needs nothing of the interpreter's own loop, with `allowed` among its traits. */
@@ -284,13 +294,14 @@ static unsigned decode_block(struct vu *vu, u32 pc, struct vu_pair pairs[BLOCK_P
     return BLOCK_PAIR_LIMIT;
 }
 
-static void start_model(struct vu_writer *writer, struct vu_entry entry) {
+void vu_begin_code(struct vu_writer *writer, struct vu_entry entry) {
     struct vu *model = writer->model;
     const u64 time = writer->start_time = MODEL_START_TIME;
     set_timing(model, &(struct model_timing){time, entry.q_wait ? time + entry.q_wait - 1 : 0,
                                              entry.p_wait ? time + entry.p_wait - 1 : 0, entry.hazards,
                                              (u32)entry.sticky << MAC_BITS});
     memset(model->integer_history, 0, sizeof model->integer_history);
+    vu_forget_copies(writer);
 }
 
 /* A link may lead here at any time, so the block checks what the exit could not know. RAX holds that exit. */
@@ -306,6 +317,20 @@ static void emit_checks(struct vu_writer *writer, const struct vu_block *block) 
     X86(JNZ, leave);
 }
 
+static void emit_version(struct vu_writer *writer, struct vu_entry entry, struct vu_pair *pairs,
+                         unsigned count, bool has_branch) {
+    unsigned straight = has_branch ? count - 2 : count;
+    vu_begin_code(writer, entry);
+    for (unsigned i = 0; i < straight; i++) {
+        emit_pause(writer, entry.pc + i, writer->model->time);
+        vu_emit_pair(writer, &pairs[i]);
+    }
+    for (unsigned i = 0; i < PIPELINE_DEPTH; i++)
+        writer->lasting_integer_writes[i] = writer->model->integer_history[i].time;
+    if (has_branch) emit_branch(writer, &pairs[straight], entry.pc + straight);
+    else vu_emit_exit(writer, entry.pc + count, EXIT_TO_PC);
+}
+
 struct vu_block *vu_write_block(struct vu_writer *writer, struct vu_entry entry) {
     struct vu *vu = writer->vu;
     struct vu_pair pairs[BLOCK_PAIR_LIMIT + 1];
@@ -319,17 +344,20 @@ struct vu_block *vu_write_block(struct vu_writer *writer, struct vu_entry entry)
     for (u32 i = 0; i < word_count; i++) block->words[i] = vu->code[(entry.pc - 1 + i) & vu->last_pair];
     if (count == 0) return block;
 
-    unsigned straight = has_branch ? count - 2 : count;
-    start_model(writer, entry);
-    emit_checks(writer, block);
+    struct assembler *as = writer->as;
+    struct operand pausing = new_label(as), way_in = new_label(as);
     writer->pause_count = 0;
-    for (unsigned i = 0; i < straight; i++) {
-        emit_pause(writer, entry.pc + i, writer->model->time);
-        emit_pair(writer, &pairs[i]);
-    }
-    if (has_branch) emit_branch(writer, &pairs[straight], entry.pc + straight);
-    else emit_exit(writer, entry.pc + count, EXIT_TO_PC);
-    block->code = assembler_finish(writer->as);
+    writer->may_pause = true;
+    place_label(as, pausing);
+    emit_version(writer, entry, pairs, count, has_branch);
+
+    writer->may_pause = false;
+    place_label(as, way_in);
+    emit_checks(writer, block);
+    X86(CMP, r64(CYCLES_LEFT), immediate((s64)writer->last_pause));
+    X86(JLE, pausing);
+    emit_version(writer, entry, pairs, count, has_branch);
+    block->code = assembler_finish(as) ? label_address(as, way_in) : NULL;
     for (unsigned i = 0; block->code && i < writer->pause_count; i++)
         writer->pauses[i].exit->code = label_address(writer->as, writer->pauses[i].resume);
     if (block->code) vu->translator->blocks++;

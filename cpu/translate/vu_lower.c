@@ -4,10 +4,13 @@
 /* Writes AX to an integer register, as `vu_write_integer` does. */
 static void emit_integer_write(struct vu_writer *writer, const struct vu_op *op) {
     struct assembler *as = writer->as;
-    struct operand past = vu_emit_history(writer, VU(integer_history[0]));
-    X86(MOVZX, r32(RDX), vu_integer(op->id));
-    X86(MOV, PAST(past, before), r32(RDX));
-    X86(MOV, PAST(past, index), immediate(op->id));
+    u64 time = writer->model->time;
+    if (writer->may_pause || time >= writer->lasting_integer_writes[time % PIPELINE_DEPTH]) {
+        struct operand past = vu_emit_history(writer, VU(integer_history[0]));
+        X86(MOVZX, r32(RDX), vu_integer(op->id));
+        X86(MOV, PAST(past, before), r32(RDX));
+        X86(MOV, PAST(past, index), immediate(op->id));
+    }
     X86(MOV, vu_integer(op->id), r16(RAX));
 }
 
@@ -22,15 +25,19 @@ static void emit_integer(struct vu_writer *writer, const struct vu_op *op, Zydis
 
 enum transfer { LOAD_VECTOR, STORE_VECTOR, LOAD_INTEGER, STORE_INTEGER };
 
+static void emit_store(struct assembler *as, struct operand to, unsigned lanes, struct operand value) {
+    if (lanes != ALL_LANES) X86(VBLENDPS, RESULT, value, to, immediate(lanes ^ ALL_LANES));
+    X86(VMOVUPS, to, lanes != ALL_LANES ? RESULT : value);
+}
+
 /* `step` is 1 to increment the base register afterwards, or -1 to decrement it first. */
 static void emit_access(struct vu_writer *writer, const struct vu_op *op, enum transfer transfer, int step) {
     struct assembler *as = writer->as;
-    struct operand done = new_label(as), place = indexed(VU(data[0]), RSI, 1);
+    struct operand window = new_label(as), place = indexed(VU(data[0]), RSI, 1);
     s32 offset = step ? MIN(step, 0) : op->immediate;
     X86(MOVZX, r32(RAX), vu_integer(transfer == STORE_VECTOR ? op->it : op->is));
     X86(LEA, r32(RSI), memory(8, RAX, offset));
     if (writer->vu->index == 0) {
-        struct operand window = vu_emit_fallback(writer, op, done);
         X86(TEST, r32(RSI), immediate(VU1_WINDOW));
         X86(JNZ, window);
     }
@@ -42,13 +49,9 @@ static void emit_access(struct vu_writer *writer, const struct vu_op *op, enum t
     }
 
     switch (transfer) {
-    case LOAD_VECTOR:
-        X86(VMOVUPS, RESULT, place);
-        vu_emit_blend(as, vu_vector(op->fd), op->lanes);
-        break;
+    case LOAD_VECTOR: vu_emit_result(writer, op->fd, op->lanes, place); break;
     case STORE_VECTOR:
-        X86(VMOVUPS, RESULT, vu_vector(op->fs));
-        vu_emit_blend(as, place, op->lanes);
+        emit_store(as, place, op->lanes, vu_source(writer, RESULT, op->fs, SWIZZLE_NONE));
         break;
     case LOAD_INTEGER:
         X86(MOVZX, r32(RAX), part(place, 4 * (unsigned)__builtin_ctz(op->lanes | 1u << LANE_W), 2));
@@ -58,16 +61,17 @@ static void emit_access(struct vu_writer *writer, const struct vu_op *op, enum t
         X86(MOVZX, r32(RAX), vu_integer(op->it));
         X86(VMOVD, RESULT, r32(RAX));
         X86(VPBROADCASTD, RESULT, RESULT);
-        vu_emit_blend(as, place, op->lanes);
+        emit_store(as, place, op->lanes, RESULT);
     }
-    place_label(as, done);
+    if (writer->vu->index == 0) vu_emit_fallback(writer, op, window);
 }
 
-static void emit_mfir(struct assembler *as, const struct vu_op *op) {
+static void emit_mfir(struct vu_writer *writer, const struct vu_op *op) {
+    struct assembler *as = writer->as;
     X86(MOVSX, r32(RAX), vu_integer(op->is));
     X86(VMOVD, RESULT, r32(RAX));
     X86(VPBROADCASTD, RESULT, RESULT);
-    vu_emit_blend(as, vu_vector(op->fd), op->lanes);
+    vu_emit_result(writer, op->fd, op->lanes, RESULT);
 }
 
 static void emit_mtir(struct vu_writer *writer, const struct vu_op *op) {
@@ -82,94 +86,11 @@ static void emit_top(struct vu_writer *writer, const struct vu_op *op, struct op
     emit_integer_write(writer, op);
 }
 
-static void emit_load_i(struct assembler *as, const struct vu_op *op) {
+static void emit_load_i(struct vu_writer *writer, const struct vu_op *op) {
+    struct assembler *as = writer->as;
     X86(MOV, r32(RAX), immediate(op->immediate));
     X86(VMOVD, RESULT, r32(RAX));
-    X86(VMOVUPS, vu_vector(VF_I), RESULT);
-}
-
-/* Sets the carry flag to a bit of an array, which RDX points at the start of. */
-static void emit_bit_test(struct assembler *as, size_t offset, enum host_register number) {
-    X86(MOV, r32(RSI), r32(number));
-    X86(SHR, r32(RSI), immediate(5));
-    X86(MOV, r32(RSI), indexed(memory(4, RDX, (s64)offset), RSI, 4));
-    X86(BT, r32(RSI), r32(number));
-}
-
-/* Finds the divider's table in RDX, and in EDI the chunk of the fraction in ECX. */
-static void emit_table_place(struct assembler *as) {
-    _Static_assert(RECIPROCALS == 0, "the table is found without arithmetic");
-    X86(MOV, r64(RDX), VU(divider.tables));
-    X86(MOV, r32(RDI), r32(RCX));
-    X86(SHR, r32(RDI), immediate(DIVIDER_CHUNK_BITS));
-}
-
-/* The divider's table has the last bit of a quotient whose dividend is a power of two. It is seldom in the
- * host's cache, so it is only prefetched here, and read when Q arrives. */
-static void emit_deferring_last_bit(struct assembler *as, struct operand dividend, struct operand divisor,
-                                    struct operand fallback) {
-    enum { FRACTION = (1 << FLOAT_FRACTION_BITS) - 1 };
-    X86(TEST, dividend, immediate(FRACTION));
-    X86(JNZ, fallback);
-    X86(MOV, r32(RCX), divisor);
-    X86(AND, r32(RCX), immediate(FRACTION));
-    emit_table_place(as);
-    X86(TEST, r64(RDX), r64(RDX));
-    X86(JZ, fallback);
-    X86(MOV, VU(unsettled_divisor), r32(RCX));
-    X86(PREFETCHT0, indexed(memory(1, RDX, offsetof(struct last_bits, is_odd)), RDI, sizeof(u64)));
-}
-
-void vu_settle_quotient(struct vu *vu) {
-    if (vu->unsettled_divisor)
-        vu->next_q = divider_settle_reciprocal(&vu->divider, vu->unsettled_divisor, vu->next_q);
-    vu->unsettled_divisor = 0;
-}
-
-void vu_emit_settling_quotient(struct vu_writer *writer) {
-    if (writer->vu->floats != FLOATS_CONSOLE) return;
-    struct assembler *as = writer->as;
-    struct operand done = new_label(as), unfilled = begin_rare_path(as);
-    X86(MOV, r64(RDI), r64(UNIT));
-    vu_emit_call(writer, (uintptr_t)vu_settle_quotient);
-    X86(JMP, done);
-    end_rare_path(as);
-
-    X86(MOV, r32(RCX), VU(unsettled_divisor));
-    X86(TEST, r32(RCX), r32(RCX));
-    X86(JZ, done);
-    emit_table_place(as);
-    emit_bit_test(as, offsetof(struct last_bits, is_filled), RDI);
-    X86(JNB, unfilled);
-    emit_bit_test(as, offsetof(struct last_bits, is_odd), RCX);
-    /* One is added if the quotient's last bit is not the carry. */
-    X86(SBB, r32(RCX), r32(RCX));
-    X86(XOR, r32(RCX), VU(next_q));
-    X86(AND, r32(RCX), immediate(1));
-    X86(ADD, VU(next_q), r32(RCX));
-    X86(MOV, VU(unsettled_divisor), immediate(0));
-    place_label(as, done);
-}
-
-/* A quotient with an exponent from 2 to 253 came from two ordinary numbers, and raises no flag. */
-static void emit_div(struct vu_writer *writer, const struct vu_op *op) {
-    struct assembler *as = writer->as;
-    struct operand done = new_label(as), fallback = vu_emit_fallback(writer, op, done);
-    struct operand dividend = part(vu_vector(op->fs), 4 * op->fs_swizzle, 4);
-    struct operand divisor = part(vu_vector(op->ft), 4 * op->ft_swizzle, 4);
-    X86(VMOVD, RESULT, dividend);
-    X86(VDIVSS, RESULT, RESULT, divisor);
-    X86(VMOVD, r32(RAX), RESULT);
-    X86(LEA, r32(RCX), memory(8, RAX, 2 << FLOAT_FRACTION_BITS));
-    X86(TEST, r32(RCX), immediate(0xfc << FLOAT_FRACTION_BITS));
-    X86(JZ, fallback);
-    if (writer->vu->floats == FLOATS_CONSOLE) emit_deferring_last_bit(as, dividend, divisor, fallback);
-
-    X86(MOV, VU(next_q), r32(RAX));
-    X86(MOV, VU(next_divider_status), immediate(0));
-    X86(LEA, r64(RAX), vu_clock(writer, writer->model->time + op->parameter));
-    X86(MOV, VU(q_ready), r64(RAX));
-    place_label(as, done);
+    vu_emit_result(writer, VF_I, ALL_LANES, RESULT);
 }
 
 /* Leaves `vu_visible_flags` in EAX. */
@@ -239,10 +160,10 @@ bool vu_emit_lower(struct vu_writer *writer, const struct vu_op *op) {
     else if (meaning == vu_ior) emit_integer(writer, op, ZYDIS_MNEMONIC_OR, false);
     else if (meaning == vu_iaddi) emit_integer(writer, op, ZYDIS_MNEMONIC_ADD, true);
     else if (meaning == vu_isubi) emit_integer(writer, op, ZYDIS_MNEMONIC_SUB, true);
-    else if (meaning == vu_div) emit_div(writer, op);
-    else if (meaning == vu_mfir) emit_mfir(writer->as, op);
+    else if (meaning == vu_div) vu_emit_div(writer, op);
+    else if (meaning == vu_mfir) emit_mfir(writer, op);
     else if (meaning == vu_mtir) emit_mtir(writer, op);
-    else if (meaning == vu_load_i) emit_load_i(writer->as, op);
+    else if (meaning == vu_load_i) emit_load_i(writer, op);
     else if (meaning == vu_xtop) emit_top(writer, op, VU(top));
     else if (meaning == vu_xitop) emit_top(writer, op, VU(integer_top));
     else return emit_flag_test(writer, op);

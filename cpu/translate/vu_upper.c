@@ -2,21 +2,14 @@
 #include "cpu/float/vector.h"
 #include "cpu/translate/vu.h"
 
-void vu_emit_load(struct assembler *as, struct operand to, unsigned index, enum vu_swizzle swizzle) {
-    const u32 *from = vu_swizzles[swizzle].u32;
-    if (swizzle == SWIZZLE_NONE) X86(VMOVUPS, to, vu_vector(index));
-    else if (swizzle < SWIZZLE_NONE) X86(VBROADCASTSS, to, part(vu_vector(index), 4 * swizzle, 4));
-    else X86(VPSHUFD, to, vu_vector(index), immediate(from[0] | from[1] << 2 | from[2] << 4 | from[3] << 6));
+static struct float_operands emit_operands(struct vu_writer *writer, const struct vu_op *op) {
+    struct operand left = vu_source(writer, LEFT, op->fs, op->fs_swizzle);
+    return (struct float_operands){left, vu_source(writer, RIGHT, op->ft, op->ft_swizzle)};
 }
 
-void vu_emit_blend(struct assembler *as, struct operand to, unsigned lanes) {
-    if (lanes != ALL_LANES) X86(VBLENDPS, TEMPORARY(0), RESULT, to, immediate(lanes ^ ALL_LANES));
-    X86(VMOVUPS, to, lanes != ALL_LANES ? TEMPORARY(0) : RESULT);
-}
-
-static void emit_operands(struct assembler *as, const struct vu_op *op) {
-    vu_emit_load(as, LEFT, op->fs, op->fs_swizzle);
-    vu_emit_load(as, RIGHT, op->ft, op->ft_swizzle);
+static void emit_loading_operands(struct vu_writer *writer, const struct vu_op *op) {
+    vu_emit_load(writer, LEFT, op->fs, op->fs_swizzle);
+    vu_emit_load(writer, RIGHT, op->ft, op->ft_swizzle);
 }
 
 /* Makes EAX the newest flags, as `vu_write_flags` does for the first write of a cycle. ESI has the last. */
@@ -66,28 +59,41 @@ static VECTOR_CODE u32x4 multiply_thoroughly(u32x4 a, u32x4 b) {
     return vector_select(product.is_exact, product.values, (u32x4){0} + FLOAT_MAX);
 }
 
-/* RESULT = `base` plus or minus `term`. */
+/* RESULT = the sum or the difference. The right term may be negated by way of RESULT. */
 static void emit_addition(struct vu_writer *writer, const struct vu_op *op, unsigned steps,
-                          struct operand base, struct operand term, struct operand fallback) {
+                          struct float_operands terms, struct operand fallback) {
     struct assembler *as = writer->as;
-    if (steps & NEGATES) X86(VPXOR, term, term, splat(as, FLOAT_SIGN));
-    emit_sum(as, writer->vu->floats, base, term);
+    if (steps & NEGATES) {
+        X86(VPXOR, RESULT, terms.right, splat(as, FLOAT_SIGN));
+        terms.right = RESULT;
+    }
+    emit_sum(as, writer->vu->floats, terms);
     emit_jump_if_in_doubt(as, op->lanes, fallback);
 }
+
+#define ACCUMULATION ((struct float_operands){ACCUMULATOR, RESULT})
 
 /* Most doubts are over a lost carry, which this rare path settles before it goes on to `done`. */
 static struct operand emit_thorough_path(struct vu_writer *writer, const struct vu_op *op, unsigned steps,
                                          struct operand fallback, struct operand done) {
     struct assembler *as = writer->as;
     struct operand multiplied = new_label(as), not_round = new_label(as), path = begin_rare_path(as);
+    emit_loading_operands(writer, op);
+    X86(VPSLLD, TEMPORARY(0), LEFT, immediate(16));
+    X86(VPMINUD, DOUBT, DOUBT, TEMPORARY(0));
+    emit_jump_if_in_doubt(as, op->lanes, not_round);
     X86(CALL, finished_code(writer->round_product));
     emit_jump_if_in_doubt(as, op->lanes, not_round);
     place_label(as, multiplied);
-    if (steps & ADDS) emit_addition(writer, op, steps, ACCUMULATOR, RESULT, fallback);
+    if (steps & ADDS) {
+        emit_sticky_check(writer, op->lanes, fallback);
+        emit_addition(writer, op, steps, ACCUMULATION, fallback);
+    }
     X86(JMP, done);
 
     place_label(as, not_round);
     vu_emit_call(writer, (uintptr_t)multiply_thoroughly);
+    vu_emit_reload(writer);
     X86(VMOVAPS, RESULT, xmm(0));
     X86(VPCMPEQD, DOUBT, RESULT, splat(as, FLOAT_MAX));
     emit_jump_if_in_doubt(as, op->lanes, fallback);
@@ -102,18 +108,15 @@ static void emit_multiplication(struct vu_writer *writer, const struct vu_op *op
     struct assembler *as = writer->as;
     enum float_mode mode = writer->vu->floats;
     struct operand done = new_label(as);
-    emit_operands(as, op);
-    emit_product(as, mode);
+    struct operand in_doubt =
+        mode == FLOATS_CONSOLE ? emit_thorough_path(writer, op, steps, fallback, done) : fallback;
+    emit_product(as, mode, emit_operands(writer, op));
+    emit_jump_if_in_doubt(as, op->lanes, in_doubt);
     if (steps & ADDS) {
         emit_sticky_check(writer, op->lanes, fallback);
         if (steps & NEGATES) X86(VPXOR, RESULT, RESULT, splat(as, FLOAT_SIGN));
-        emit_accumulation(as, mode);
-    } else {
-        emit_product_doubt(as);
+        emit_unchecked_sum(as, mode, ACCUMULATION);
     }
-    struct operand in_doubt =
-        mode == FLOATS_CONSOLE ? emit_thorough_path(writer, op, steps, fallback, done) : fallback;
-    emit_jump_if_in_doubt(as, op->lanes, in_doubt);
     place_label(as, done);
 }
 
@@ -129,16 +132,17 @@ static void emit_calculation(struct vu_writer *writer, const struct vu_op *op, u
     if (steps & MULTIPLIES) {
         bool is_times_one = op->ft == 0 && op->ft_swizzle == LANE_W;
         if (!is_times_one) return emit_multiplication(writer, op, steps, fallback);
-        vu_emit_load(as, RESULT, op->fs, op->fs_swizzle);
+        vu_emit_load(writer, RESULT, op->fs, op->fs_swizzle);
         if (steps & ADDS) {
             emit_sticky_check(writer, op->lanes, fallback);
-            return emit_addition(writer, op, steps, ACCUMULATOR, RESULT, fallback);
+            return emit_addition(writer, op, steps, ACCUMULATION, fallback);
         }
     } else {
-        emit_operands(as, op);
+        struct float_operands terms = emit_operands(writer, op);
         if (!is_zero(op->fs, op->fs_swizzle, op->lanes) && !is_zero(op->ft, op->ft_swizzle, op->lanes))
-            return emit_addition(writer, op, steps, LEFT, RIGHT, fallback);
-        ASSEMBLE(steps & NEGATES ? ZYDIS_MNEMONIC_VSUBPS : ZYDIS_MNEMONIC_VADDPS, RESULT, LEFT, RIGHT);
+            return emit_addition(writer, op, steps, terms, fallback);
+        ASSEMBLE(steps & NEGATES ? ZYDIS_MNEMONIC_VSUBPS : ZYDIS_MNEMONIC_VADDPS, RESULT, terms.left,
+                 terms.right);
     }
     emit_copy_doubt(as);
     emit_jump_if_in_doubt(as, op->lanes, fallback);
@@ -147,7 +151,7 @@ static void emit_calculation(struct vu_writer *writer, const struct vu_op *op, u
 /* An accumulator that has overflowed holds FLOAT_MAX, which puts any sum with it in doubt. */
 static void emit_arithmetic(struct vu_writer *writer, const struct vu_op *op, unsigned steps) {
     struct assembler *as = writer->as;
-    struct operand done = new_label(as), fallback = vu_emit_fallback(writer, op, done);
+    struct operand fallback = new_label(as);
     emit_calculation(writer, op, steps, fallback);
     emit_sticky_check(writer, op->lanes, fallback);
 
@@ -157,16 +161,16 @@ static void emit_arithmetic(struct vu_writer *writer, const struct vu_op *op, un
         bool has_read_accumulator = steps & MULTIPLIES && steps & ADDS;
         if (!has_read_accumulator) X86(AND, VU(acc_overflow), immediate(~op->lanes));
     } else {
-        vu_emit_blend(as, vu_vector(op->fd), op->lanes);
+        vu_emit_result(writer, op->fd, op->lanes, RESULT);
     }
     if (!op->mac_unread) emit_mac_flags(writer, op->lanes);
-    place_label(as, done);
+    vu_emit_fallback(writer, op, fallback);
 }
 
 static void emit_clip(struct vu_writer *writer, const struct vu_op *op) {
     struct assembler *as = writer->as;
     struct operand outside = TEMPORARY(0), above = TEMPORARY(1), below = TEMPORARY(2);
-    emit_operands(as, op);
+    emit_loading_operands(writer, op);
     X86(VPAND, RIGHT, RIGHT, splat(as, FLOAT_MAX));
     X86(VPMAXSD, RIGHT, RIGHT, splat(as, (1 << FLOAT_FRACTION_BITS) - 1)); /* zero is never outside */
     X86(VPAND, outside, LEFT, splat(as, FLOAT_MAX));
@@ -189,20 +193,19 @@ static void emit_clip(struct vu_writer *writer, const struct vu_op *op) {
 }
 
 /* For the instructions that set no flags, leaves the value in RESULT. False for any other. */
-static bool emit_value(struct assembler *as, const struct vu_op *op) {
+static bool emit_value(struct vu_writer *writer, const struct vu_op *op) {
+    struct assembler *as = writer->as;
     vu_handler *meaning = vu_meaning(op);
     if (meaning == vu_max || meaning == vu_min) {
-        emit_operands(as, op);
-        emit_float_extreme(as, meaning == vu_max);
+        emit_float_extreme(as, emit_operands(writer, op), meaning == vu_max);
     } else if (meaning == vu_to_fixed) {
-        vu_emit_load(as, LEFT, op->fs, op->fs_swizzle);
-        emit_float_to_fixed(as, op->parameter);
+        emit_float_to_fixed(as, vu_source(writer, LEFT, op->fs, op->fs_swizzle), op->parameter);
     } else if (meaning == vu_from_fixed) {
-        X86(VCVTDQ2PS, RESULT, vu_vector(op->fs));
+        X86(VCVTDQ2PS, RESULT, vu_whole_vector(writer, op->fs));
         if (op->parameter)
             X86(VMULPS, RESULT, RESULT, splat(as, FLOAT_ONE - (op->parameter << FLOAT_FRACTION_BITS)));
     } else if (meaning == vu_abs || meaning == vu_move) {
-        vu_emit_load(as, RESULT, op->fs, op->fs_swizzle);
+        vu_emit_load(writer, RESULT, op->fs, op->fs_swizzle);
         if (meaning == vu_abs) X86(VPAND, RESULT, RESULT, splat(as, FLOAT_MAX));
     } else {
         return false;
@@ -218,7 +221,7 @@ bool vu_emit_upper(struct vu_writer *writer, const struct vu_op *op) {
     else if (meaning == vu_multiply_add) emit_arithmetic(writer, op, MULTIPLIES | ADDS);
     else if (meaning == vu_multiply_subtract) emit_arithmetic(writer, op, MULTIPLIES | ADDS | NEGATES);
     else if (meaning == vu_clip) emit_clip(writer, op);
-    else if (emit_value(writer->as, op)) vu_emit_blend(writer->as, vu_vector(op->fd), op->lanes);
+    else if (emit_value(writer, op)) vu_emit_result(writer, op->fd, op->lanes, RESULT);
     else return false;
     return true;
 }

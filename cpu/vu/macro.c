@@ -47,15 +47,13 @@ u32 vu_macro_execute(struct vu *vu, unsigned opcode, u32 word, u64 now) {
     return execute(vu, decoded(vu, opcode, word), now);
 }
 
-/* Only a damaged state stalls for longer than the R5900's counters can take. */
-static bool may_wait_long(const struct vu *vu, u64 now) {
-    return vu->running || MAX(vu->time, vu->q_ready) > now + vu->lead + UINT16_MAX;
+bool vu_macro_starts_program(unsigned opcode) {
+    return vu_instructions[opcode].run == vu_callms || vu_instructions[opcode].run == vu_callmsr;
 }
 
 u32 vu_macro_try(struct vu *vu, unsigned opcode, u32 word, u64 now) {
     struct vu_pair *pair = decoded(vu, opcode, word);
-    bool starts = pair->ops[0].run == vu_callms || pair->ops[0].run == vu_callmsr;
-    if (UNLIKELY(starts || may_wait_long(vu, now))) return VU_MACRO_REFUSED;
+    if (UNLIKELY(vu_macro_starts_program(opcode) || vu_macro_may_wait_long(vu, now))) return VU_MACRO_REFUSED;
     vu_idle_until(vu, now + vu->lead);
     return execute(vu, pair, now);
 }
@@ -85,7 +83,8 @@ u32 vu_macro_read_vector(struct vu *vu, unsigned index, bool interlock, u64 now,
 
 u32 vu_macro_try_waiting(struct vu *vu, unsigned index, u64 now) {
     quadword unused;
-    return may_wait_long(vu, now) ? VU_MACRO_REFUSED : vu_macro_read_vector(vu, index, false, now, &unused);
+    return vu_macro_may_wait_long(vu, now) ? VU_MACRO_REFUSED
+                                           : vu_macro_read_vector(vu, index, false, now, &unused);
 }
 
 u32 vu_macro_write_vector(struct vu *vu, unsigned index, bool interlock, u64 now, const quadword *value) {

@@ -11,6 +11,7 @@ enum { VU_MACRO_RESERVED = 0 };
 
 /* For a COP2 word with bit 25 set: an opcode below 256 to keep beside the word, or VU_MACRO_RESERVED. */
 unsigned vu_macro_decode(u32 word);
+bool vu_macro_starts_program(unsigned opcode);
 u32 vu_macro_execute(struct vu *vu, unsigned opcode, u32 word, u64 now);
 /* The same, but VU_MACRO_REFUSED, with nothing done, if a microprogram is running or would start. */
 #define VU_MACRO_REFUSED UINT32_MAX

@@ -146,6 +146,12 @@ static inline void vu_catch_up(struct vu *vu, u64 now) {
     if (UNLIKELY(vu->running) && vu->index == 0) vu_run(vu, now);
 }
 
+/* Whether a COP2 instruction may have to wait for a program. Only a damaged state stalls for longer than the
+ * R5900's counters can take. */
+static inline bool vu_macro_may_wait_long(const struct vu *vu, u64 now) {
+    return vu->running || MAX(vu->time, vu->q_ready) > now + vu->lead + UINT16_MAX;
+}
+
 /* Runs until the program ends or, if asked, passes an M bit. */
 void vu_run_to_end(struct vu *vu, bool or_release);
 

@@ -44,6 +44,17 @@ ALWAYS_INLINE u32 element(const u8 *data, unsigned size) {
     return size == 4 ? load_u32(data) : (u32)(size == 2 ? (s16)load_u16(data) : (s8)*data);
 }
 
+ALWAYS_INLINE u32x4 four_elements(const u8 *data, unsigned size) {
+    union {
+        u32x4 words;
+        s16 halves __attribute__((vector_size(8)));
+        s8 bytes __attribute__((vector_size(4)));
+    } packed;
+    memcpy(&packed, data, 4 * size);
+    if (size == 1) packed.halves = __builtin_convertvector(packed.bytes, __typeof__(packed.halves));
+    return size == 4 ? packed.words : __builtin_convertvector(packed.halves, u32x4);
+}
+
 /* Measured: two elements are repeated, and the fourth after three is whatever follows them in the same
  * quadword of the stream. `next` points at that, or is NULL. */
 ALWAYS_INLINE u32x4 expand(unsigned format, bool is_unsigned, const u8 *data, const u8 *next) {
@@ -53,10 +64,11 @@ ALWAYS_INLINE u32x4 expand(unsigned format, bool is_unsigned, const u8 *data, co
                        bits(colour, 15, 1) << 7};
     }
     unsigned size = element_size(format), count = format / 4 + 1;
+    u32 kept = is_unsigned ? UINT32_MAX >> (32 - 8 * size) : UINT32_MAX;
+    if (count == 4) return four_elements(data, size) & kept;
     u32 x = element(data, size), y = element(data + 1 % count * size, size);
-    u32 z = element(data + 2 % count * size, size), w = element(data + 3 % count * size, size);
-    if (count == 3) w = next ? element(next, size) : 0;
-    return (u32x4){x, y, z, w} & (is_unsigned ? UINT32_MAX >> (32 - 8 * size) : UINT32_MAX);
+    if (count < 3) return (u32x4){x, y, x, y} & kept;
+    return (u32x4){x, y, element(data + 2 * size, size), next ? element(next, size) : 0} & kept;
 }
 
 /* All ones in the lanes for which a line of the mask, which has two bits for each, makes this choice. */
@@ -87,21 +99,51 @@ ALWAYS_INLINE void write_masked(const struct unpack *unpack, struct unpack_regis
     memcpy(to, &written, sizeof written);
 }
 
+/* Vector `index` of whole ones at `data`, which has `size` bytes. */
+ALWAYS_INLINE u32x4 read_vector(unsigned format, bool is_unsigned, const u8 *data, size_t size,
+                                size_t index) {
+    const u8 *source = data + index * vector_size(format), *next = source + vector_size(format);
+    __builtin_prefetch((const void *)((uintptr_t)source + PREFETCH_DISTANCE));
+    bool is_followed = (size_t)(data + size - next) % sizeof(quadword) >= element_size(format);
+    return expand(format, is_unsigned, source, is_followed ? next : NULL);
+}
+
+/* The usual UNPACK has no mask or mode, and writes at even steps. Returns that step, or else 0. */
+static u32 even_step(const struct unpack *unpack, const struct unpack_registers *registers) {
+    const u32 read_length = bits(registers->cycle, 0, 8), write_length = bits(registers->cycle, 8, 8);
+    if (bit(unpack->code, CODE_MASKED) || registers->mode != MODE_NORMAL || unpack->position >= write_length)
+        return 0;
+    return write_length == 1 ? read_length : read_length == write_length;
+}
+
+/* Unpacks as many whole vectors as there are. Returns the bytes used. */
+ALWAYS_INLINE size_t unpack_evenly(unsigned format, struct unpack *unpack, u32 cycle, u32 step,
+                                   struct unpack_memory memory, const u8 *data, size_t size) {
+    const bool is_unsigned = bit(unpack->code, CODE_UNSIGNED);
+    const u32 count = (u32)MIN(unpack->remaining, size / vector_size(format));
+    u32 address = unpack->address;
+    for (u32 i = 0; i < count; i++, address += step) {
+        u32x4 vector = read_vector(format, is_unsigned, data, size, i);
+        memcpy(&memory.quadwords[address & memory.address_mask], &vector, sizeof vector);
+    }
+    unpack->remaining -= count;
+    unpack->address = address;
+    unpack->position = (unpack->position + count) % bits(cycle, 8, 8);
+    return count * vector_size(format);
+}
+
 /* Unpacks as many whole vectors as there are, up to the next filling write. Returns the bytes used. */
 ALWAYS_INLINE size_t unpack_whole(unsigned format, struct unpack *unpack, struct unpack_registers *registers,
                                   struct unpack_memory memory, const u8 *data, size_t size) {
-    const u32 cycle = registers->cycle, read_length = bits(cycle, 0, 8);
+    const u32 cycle = registers->cycle, read_length = bits(cycle, 0, 8), step = even_step(unpack, registers);
+    if (step) return unpack_evenly(format, unpack, cycle, step, memory, data, size);
     const bool is_unsigned = bit(unpack->code, CODE_UNSIGNED);
     const bool plain = !bit(unpack->code, CODE_MASKED) && registers->mode == MODE_NORMAL;
     /* A copy, which the compiler knows that the writes cannot reach. */
     struct unpack at = {unpack->code, unpack->remaining, unpack->address, unpack->position};
-    size_t used = 0;
-    for (; at.remaining && at.position < read_length && size - used >= vector_size(format); at.remaining--) {
-        const u8 *source = data + used;
-        __builtin_prefetch((const void *)((uintptr_t)source + PREFETCH_DISTANCE));
-        used += vector_size(format);
-        bool followed = (size - used) % sizeof(quadword) >= element_size(format);
-        u32x4 vector = expand(format, is_unsigned, source, followed ? data + used : NULL);
+    size_t count = 0;
+    for (; at.remaining && at.position < read_length && count < size / vector_size(format); at.remaining--) {
+        u32x4 vector = read_vector(format, is_unsigned, data, size, count++);
         quadword *to = &memory.quadwords[at.address & memory.address_mask];
         if (plain) memcpy(to, &vector, sizeof vector);
         else write_masked(&at, registers, to, &vector);
@@ -110,7 +152,7 @@ ALWAYS_INLINE size_t unpack_whole(unsigned format, struct unpack *unpack, struct
     unpack->remaining = at.remaining;
     unpack->address = at.address;
     unpack->position = at.position;
-    return used;
+    return count * vector_size(format);
 }
 
 /* Returns the bytes used. */

@@ -32,17 +32,27 @@ static bool fifo_has_room(const struct vif *vif) {
     return vif->progress.fifo_count < fifo_size(vif) + VIF_PIPELINE_SIZE;
 }
 
-static void drain_fifo(struct vif *vif) {
+/* Works through the first entry and the whole ones after it in one piece, since each piece first catches VU1
+ * up. False if it has to wait. */
+static bool drain_front(struct vif *vif) {
     struct vif_progress *progress = &vif->progress;
-    u32 done = 0;
-    if (!progress->fifo_count) vif_process(vif, progress->fifo[0].words, 0);
-    for (; done < progress->fifo_count; done++) {
-        struct vif_fifo_entry *entry = &progress->fifo[done];
-        entry->first += (u32)vif_process(vif, entry->words + entry->first, 4 - entry->first);
-        if (entry->first < 4) break;
-    }
+    u32 words[COUNT_OF(progress->fifo)][4], entries = 0, first = progress->fifo[0].first;
+    do memcpy(words[entries], progress->fifo[entries].words, sizeof words[0]);
+    while (++entries < progress->fifo_count && progress->fifo[entries].first == 0);
+
+    u32 reached = first + (u32)vif_process(vif, (const u32 *)words + first, 4 * entries - first);
+    u32 done = reached / 4;
     progress->fifo_count -= done;
     memmove(progress->fifo, progress->fifo + done, progress->fifo_count * sizeof progress->fifo[0]);
+    if (done < entries) progress->fifo[0].first = reached % 4;
+    return done == entries;
+}
+
+static void drain_fifo(struct vif *vif) {
+    struct vif_progress *progress = &vif->progress;
+    if (!progress->fifo_count) vif_process(vif, progress->fifo[0].words, 0);
+    while (progress->fifo_count && drain_front(vif)) {
+    }
 }
 
 static u32 words_in_fifo(const struct vif_progress *progress) {
