@@ -44,7 +44,8 @@ libcore_la_SOURCES += \
 	gs/ps2/raster/vector/pipeline.h \
 	gs/ps2/raster/vector/sample.c \
 	gs/ps2/raster/vector/shade.c \
-	gs/ps2/raster/vector/strokes.c \
+	gs/ps2/raster/vector/strokes.h \
+	gs/ps2/raster/vector/trace.c \
 	gs/ps2/raster/vector/vertices.h \
 	gs/ps2/raster/vector/walk.c \
 	gs/ps2/raster/vector/write.c \

@@ -9,6 +9,9 @@
 
 enum { CROSSING_BITS = 16, CROSSING_ONE = 1 << CROSSING_BITS, COVERAGE_SHIFT = CROSSING_BITS - 7 };
 
+/* Multiplying by this over an integer truncates as dividing by the integer would. */
+#define JUST_OVER_ONE (1 + 0x1p-50)
+
 enum stroke_kind { STROKE_SOLID, STROKE_ANTIALIASED, STROKE_EDGE };
 
 /* Positions are in subpixels. */
@@ -18,8 +21,7 @@ struct stroke {
     s32 major, minor;  /* of `from` */
     s32 length, rise;  /* along each axis; `length` is positive */
     s32 direction;     /* along the major axis */
-    /* A trifle over 1 / length, so that multiplying by it truncates as dividing integers would. */
-    double reciprocal;
+    double reciprocal; /* of `length` */
     s32 first, last;      /* its steps inside the clip, in rising order */
     struct span across;   /* the clip along the minor axis */
     bool inside_is_after; /* which way along the minor axis an edge's triangle lies */
@@ -42,7 +44,7 @@ ALWAYS_INLINE struct stroke stroke_between(const struct shape *shape, unsigned f
                            .length = length,
                            .rise = b[!steep] - a[!steep],
                            .direction = run >> 31 | 1,
-                           .reciprocal = (1 + 0x1p-50) / length};
+                           .reciprocal = JUST_OVER_ONE / length};
 }
 
 ALWAYS_INLINE void stroke_set_steps(struct stroke *stroke, s32 first, s32 last, struct gs_rect clip) {

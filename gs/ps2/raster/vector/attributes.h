@@ -114,12 +114,8 @@ struct slope_bits {
 };
 
 VECTOR_INLINE struct slope_bits slope_bits(f64x4 slope, unsigned shift) {
-    /* Adding this leaves an integer in the low bits of a double. */
-    const double aligner = 0x1.8p52;
-    u64x4 whole = (u64x4)(_mm256_round_pd(slope, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC) + aligner) << shift;
-    s32x8 words = (s32x8)_mm256_blend_epi32((__m256i)whole, (__m256i)(whole << (32 - 4)), 0xaa);
-    words = LANEWISE(permutevar8x32_epi32, words, ((s32x8){0, 2, 4, 6, 1, 3, 5, 7}));
-    return (struct slope_bits){(u32x4)half_of(words, 0), (u32x4)half_of(words, 1)};
+    u64x4 whole = whole_part(slope) << shift;
+    return (struct slope_bits){(u32x4)low_words(whole), (u32x4)low_words(whole / SUBPIXELS)};
 }
 
 /* A slope of S, T or Q is whole for a subpixel, and one of U or V for a pixel. */

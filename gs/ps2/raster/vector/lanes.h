@@ -86,6 +86,14 @@ VECTOR_INLINE s32x8 clamp_32(s32x8 value, s32x8 low, s32x8 high) {
     return LANEWISE(min_epi32, raised, high);
 }
 
+VECTOR_INLINE s32x4 larger_of(s32x4 a, s32x4 b) {
+    return (s32x4)_mm_max_epi32((__m128i)a, (__m128i)b);
+}
+
+VECTOR_INLINE s32x4 smaller_of(s32x4 a, s32x4 b) {
+    return (s32x4)_mm_min_epi32((__m128i)a, (__m128i)b);
+}
+
 VECTOR_INLINE f64x4 to_doubles(s32x4 values) {
     return _mm256_cvtepi32_pd((__m128i)values);
 }
@@ -102,6 +110,15 @@ VECTOR_INLINE s32x8 join(s32x4 low, s32x4 high) {
 VECTOR_INLINE s32x4 half_of(s32x8 values, unsigned half) {
     return (s32x4)(half ? _mm256_extracti128_si256((__m256i)values, 1)
                         : _mm256_castsi256_si128((__m256i)values));
+}
+
+/* Of values below 2^51, cut toward zero. Only the low 51 bits are the integer's. */
+VECTOR_INLINE u64x4 whole_part(f64x4 values) {
+    return (u64x4)(_mm256_round_pd(values, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC) + 0x1.8p52);
+}
+
+VECTOR_INLINE s32x4 low_words(u64x4 values) {
+    return (s32x4)_mm_shuffle_ps((__m128)half_of((s32x8)values, 0), (__m128)half_of((s32x8)values, 1), _MM_SHUFFLE(2, 0, 2, 0));
 }
 
 /* Each channel of `low` and `high` as the two bytes of a halfword. */

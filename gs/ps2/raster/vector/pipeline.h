@@ -1,4 +1,4 @@
-/* The inside of the vector pipeline. walk.c and strokes.c turn shapes into tiles, and drop the pixels that
+/* The inside of the vector pipeline. walk.c and trace.c turn shapes into tiles, and drop the pixels that
  * fail the Z test. The tiles of many shapes then go through each later stage together, in sample.c,
  * shade.c and write.c. That gives their memory time to arrive, and lets the host overlap one tile's steps
  * with the next one's. */
@@ -109,7 +109,7 @@ ALWAYS_INLINE void flush_if_enough(struct pipeline *pipeline) {
 void walk_triangle(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 void walk_sprite(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 
-/* strokes.c */
+/* trace.c */
 void trace_point_or_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 void trace_edges(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 

@@ -18,6 +18,10 @@ static void find_places(struct layout_places *places, enum gs_layout layout) {
         places->across[i] = gs_byte_offset(gs_locate(&buffer, i * TILE_WIDTH, 0));
     for (u32 i = 0; i < COUNT_OF(places->down); i++)
         places->down[i] = gs_byte_offset(gs_locate(&buffer, 0, i * TILE_HEIGHT));
+    for (u32 i = 0; i < COUNT_OF(places->blocks_across); i++) {
+        places->blocks_across[i] = (u8)gs_block_in_page(layout, 8 * i, 0);
+        places->blocks_down[i] = (u8)gs_block_in_page(layout, 0, 8 * i);
+    }
 }
 
 struct pipeline *vector_create(u32 *memory) {
@@ -33,13 +37,12 @@ struct pipeline *vector_create(u32 *memory) {
 }
 
 VECTOR_INLINE struct tile_map tile_map(const struct pipeline *pipeline, const struct gs_buffer *buffer) {
-    const u32 block_size = GS_BLOCK_WORDS * sizeof(u32);
     return (struct tile_map){.pixel_mask = (u32x8)all_32((s32)gs_pixel_mask(buffer)),
                              .places = &pipeline->places[buffer->layout],
-                             .base = buffer->base * block_size,
+                             .base = buffer->base * BLOCK_SIZE,
                              .page_row_size = buffer->pages_wide * GS_PAGE_SIZE,
                              .page_height_log2 = gs_page_height_log2(buffer->layout),
-                             .flip = buffer->block_flip * block_size,
+                             .flip = buffer->block_flip * BLOCK_SIZE,
                              .is_16_bit = buffer->depth == 16};
 }
 

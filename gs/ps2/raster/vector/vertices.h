@@ -13,10 +13,6 @@ VECTOR_INLINE s32x4 vertex_colour(const struct vertex *vertex) {
     return (s32x4)_mm_cvtepu8_epi32(_mm_cvtsi32_si128((s32)load_u32(vertex->channels)));
 }
 
-VECTOR_INLINE s32x4 larger_of(s32x4 a, s32x4 b) {
-    return (s32x4)_mm_max_epi32((__m128i)a, (__m128i)b);
-}
-
 /* `quantise_stq` of coordinates.c. */
 VECTOR_INLINE void quantise_vertices(struct vertex_coordinates *coordinates, const struct vertex *vertices,
                                      unsigned count) {
