@@ -10,7 +10,7 @@
 
 enum {
     ENOUGH_TILES = 32, /* for a flush */
-    LONGEST_RUN = 16,  /* of tiles that are added without looking whether there are enough */
+    LONGEST_RUN = 32,  /* of tiles that are added without looking whether there are enough */
     ALL_LANES = 0xff,
     EDGE_LANES_SHIFT = 8,
     CACHE_LINE = 64,

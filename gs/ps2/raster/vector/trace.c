@@ -8,7 +8,7 @@
 #include "gs/ps2/raster/vector/strokes.h"
 #include "gs/ps2/raster/vector/vertices.h"
 
-enum { ROUND_PIXELS = 64, ROUND_VECTORS = ROUND_PIXELS / TILE_PIXELS, FOG_LANE = COORDINATE_COUNT };
+enum { ROUND_PIXELS = LONGEST_RUN, ROUND_VECTORS = ROUND_PIXELS / TILE_PIXELS, FOG_LANE = COORDINATE_COUNT };
 
 /* What is interpolated along a stroke: S, T, Q and fog, and then R, G, B and A. */
 struct course {
@@ -23,7 +23,7 @@ struct courses {
 
 /* Pixels are all tested before any is added, so that no test waits for a branch on the last one. */
 struct round {
-    u64 visible;
+    u32 visible;
     _Alignas(sizeof(u32x8)) u32 corner[ROUND_PIXELS], lane[ROUND_PIXELS], frame_place[ROUND_PIXELS],
         depth_place[ROUND_PIXELS], z[ROUND_PIXELS], coverage[ROUND_PIXELS], stroke[ROUND_PIXELS];
     _Alignas(sizeof(f64x4)) double progress[ROUND_PIXELS];
@@ -64,7 +64,7 @@ VECTOR_INLINE void test_pixels(const struct pipeline *pipeline, const struct lit
                                                          (__m256i)((depth_place >> 2) + lane), (__m256i)~outside, sizeof(u32));
         outside |= ~passes_depth_test(&pipeline->depth_rule, z, words >> (depth_place & 3) * 8 & pipeline->depth.pixel_mask);
     }
-    round->visible |= (u64)(lane_bits(outside) ^ ALL_LANES) << vector * TILE_PIXELS;
+    round->visible |= (lane_bits(outside) ^ ALL_LANES) << vector * TILE_PIXELS;
     keep(round->corner, vector, (x & -TILE_WIDTH) | (s32x8)((u32x8)(y & -TILE_HEIGHT) << 16));
     keep(round->lane, vector, lane);
     keep(round->frame_place, vector, tile_places(&pipeline->frame, x, y));
@@ -75,16 +75,19 @@ VECTOR_INLINE void test_pixels(const struct pipeline *pipeline, const struct lit
     UNROLLED_FOR(half, 2) ((f64x4 *)(void *)round->progress)[2 * vector + half] = pixels->progress[half];
 }
 
-/* The last tile if it is at that corner and the lane is free, or else a new one. The host cannot predict
- * which. */
-VECTOR_INLINE struct tile *tile_for_pixel(struct pipeline *pipeline, u32 corner, u32 lane_flags) {
-    struct tile *last = pipeline->next - 1;
-    u32 is_new = ((last->corner ^ corner) | (last->lanes & lane_flags)) != 0;
-    struct tile *tile = last + is_new;
-    tile->lanes = (last->lanes & (is_new - 1)) | lane_flags;
-    tile->corner = corner;
-    pipeline->next = tile + 1;
-    return tile;
+/* The last tile, with copies of its fields that the host can keep in registers. */
+struct open_tile {
+    struct tile *tile;
+    u32 corner, lanes;
+};
+
+/* Opens a new tile unless the lane is a free one of the last. The host cannot predict which. */
+ALWAYS_INLINE struct tile *take_lane(struct open_tile *open, u32 corner, u32 lane_flags) {
+    u32 is_new = ((open->corner ^ corner) | (open->lanes & lane_flags)) != 0;
+    open->tile += is_new;
+    open->tile->lanes = open->lanes = (open->lanes & (is_new - 1)) | lane_flags;
+    open->tile->corner = open->corner = corner;
+    return open->tile;
 }
 
 VECTOR_INLINE void set_levels(struct colours *colours, unsigned lane, s32x4 levels) {
@@ -93,11 +96,11 @@ VECTOR_INLINE void set_levels(struct colours *colours, unsigned lane, s32x4 leve
     _mm_storeu_si64((u64 *)colours + positions[lane], _mm_packus_epi32((__m128i)raised, (__m128i)raised));
 }
 
-VECTOR_INLINE void add_pixel(struct pipeline *pipeline, const struct courses *courses, const struct round *round,
+VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, const struct courses *courses, const struct round *round,
                              unsigned i, bool on_edge) {
     const struct course *course = &courses->of[round->stroke[i]];
     unsigned lane = round->lane[i];
-    struct tile *tile = tile_for_pixel(pipeline, round->corner[i], (1u | (u32)on_edge << EDGE_LANES_SHIFT) << lane);
+    struct tile *tile = take_lane(open, round->corner[i], (1u | (u32)on_edge << EDGE_LANES_SHIFT) << lane);
     s32x4 values[2];
     UNROLLED_FOR(half, 2) values[half] = course->from[half] + to_integers(course->rise[half] * round->progress[i]);
     UNROLLED_FOR(k, COORDINATE_COUNT) tile->coordinates[k][lane] = values[0][k];
@@ -128,10 +131,12 @@ VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, u
             test_pixels(pipeline, &pixels, total - done, clip, &round, vector);
         }
         if (is_first) find_courses(&courses, shape->vertices, vertex_count, pipeline->state);
-        for (u64 rest = round.visible; rest; rest &= rest - 1) {
-            add_pixel(pipeline, &courses, &round, (unsigned)__builtin_ctzll(rest), kind != STROKE_SOLID);
-            flush_if_enough(pipeline);
-        }
+        struct tile *last = pipeline->next - 1;
+        struct open_tile open = {last, last->corner, last->lanes};
+        for (u32 rest = round.visible; rest; rest &= rest - 1)
+            add_pixel(pipeline, &open, &courses, &round, (unsigned)__builtin_ctz(rest), kind != STROKE_SOLID);
+        pipeline->next = open.tile + 1;
+        flush_if_enough(pipeline);
     }
 }
 
