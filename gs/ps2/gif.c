@@ -9,7 +9,7 @@ static enum gif_format packet_format(const struct gif_packet *packet) {
     return MIN(bits(packet->tag.u64[0], GIF_TAG_FLG), GIF_IMAGE);
 }
 
-ALWAYS_INLINE u32 next_descriptor(struct gif_packet *packet) {
+static u32 next_descriptor(struct gif_packet *packet) {
     u32 descriptor = bits(packet->tag.u64[1], 4 * packet->slot, 4);
     if (++packet->slot >= gif_tag_registers(packet->tag.u64[0])) {
         packet->slot = 0;
@@ -64,15 +64,23 @@ static void read_tag(struct gs *gs, struct gif_packet *packet, const u8 *data) {
         gs_write_register(gs, GS_PRIM, bits(tag, GIF_TAG_PRIM));
 }
 
-/* Works on a copy of the packet's place, which the compiler can keep in registers. */
+/* `next_descriptor`, on copies that the compiler can keep in registers. */
 static size_t read_packed(struct gs *gs, struct gif_packet *packet, const u8 *data, size_t count) {
-    struct gif_packet place = *packet;
-    size_t taken = 0;
-    for (bool goes_on = true; goes_on && taken < count && place.loops; taken++, data += sizeof(quadword))
-        goes_on = write_packed(gs, next_descriptor(&place), load_u64(data), load_u64(data + 8));
-    packet->loops = place.loops;
-    packet->slot = place.slot;
-    return taken;
+    const u64 list = packet->tag.u64[1];
+    const u32 length = gif_tag_registers(packet->tag.u64[0]);
+    u32 left_in_list = length - MIN(packet->slot, length - 1);
+    u64 descriptors = list >> 4 * packet->slot;
+    const u8 *next = data, *end = data + MIN(count, (packet->loops - 1) * length + left_in_list) * sizeof(quadword);
+    for (bool goes_on = true; goes_on && next < end; next += sizeof(quadword)) {
+        goes_on = write_packed(gs, descriptors & 0xf, load_u64(next), load_u64(next + 8));
+        descriptors >>= 4;
+        if (--left_in_list) continue;
+        descriptors = list;
+        left_in_list = length;
+        packet->loops--;
+    }
+    packet->slot = length - left_in_list;
+    return (size_t)(next - data) / sizeof(quadword);
 }
 
 /* An odd last register leaves half a quadword unused. */

@@ -105,7 +105,7 @@ static struct span read_line(const struct gs *gs, const struct display *display,
     u32 right = MIN((lead + circuit->x.length + step - 1) / step, display->width);
     gs_read_row(gs_words(gs), &circuit->buffer, circuit->source_x, circuit->source_y + row, right - left,
                 colours + left);
-    if (circuit->buffer.depth == 24) widen_pixels(24, colours + left, right - left);
+    if (circuit->buffer.depth == 24 && !display->has_fixed_alpha) widen_pixels(24, colours + left, right - left);
     if (circuit->buffer.depth == 16) widen_pixels(16, colours + left, right - left);
     /* Stretched in place, from the right. */
     for (u32 x = right; circuit->x.pixel_size != step && x-- > left;)
@@ -144,11 +144,19 @@ static void merge_line(const struct display *display, struct span span, u32 *fro
     }
 }
 
+/* Two pixels at a time, with stores that run on into the next pixel. */
 static void pack_rgb(const u32 *colours, s32 left, s32 right, u8 *line) {
+    typedef u64 pixel_pairs __attribute__((vector_size(16)));
     s32 x = left;
-#pragma GCC unroll 8
-    for (; x + 1 < right; x++) store_u32(line + 3 * x, colours[x]);
-    if (x < right) memcpy(line + 3 * x, colours + x, 3);
+#pragma GCC unroll 4
+    for (; x + 4 < right; x += 4) {
+        pixel_pairs pairs;
+        memcpy(&pairs, colours + x, sizeof pairs);
+        pairs = (pairs & 0xffffff) | pairs >> 32 << 24;
+        store_u64(line + 3 * x, pairs[0]);
+        store_u64(line + 3 * x + 6, pairs[1]);
+    }
+    for (; x < right; x++) memcpy(line + 3 * x, colours + x, 3);
 }
 
 static void fill(u32 *colours, s32 left, s32 right, u32 colour) {
