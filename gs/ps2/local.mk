@@ -52,6 +52,8 @@ libcore_la_SOURCES += \
 	gs/ps2/raster/vector/vector.c \
 	gs/ps2/raster/vector/vector.h \
 	gs/ps2/registers/registers.h \
+	gs/ps2/renderer/claims.c \
+	gs/ps2/renderer/claims.h \
 	gs/ps2/renderer/draw_queue.c \
 	gs/ps2/renderer/draw_queue.h \
 	gs/ps2/renderer/renderer.c \

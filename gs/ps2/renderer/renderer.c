@@ -15,14 +15,7 @@ struct renderer {
     /* NULL with one thread and no vectors: then the plain pipeline draws straight from memory. */
     struct draw_queue *queue;
     struct texture_cache *textures;
-    struct page_claim claims[GS_PAGE_COUNT];
-};
-
-/* A shape's pages of the frame buffer or the Z buffer. */
-struct target {
-    const struct gs_buffer *buffer;
-    struct gs_rect pages;
-    bool written;
+    struct claims claims;
 };
 
 static u32 *words_of(const struct ram *ram) {
@@ -35,8 +28,8 @@ static bool start_tuned_pipeline(struct renderer *renderer, const struct setting
     os_prefer_large_pages(renderer->memory->bytes, renderer->memory->size);
     renderer->queue = draw_queue_create(words_of(renderer->memory), settings->threads,
                                         !settings->no_vectors && vector_is_available());
-    if (renderer->queue)
-        renderer->textures = texture_cache_create(renderer->memory, renderer->queue, renderer->claims);
+    renderer->claims = (struct claims){.memory = renderer->memory, .queue = renderer->queue};
+    if (renderer->queue) renderer->textures = texture_cache_create(&renderer->claims);
     return renderer->textures || fail_memory(error);
 }
 
@@ -63,6 +56,7 @@ void renderer_destroy(struct renderer *renderer) {
 void renderer_set_state(struct renderer *renderer, const struct draw_state *state) {
     renderer->material.state = *state;
     renderer->material_changed = true;
+    claims_forget_cells(&renderer->claims);
     if (renderer->textures) texture_cache_unbind(renderer->textures);
 }
 
@@ -70,21 +64,12 @@ void renderer_finish(struct renderer *renderer) {
     if (renderer->queue) draw_queue_wait(renderer->queue, draw_queue_open_batch(renderer->queue));
 }
 
-static u32 page_guards(const struct ram *memory, u32 page) {
-    return load_u16(memory->guards + page * (GS_PAGE_SIZE / RAM_PAGE_SIZE));
-}
-
-static void announce_write(struct ram *memory, u32 page) {
-    if (UNLIKELY(page_guards(memory, page) || memory->observe_all))
-        ram_write(memory, page * GS_PAGE_SIZE, GS_PAGE_SIZE, ACTOR_DMA);
-}
-
 static struct page_set wait_for_pages(struct renderer *renderer, const struct gs_buffer *buffer,
                                       struct gs_rect rect) {
     struct page_set pages = {0};
     batch_number last = 0;
     page_set_add(&pages, buffer, rect);
-    PAGE_SET_EACH(page, &pages) last = MAX(last, renderer->claims[page].batch);
+    PAGE_SET_EACH(page, &pages) last = MAX(last, renderer->claims.pages[page].batch);
     if (last) draw_queue_wait(renderer->queue, last);
     return pages;
 }
@@ -95,7 +80,7 @@ void renderer_before_read(struct renderer *renderer, const struct gs_buffer *buf
 
 void renderer_before_write(struct renderer *renderer, const struct gs_buffer *buffer, struct gs_rect rect) {
     struct page_set pages = wait_for_pages(renderer, buffer, rect);
-    PAGE_SET_EACH(page, &pages) announce_write(renderer->memory, page);
+    PAGE_SET_EACH(page, &pages) announce_page_write(renderer->memory, page);
 }
 
 static struct page_set written_pages(const struct draw_state *state, const struct shape *shape) {
@@ -110,7 +95,7 @@ __attribute__((noinline)) static void draw_plainly(struct renderer *renderer, co
     const struct draw_state *state = &renderer->material.state;
     struct page_set written = written_pages(state, shape), copied = {0};
     renderer_finish(renderer);
-    PAGE_SET_EACH(page, &written) announce_write(renderer->memory, page);
+    PAGE_SET_EACH(page, &written) announce_page_write(renderer->memory, page);
 
     u32 *memory = words_of(renderer->memory), *copy = words_of(&renderer->copy);
     texture_add_pages(&state->texture.image, &copied);
@@ -126,97 +111,6 @@ __attribute__((noinline)) static void draw_plainly(struct renderer *renderer, co
     raster_shape(&canvas, shape);
 }
 
-static u32 first_page(const struct target *target) {
-    return gs_page_number(target->buffer, target->pages.left, target->pages.top);
-}
-
-static u32 page_span(const struct target *target) {
-    return gs_page_number(target->buffer, target->pages.right - 1, target->pages.bottom - 1) -
-           first_page(target) + 1;
-}
-
-/* Whether two of a shape's pixels may share memory, so that the order of drawing them matters. */
-static bool overlaps_itself(const struct target *targets, unsigned count) {
-    for (const struct target *target = targets; target < targets + count; target++) {
-        struct gs_rect pages = target->pages;
-        bool rows_collide =
-            pages.bottom - pages.top > 1 && pages.right - pages.left > target->buffer->pages_wide;
-        if (rows_collide || page_span(target) > GS_PAGE_COUNT) return true;
-    }
-    if (count == 1) return false;
-    u32 gap = (first_page(&targets[1]) - first_page(&targets[0])) % GS_PAGE_COUNT;
-    return gap < page_span(&targets[0]) || GS_PAGE_COUNT - gap < page_span(&targets[1]);
-}
-
-/* While a page keeps its role, each of its words stays in one band. */
-static u32 page_role(const struct gs_buffer *buffer, s32 row) {
-    return (u32)row << 16 | buffer->layout << 8 | buffer->block_flip;
-}
-
-/* Marks the pages as drawn to by the open batch. Returns false after having to wait for one that had another
- * role, since that may have closed the batch. */
-static bool claim_pages(struct renderer *renderer, const struct target *target, batch_number batch) {
-    for (s32 row = target->pages.top; row < target->pages.bottom; row++) {
-        struct page_claim wanted = {batch, page_role(target->buffer, row)};
-        for (s32 column = target->pages.left; column < target->pages.right; column++) {
-            u32 page = gs_page_number(target->buffer, column, row) % GS_PAGE_COUNT;
-            struct page_claim *claim = &renderer->claims[page];
-            if (claim->role != wanted.role && !draw_queue_is_done(renderer->queue, claim->batch)) {
-                draw_queue_wait(renderer->queue, claim->batch);
-                *claim = (struct page_claim){0};
-                return false;
-            }
-            *claim = wanted;
-            if (target->written) announce_write(renderer->memory, page);
-        }
-    }
-    return true;
-}
-
-/* False if the shape overlaps itself. */
-__attribute__((noinline)) static bool claim_targets(struct renderer *renderer, const struct shape *shape) {
-    const struct draw_state *state = &renderer->material.state;
-    const struct target targets[] = {
-        {&state->frame, gs_page_rect(&state->frame, shape->bounds), draw_state_writes_frame(state)},
-        {&state->depth, gs_page_rect(&state->depth, shape->bounds), draw_state_writes_depth(state)}};
-    unsigned count = draw_state_uses_depth(state) ? 2 : 1;
-    if (overlaps_itself(targets, count)) return false;
-    for (unsigned claimed = 0; claimed < count;)
-        claimed = claim_pages(renderer, &targets[claimed], draw_queue_open_batch(renderer->queue))
-                      ? claimed + 1
-                      : 0;
-    return true;
-}
-
-/* The same for a shape of at most two pages each way, if each of its pages already has the role and no guard.
- * Such pages cannot overlap. It visits all four corners, since the host cannot predict which of them differ.
- */
-ALWAYS_INLINE bool renew_pages(struct renderer *renderer, const struct gs_buffer *buffer,
-                               struct gs_rect bounds, batch_number batch) {
-    /* Every format that can be drawn to has pages of one width. */
-    unsigned width_log2 = gs_page_width_log2(LAYOUT_32), height_log2 = gs_page_height_log2(buffer->layout);
-    const s32 columns[] = {bounds.left >> width_log2, (bounds.right - 1) >> width_log2};
-    const s32 rows[] = {bounds.top >> height_log2, (bounds.bottom - 1) >> height_log2};
-    u32 pages[4], obstacles = (u32)((columns[1] - columns[0]) | (rows[1] - rows[0])) >> 1;
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < COUNT_OF(pages); i++) {
-        pages[i] = gs_page_number(buffer, columns[i % 2], rows[i / 2]) % GS_PAGE_COUNT;
-        obstacles |= (renderer->claims[pages[i]].role ^ page_role(buffer, rows[i / 2])) |
-                     page_guards(renderer->memory, pages[i]);
-    }
-    if (obstacles) return false;
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < COUNT_OF(pages); i++) renderer->claims[pages[i]].batch = batch;
-    return true;
-}
-
-ALWAYS_INLINE bool renew_claims(struct renderer *renderer, struct gs_rect bounds) {
-    const struct draw_state *state = &renderer->material.state;
-    batch_number batch = draw_queue_open_batch(renderer->queue);
-    return !renderer->memory->observe_all && renew_pages(renderer, &state->frame, bounds, batch) &&
-           (!draw_state_uses_depth(state) || renew_pages(renderer, &state->depth, bounds, batch));
-}
-
 static bool draw_tuned(struct renderer *renderer, const struct shape *shape) {
     struct material *material = &renderer->material;
     const struct draw_state *state = &material->state;
@@ -226,7 +120,9 @@ static bool draw_tuned(struct renderer *renderer, const struct shape *shape) {
         renderer->material_changed |= texels != material->texels;
         material->texels = texels;
     }
-    if (!renew_claims(renderer, shape->bounds) && !claim_targets(renderer, shape)) return false;
+    if (!claims_cover(&renderer->claims, draw_queue_open_batch(renderer->queue), shape->bounds) &&
+        !claims_add(&renderer->claims, state, shape->bounds))
+        return false;
     if (state->textured) texture_cache_hold(renderer->textures);
     draw_queue_add(renderer->queue, shape, material, renderer->material_changed);
     renderer->material_changed = false;

@@ -34,7 +34,7 @@ struct entry {
 struct texture_cache {
     struct ram *memory;
     struct draw_queue *queue;
-    const struct page_claim *claims;
+    struct claims *claims;
     u64 clock, page_written_at[GS_PAGE_COUNT];
     u64 bindings; /* so far; dates each entry's last use */
     size_t size;
@@ -68,6 +68,10 @@ static void pages_written(void *context, struct ram *memory, u32 offset, u32 siz
         set_page_guard(memory, page, ram_unguard);
     }
     cache->clock++;
+}
+
+static void page_guarded(void *context, struct ram *memory, u32 page) {
+    claims_forget_cells(((struct texture_cache *)context)->claims);
 }
 
 static void evict(struct texture_cache *cache, unsigned index) {
@@ -151,7 +155,7 @@ static bool refresh_tile(struct texture_cache *cache, const struct texture *text
     u32 last = (first + (buffer->base % GS_PAGE_BLOCKS != 0)) % GS_PAGE_COUNT;
     if (*decoded_at > MAX(cache->page_written_at[first], cache->page_written_at[last])) return true;
 
-    draw_queue_wait(cache->queue, MAX(cache->claims[first].batch, cache->claims[last].batch));
+    draw_queue_wait(cache->queue, MAX(cache->claims->pages[first].batch, cache->claims->pages[last].batch));
     if (*decoded_at && !draw_queue_is_done(cache->queue, entry->held_until)) {
         if (entry->tile_count <= SMALL_TILES) return false;
         draw_queue_wait(cache->queue, entry->held_until);
@@ -213,15 +217,14 @@ void texture_cache_hold(struct texture_cache *cache) {
     cache->bound->held_until = draw_queue_open_batch(cache->queue);
 }
 
-struct texture_cache *texture_cache_create(struct ram *memory, struct draw_queue *queue,
-                                           const struct page_claim *claims) {
+struct texture_cache *texture_cache_create(struct claims *claims) {
     struct texture_cache *cache = calloc(1, sizeof *cache);
     if (!cache) return NULL;
-    cache->memory = memory;
-    cache->queue = queue;
+    cache->memory = claims->memory;
+    cache->queue = claims->queue;
     cache->claims = claims;
     cache->clock = 1;
-    memory->owner = (struct ram_owner){.context = cache, .drop_code = pages_written};
+    cache->memory->owner = (struct ram_owner){.context = cache, .drop_code = pages_written, .page_guarded = page_guarded};
     return cache;
 }
 

@@ -3,20 +3,12 @@
  * it guards the pages that it has read, and hears of any write to them. */
 #pragma once
 
-#include "gs/ps2/renderer/draw_queue.h"
-#include "src/base/ram.h"
-
-/* The last batch that draws to a page. */
-struct page_claim {
-    batch_number batch;
-    u32 role; /* which rows of which buffer it holds there */
-};
+#include "gs/ps2/renderer/claims.h"
 
 struct texture_cache;
 
-/* `claims` has an entry for each page. All three outlive the cache. */
-struct texture_cache *texture_cache_create(struct ram *memory, struct draw_queue *queue,
-                                           const struct page_claim *claims);
+/* `claims`, with its memory and its queue, outlives the cache. */
+struct texture_cache *texture_cache_create(struct claims *claims);
 void texture_cache_destroy(struct texture_cache *cache);
 
 /* The next shape's texture or palette may not be the last one's. */
