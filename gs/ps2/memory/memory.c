@@ -1,7 +1,7 @@
 /* Where each pixel format keeps its pixels in local memory, and access by rows. */
 #include "gs/ps2/memory/memory.h"
 
-enum { Z_BLOCK_FLIP = 24, RUN_LENGTH = 8, STRETCH_LENGTH = 64 };
+enum { Z_BLOCK_FLIP = 24, RUN_LENGTH = 8 };
 
 struct format {
     u8 layout, depth, shift, block_flip;
@@ -58,12 +58,6 @@ static void store_half_run(u32 *words, half_run value) {
     memcpy(words + 4, &(double){((two_pairs)value)[1]}, sizeof(double));
 }
 
-/* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow.
- * An odd row shares its cache lines with the one above. */
-ALWAYS_INLINE void prefetch_below(const u32 *memory, struct gs_buffer buffer, u32 x, u32 y) {
-    if (y % 2 == 0) __builtin_prefetch(memory + gs_locate(&buffer, x, y + 4).word);
-}
-
 ALWAYS_INLINE void read_run(const u32 *memory, struct gs_buffer buffer, struct gs_place place, u32 *pixels) {
     for (u32 half = 0; half < 2; half++) {
         half_run run =
@@ -83,25 +77,29 @@ ALWAYS_INLINE void write_run(u32 *memory, struct gs_buffer buffer, struct gs_pla
 
 enum direction { READING, WRITING };
 
-ALWAYS_INLINE void move_run(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
-                            u32 *pixels) {
-    prefetch_below(memory, buffer, x, y);
-    if (direction == READING) read_run(memory, buffer, gs_locate(&buffer, x, y), pixels);
-    else write_run(memory, buffer, gs_locate(&buffer, x, y), pixels);
+/* Moves the run at `x`, and those at the same place in each later page up to `end`. */
+ALWAYS_INLINE void move_runs(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 end,
+                             u32 *pixels) {
+    const u32 page_width = 1u << gs_page_width_log2(buffer.layout), word_count = GS_MEMORY_SIZE / sizeof(u32);
+    struct gs_place place = gs_locate(&buffer, x, y);
+    /* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow. */
+    u32 to_below = gs_locate(&buffer, x, y + 4).word - place.word;
+    for (u32 done = 0; x + done < end; done += page_width) {
+        __builtin_prefetch(memory + (place.word + to_below) % word_count);
+        if (direction == READING) read_run(memory, buffer, place, pixels + done);
+        else write_run(memory, buffer, place, pixels + done);
+        place.word = (place.word + GS_PAGE_WORDS) % word_count;
+    }
 }
 
-/* Returns how many pixels it moved. Along a stretch, each run's offset is a constant. */
+/* Returns how many pixels it moved: one, or all the whole runs before `x` wraps. */
 ALWAYS_INLINE u32 move_some(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
                             u32 count, u32 *pixels) {
-    if (x % STRETCH_LENGTH == 0 && count >= STRETCH_LENGTH) {
-#pragma GCC unroll 8
-        for (u32 done = 0; done < STRETCH_LENGTH; done += RUN_LENGTH)
-            move_run(direction, memory, buffer, (x & -(u32)STRETCH_LENGTH) | done, y, pixels + done);
-        return STRETCH_LENGTH;
-    }
     if (x % RUN_LENGTH == 0 && count >= RUN_LENGTH) {
-        move_run(direction, memory, buffer, x, y, pixels);
-        return RUN_LENGTH;
+        count = MIN(count - count % RUN_LENGTH, GS_COORDINATE_LIMIT - x);
+        for (u32 done = 0; done < MIN(count, 1u << gs_page_width_log2(buffer.layout)); done += RUN_LENGTH)
+            move_runs(direction, memory, buffer, x + done, y, x + count, pixels + done);
+        return count;
     }
     struct gs_place place = gs_locate(&buffer, x, y);
     if (direction == READING) *pixels = gs_load(memory, &buffer, place);
@@ -113,8 +111,8 @@ ALWAYS_INLINE void move_row_as(enum gs_layout layout, enum direction direction, 
                                struct gs_buffer buffer, u32 x, u32 y, u32 count, u32 *pixels) {
     buffer.layout = (u8)layout;
     for (u32 done = 0; done < count;)
-        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT,
-                          y % GS_COORDINATE_LIMIT, count - done, pixels + done);
+        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT,
+                          count - done, pixels + done);
 }
 
 /* One loop for each layout, so that addressing folds to a few shifts. */

@@ -187,7 +187,6 @@ void draw_queue_add(struct draw_queue *queue, const struct shape *shape, const s
     batch->material_of[batch->shape_count] = (u8)(batch->material_count - 1);
     /* Field by field, as they were stored. */
     struct shape *copy = &batch->shapes[batch->shape_count++];
-    __builtin_prefetch((u8*)copy + 512,1); __builtin_prefetch((u8*)copy + 576,1);
     copy->kind = shape->kind;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < COUNT_OF(copy->vertices); i++) copy->vertices[i] = shape->vertices[i];
