@@ -110,7 +110,8 @@ void walk_triangle(struct pipeline *pipeline, const struct shape *shape, struct 
 void walk_sprite(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 
 /* trace.c */
-void trace_point_or_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
+void trace_point(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
+void trace_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 void trace_edges(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip);
 
 /* fill.c: draws a sprite at once, or returns false if it is not one that only clears the buffers. */

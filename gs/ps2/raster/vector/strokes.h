@@ -4,11 +4,11 @@
 #include "gs/ps2/raster/stroke.h"
 #include "gs/ps2/raster/vector/lanes.h"
 
-/* A triangle's three edges, a line or a point. An antialiased line is there twice, for its nearest pixels and
+/* A triangle's three edges, or a line. An antialiased line is there twice, for its nearest pixels and
  * for the others. The steps of all the strokes are numbered in one series. */
 struct strokes {
     s32x4 steep, major, minor, run, rise, length, inside_is_after; /* truth is -1 */
-    s32x4 first_step;
+    s32x4 first_step; /* less its number in the series */
     s32x4 ends; /* of each one's part of the series; the last lane has the total */
     s32x4 from_z;
     f64x4 z_rise, reciprocal;
@@ -63,9 +63,9 @@ VECTOR_INLINE void set_edge_strokes(struct strokes *strokes, const struct vertex
 
 VECTOR_INLINE void set_line_strokes(struct strokes *strokes, const struct shape *shape, enum stroke_kind kind,
                                     struct gs_rect clip) {
-    struct stroke stroke = shape->kind == SHAPE_POINT ? point_stroke(shape, clip) : line_stroke(shape, clip);
+    struct stroke stroke = line_stroke(shape, clip);
     s32 count = MAX(stroke.last - stroke.first + 1, 0);
-    join_vertices(strokes, &shape->vertices[0], &shape->vertices[stroke.to], &shape->vertices[0]);
+    join_vertices(strokes, &shape->vertices[0], &shape->vertices[1], &shape->vertices[0]);
     number_steps(strokes, (s32x4){stroke.first, stroke.first}, (s32x4){count, kind == STROKE_ANTIALIASED ? count : 0});
 }
 

@@ -118,33 +118,48 @@ VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, 
     }
 }
 
+VECTOR_INLINE void add_round(struct pipeline *pipeline, const struct courses *courses, const struct round *round,
+                             bool on_edge) {
+    struct tile *last = pipeline->next - 1;
+    struct open_tile open = {last, last->corner, last->lanes};
+    for (u32 rest = round->visible; rest; rest &= rest - 1)
+        add_pixel(pipeline, &open, courses, round, (unsigned)__builtin_ctz(rest), on_edge);
+    pipeline->next = open.tile + 1;
+    flush_if_enough(pipeline);
+}
+
 VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, unsigned vertex_count,
                          const struct strokes *strokes, enum stroke_kind kind, struct gs_rect clip) {
     struct courses courses;
     struct round round;
+    find_courses(&courses, shape->vertices, vertex_count, pipeline->state);
     for (s32 done = 0, total = strokes->ends[3]; done < total;) {
-        bool is_first = done == 0;
         round.visible = 0;
         for (unsigned vector = 0; vector < ROUND_VECTORS && done < total; vector++, done += TILE_PIXELS) {
             struct lit_pixels pixels;
             find_pixels(&pixels, strokes, kind, done);
             test_pixels(pipeline, &pixels, total - done, clip, &round, vector);
         }
-        if (is_first) find_courses(&courses, shape->vertices, vertex_count, pipeline->state);
-        struct tile *last = pipeline->next - 1;
-        struct open_tile open = {last, last->corner, last->lanes};
-        for (u32 rest = round.visible; rest; rest &= rest - 1)
-            add_pixel(pipeline, &open, &courses, &round, (unsigned)__builtin_ctz(rest), kind != STROKE_SOLID);
-        pipeline->next = open.tile + 1;
-        flush_if_enough(pipeline);
+        add_round(pipeline, &courses, &round, kind != STROKE_SOLID);
     }
 }
 
-VECTOR_TARGET void trace_point_or_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
+VECTOR_TARGET void trace_point(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
+    const struct vertex *vertex = shape->vertices;
+    const struct lit_pixels pixel = {.x = {nearest_pixel(vertex->x)}, .y = {nearest_pixel(vertex->y)}, .z = {vertex->z}};
+    struct courses courses;
+    struct round round;
+    round.visible = 0;
+    test_pixels(pipeline, &pixel, 1, clip, &round, 0);
+    find_courses(&courses, vertex, 1, pipeline->state);
+    add_round(pipeline, &courses, &round, false);
+}
+
+VECTOR_TARGET void trace_line(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
     enum stroke_kind kind = pipeline->state->antialiased ? STROKE_ANTIALIASED : STROKE_SOLID;
     struct strokes strokes = {0};
     set_line_strokes(&strokes, shape, kind, clip);
-    trace(pipeline, shape, shape_vertex_count(shape->kind), &strokes, kind, clip);
+    trace(pipeline, shape, 2, &strokes, kind, clip);
 }
 
 VECTOR_TARGET void trace_edges(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {

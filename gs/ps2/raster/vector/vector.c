@@ -65,13 +65,15 @@ VECTOR_TARGET void vector_use(struct pipeline *pipeline, const struct draw_state
 }
 
 void vector_draw(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
-    if (shape->kind == SHAPE_TRIANGLE) {
+    switch (shape->kind) {
+    case SHAPE_POINT: trace_point(pipeline, shape, clip); break;
+    case SHAPE_LINE: trace_line(pipeline, shape, clip); break;
+    case SHAPE_TRIANGLE:
         walk_triangle(pipeline, shape, clip);
         if (pipeline->state->antialiased) trace_edges(pipeline, shape, clip);
-    } else if (shape->kind == SHAPE_SPRITE) {
+        break;
+    case SHAPE_SPRITE:
         if (!fill_sprite(pipeline, shape, clip)) walk_sprite(pipeline, shape, clip);
-    } else {
-        trace_point_or_line(pipeline, shape, clip);
     }
 }
 
