@@ -70,7 +70,8 @@ static size_t read_packed(struct gs *gs, struct gif_packet *packet, const u8 *da
     const u32 length = gif_tag_registers(packet->tag.u64[0]);
     u32 left_in_list = length - MIN(packet->slot, length - 1);
     u64 descriptors = list >> 4 * packet->slot;
-    const u8 *next = data, *end = data + MIN(count, (packet->loops - 1) * length + left_in_list) * sizeof(quadword);
+    const u8 *next = data,
+             *end = data + MIN(count, (packet->loops - 1) * length + left_in_list) * sizeof(quadword);
     for (bool goes_on = true; goes_on && next < end; next += sizeof(quadword)) {
         goes_on = write_packed(gs, descriptors & 0xf, load_u64(next), load_u64(next + 8));
         descriptors >>= 4;

@@ -105,7 +105,8 @@ static struct span read_line(const struct gs *gs, const struct display *display,
     u32 right = MIN((lead + circuit->x.length + step - 1) / step, display->width);
     gs_read_row(gs_words(gs), &circuit->buffer, circuit->source_x, circuit->source_y + row, right - left,
                 colours + left);
-    if (circuit->buffer.depth == 24 && !display->has_fixed_alpha) widen_pixels(24, colours + left, right - left);
+    if (circuit->buffer.depth == 24 && !display->has_fixed_alpha)
+        widen_pixels(24, colours + left, right - left);
     if (circuit->buffer.depth == 16) widen_pixels(16, colours + left, right - left);
     /* Stretched in place, from the right. */
     for (u32 x = right; circuit->x.pixel_size != step && x-- > left;)

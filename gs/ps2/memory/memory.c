@@ -78,8 +78,8 @@ ALWAYS_INLINE void write_run(u32 *memory, struct gs_buffer buffer, struct gs_pla
 enum direction { READING, WRITING };
 
 /* Moves the run at `x`, and those at the same place in each later page up to `end`. */
-ALWAYS_INLINE void move_runs(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y, u32 end,
-                             u32 *pixels) {
+ALWAYS_INLINE void move_runs(enum direction direction, u32 *memory, struct gs_buffer buffer, u32 x, u32 y,
+                             u32 end, u32 *pixels) {
     const u32 page_width = 1u << gs_page_width_log2(buffer.layout), word_count = GS_MEMORY_SIZE / sizeof(u32);
     struct gs_place place = gs_locate(&buffer, x, y);
     /* A row jumps about in memory too much for the host to foresee, and the rows below it usually follow. */
@@ -111,8 +111,8 @@ ALWAYS_INLINE void move_row_as(enum gs_layout layout, enum direction direction, 
                                struct gs_buffer buffer, u32 x, u32 y, u32 count, u32 *pixels) {
     buffer.layout = (u8)layout;
     for (u32 done = 0; done < count;)
-        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT, y % GS_COORDINATE_LIMIT,
-                          count - done, pixels + done);
+        done += move_some(direction, memory, buffer, (x + done) % GS_COORDINATE_LIMIT,
+                          y % GS_COORDINATE_LIMIT, count - done, pixels + done);
 }
 
 /* One loop for each layout, so that addressing folds to a few shifts. */

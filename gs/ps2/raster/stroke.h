@@ -16,12 +16,12 @@ enum stroke_kind { STROKE_SOLID, STROKE_ANTIALIASED, STROKE_EDGE };
 
 /* Positions are in subpixels. */
 struct stroke {
-    unsigned from, to; /* vertices of the shape */
-    bool steep;        /* the major axis is y */
-    s32 major, minor;  /* of `from` */
-    s32 length, rise;  /* along each axis; `length` is positive */
-    s32 direction;     /* along the major axis */
-    double reciprocal; /* of `length` */
+    unsigned from, to;    /* vertices of the shape */
+    bool steep;           /* the major axis is y */
+    s32 major, minor;     /* of `from` */
+    s32 length, rise;     /* along each axis; `length` is positive */
+    s32 direction;        /* along the major axis */
+    double reciprocal;    /* of `length` */
     s32 first, last;      /* its steps inside the clip, in rising order */
     struct span across;   /* the clip along the minor axis */
     bool inside_is_after; /* which way along the minor axis an edge's triangle lies */

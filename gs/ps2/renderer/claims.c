@@ -46,7 +46,7 @@ static u32 page_role(const struct gs_buffer *buffer, s32 row) {
 }
 
 /* Marks the pages as drawn to by the open batch. Returns false after having to wait for one that had another
- * role, since that may have closed the batch. */
+ * role, since that may have closed the batch. Sets `is_heard` if someone listens to every write to one. */
 static bool claim_pages(struct claims *claims, const struct target *target, bool *is_heard) {
     for (s32 row = target->pages.top; row < target->pages.bottom; row++) {
         struct page_claim wanted = {draw_queue_open_batch(claims->queue), page_role(target->buffer, row)};

@@ -185,7 +185,7 @@ void draw_queue_add(struct draw_queue *queue, const struct shape *shape, const s
     struct batch *batch = open_batch(queue);
     if (material_changed || batch->material_count == 0) batch->materials[batch->material_count++] = *material;
     batch->material_of[batch->shape_count] = (u8)(batch->material_count - 1);
-    /* Field by field, as they were stored. */
+    /* In the pieces that were just stored, since a load that spans several makes the host wait. */
     struct shape *copy = &batch->shapes[batch->shape_count++];
     copy->kind = shape->kind;
 #pragma GCC unroll 3

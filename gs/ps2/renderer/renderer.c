@@ -90,6 +90,7 @@ static struct page_set written_pages(const struct draw_state *state, const struc
     return pages;
 }
 
+/* Out of line, as is `is_watched`, to keep the usual path short. */
 __attribute__((noinline)) static void draw_plainly(struct renderer *renderer, const struct shape *shape,
                                                    const struct store_watch *watch) {
     const struct draw_state *state = &renderer->material.state;

@@ -224,7 +224,8 @@ struct texture_cache *texture_cache_create(struct claims *claims) {
     cache->queue = claims->queue;
     cache->claims = claims;
     cache->clock = 1;
-    cache->memory->owner = (struct ram_owner){.context = cache, .drop_code = pages_written, .page_guarded = page_guarded};
+    cache->memory->owner =
+        (struct ram_owner){.context = cache, .drop_code = pages_written, .page_guarded = page_guarded};
     return cache;
 }
 

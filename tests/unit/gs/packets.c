@@ -166,6 +166,16 @@ TEST_LOOP(every_page_that_changes_is_announced, RIG_PIPELINES) {
     rig_destroy(rig);
 }
 
+TEST_LOOP(so_is_one_that_gains_a_guard_between_two_shapes, RIG_PIPELINES) {
+    struct rig *rig = rig_create(_i);
+    struct ram *memory = gs_draw_log(rig->gs)->memory;
+    rig_sprite(rig, 0, 0x11223344, (struct gs_rect){0, 0, 4, 4}, 0);
+    ram_guard(memory, 0, GUARD_UNCHANGED);
+    rig_sprite(rig, 0, 0x55667788, (struct gs_rect){0, 0, 4, 4}, 0);
+    EXPECT_EQ(memory->guards[0] & GUARD_UNCHANGED, 0);
+    rig_destroy(rig);
+}
+
 TEST(address_0x11_is_rgbaq_too) {
     struct rig *rig = rig_create(RIG_PLAIN);
     rig_write(rig, GS_PRIM, GS_POINT);

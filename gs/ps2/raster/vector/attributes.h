@@ -4,8 +4,8 @@
 #include "gs/ps2/raster/triangle.h"
 #include "gs/ps2/raster/vector/vertices.h"
 
-/* Z is two planes, of its whole part and of its fraction. The fraction is never carried until a pixel needs
- * it, and cannot overflow on any screen. */
+/* The lanes of `struct planes`: S, T and Q, a spare one, and Z. Z is two planes, of its whole part and of its
+ * fraction. The fraction is never carried until a pixel needs it, and cannot overflow on any screen. */
 enum { PLANE_DEPTH = COORDINATE_COUNT + 1, PLANE_DEPTH_FRACTION, PLANE_LIMIT };
 
 /* A lane for each `struct plane`. */

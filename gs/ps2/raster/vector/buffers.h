@@ -8,6 +8,8 @@ enum {
     TARGET_LAYOUTS = LAYOUT_16S + 1,
     TALLEST_PAGE = 64,
     BLOCK_HEIGHT = 8,
+    NARROW_BLOCK_WIDTH = 8,
+    WIDE_BLOCK_WIDTH = 16, /* in the 16-bit formats */
     BLOCK_SIZE = GS_BLOCK_WORDS * sizeof(u32),
     COLUMN_SIZE = 64, /* a block's bytes for each pair of rows */
 };
@@ -46,7 +48,8 @@ VECTOR_INLINE s32x8 tile_places(const struct tile_map *map, s32x8 x, s32x8 y) {
     s32x8 block = block_part(map->places->blocks_across, x) | block_part(map->places->blocks_down, y);
     u32x8 place = (u32x8)(y >> (s32)map->page_height_log2) * map->page_row_size + map->base +
                   (u32x8)(x & -page_width) * (GS_PAGE_SIZE / (u32)page_width);
-    s32x8 in_page = block * BLOCK_SIZE | (y & 6) * (COLUMN_SIZE / TILE_HEIGHT) | (x & TILE_WIDTH) * TILE_PIXELS | (x >> 2 & half);
+    s32x8 in_page = block * BLOCK_SIZE | (y & 6) * (COLUMN_SIZE / TILE_HEIGHT) |
+                    (x & TILE_WIDTH) * TILE_PIXELS | (x >> 2 & half);
     return (s32x8)(((place | (u32x8)in_page) % GS_MEMORY_SIZE) ^ map->flip);
 }
 

@@ -5,26 +5,23 @@
 
 #include "gs/ps2/raster/vector/pipeline.h"
 
-/* A block is this wide in a 16-bit format, and half as wide in the others. */
-enum { BLOCK_WIDTH = 16, BLOCK_VECTORS = GS_BLOCK_WORDS / TILE_PIXELS };
-
 VECTOR_INLINE void fill_blocks(u32 *memory, const struct tile_map *map, struct gs_rect rect, u32 value,
                                u32 mask) {
     if (!mask) return;
-    u32 width = map->is_16_bit ? BLOCK_WIDTH : BLOCK_WIDTH / 2, repeat = map->is_16_bit ? 0x10001 : 1;
+    u32 width = map->is_16_bit ? WIDE_BLOCK_WIDTH : NARROW_BLOCK_WIDTH, repeat = map->is_16_bit ? 0x10001 : 1;
     u32x8 kept = (u32x8)all_32((s32) ~(mask * repeat)), set = (u32x8)all_32((s32)((value & mask) * repeat));
     for (u32 y = (u32)rect.top; y < (u32)rect.bottom; y += BLOCK_HEIGHT) {
         u32 row = row_place(map, y);
         for (u32 x = (u32)rect.left; x < (u32)rect.right; x += width) {
             u32x8 *block = tile_words(memory, tile_place(map, row, x));
-            UNROLLED_FOR(i, BLOCK_VECTORS) block[i] = (block[i] & kept) | set;
+            UNROLLED_FOR(i, BLOCK_SIZE / sizeof *block) block[i] = (block[i] & kept) | set;
         }
     }
 }
 
 VECTOR_TARGET bool fill_sprite(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
-    struct gs_rect blocks = {(s32)align_up((u32)clip.left, BLOCK_WIDTH),
-                             (s32)align_up((u32)clip.top, BLOCK_HEIGHT), clip.right & -BLOCK_WIDTH,
+    struct gs_rect blocks = {(s32)align_up((u32)clip.left, WIDE_BLOCK_WIDTH),
+                             (s32)align_up((u32)clip.top, BLOCK_HEIGHT), clip.right & -WIDE_BLOCK_WIDTH,
                              clip.bottom & -BLOCK_HEIGHT};
     struct pixel_outcome outcome;
     if (gs_rect_is_empty(blocks) || !pixel_flat_outcome(pipeline->state, &shape->vertices[1], &outcome))

@@ -59,6 +59,8 @@ VECTOR_INLINE s16x16 all_pairs(s32 first, s32 second) {
 /* Makes the compiler read an object back from memory. A load that broadcasts a lane is cheaper than the
  * shuffles that it would choose. */
 #define KEEP_IN_MEMORY(object) __asm__("" : "+m"(object))
+/* Stops it from working a value out again at each use. */
+#define KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
 
 /* A bit for each lane that is negative. */
 VECTOR_INLINE u32 lane_bits(s32x8 mask) {
@@ -118,7 +120,8 @@ VECTOR_INLINE u64x4 whole_part(f64x4 values) {
 }
 
 VECTOR_INLINE s32x4 low_words(u64x4 values) {
-    return (s32x4)_mm_shuffle_ps((__m128)half_of((s32x8)values, 0), (__m128)half_of((s32x8)values, 1), _MM_SHUFFLE(2, 0, 2, 0));
+    return (s32x4)_mm_shuffle_ps((__m128)half_of((s32x8)values, 0), (__m128)half_of((s32x8)values, 1),
+                                 _MM_SHUFFLE(2, 0, 2, 0));
 }
 
 /* Each channel of `low` and `high` as the two bytes of a halfword. */

@@ -4,7 +4,6 @@
 #include "gs/ps2/raster/triangle.h"
 #include "gs/ps2/raster/vector/lanes.h"
 
-enum { SPAN_ROWS = 8 };
 enum side { SPINE, UPPER_SIDE, LOWER_SIDE, SIDE_COUNT };
 
 /* At row y, a side's first pixel to the right is origin + slope * y, cut to an integer. */

@@ -30,9 +30,9 @@ struct footprint {
 
 /* Lanes that are not drawn hold any values at all. */
 struct tile {
-    _Alignas(CACHE_LINE)
-        u32 lanes; /* a bit for each that is drawn, and from EDGE_LANES_SHIFT on, for each on an edge */
-    u32 corner;    /* x, and y in the upper half */
+    /* A bit for each that is drawn, and from EDGE_LANES_SHIFT on, for each that is on an edge. */
+    _Alignas(CACHE_LINE) u32 lanes;
+    u32 corner; /* x, and y in the upper half */
     u32 frame_place, depth_place;
     struct colours colour; /* with COLOUR_FRACTION_BITS, plus COLOUR_UNDERSHOOT */
     /* Each stage's result takes the place of the last one's. */

@@ -163,7 +163,7 @@ VECTOR_INLINE void sample_bilinear(struct pipeline *pipeline, const struct sampl
         tile->footprints[0].weights = filter_weights(position);
     }
     const u32 *texels = sampler->texels, *lower_texels = texels + sampler->strides[1];
-    __asm__("" : "+r"(lower_texels));
+    KEEP_IN_REGISTER(lower_texels);
     EACH_TILE(tile, pipeline) tile->texel = filter_adjacent(texels, lower_texels, &tile->footprints[0]);
 }
 

@@ -8,7 +8,7 @@
  * for the others. The steps of all the strokes are numbered in one series. */
 struct strokes {
     s32x4 steep, major, minor, run, rise, length, inside_is_after; /* truth is -1 */
-    s32x4 first_step; /* less its number in the series */
+    s32x4 first_step;                                              /* less its number in the series */
     s32x4 ends; /* of each one's part of the series; the last lane has the total */
     s32x4 from_z;
     f64x4 z_rise, reciprocal;
@@ -66,7 +66,8 @@ VECTOR_INLINE void set_line_strokes(struct strokes *strokes, const struct shape 
     struct stroke stroke = line_stroke(shape, clip);
     s32 count = MAX(stroke.last - stroke.first + 1, 0);
     join_vertices(strokes, &shape->vertices[0], &shape->vertices[1], &shape->vertices[0]);
-    number_steps(strokes, (s32x4){stroke.first, stroke.first}, (s32x4){count, kind == STROKE_ANTIALIASED ? count : 0});
+    number_steps(strokes, (s32x4){stroke.first, stroke.first},
+                 (s32x4){count, kind == STROKE_ANTIALIASED ? count : 0});
 }
 
 struct lit_pixels {
@@ -86,8 +87,8 @@ VECTOR_INLINE f64x4 double_of_stroke(f64x4 values, s32x4 stroke) {
 }
 
 /* `stroke_pixel`. Returns the place on the minor axis. */
-VECTOR_INLINE s32x8 light_pixels(enum stroke_kind kind, s32x8 crossing, s32x8 inside_is_after, s32x8 is_second,
-                                 s32x8 *coverage) {
+VECTOR_INLINE s32x8 light_pixels(enum stroke_kind kind, s32x8 crossing, s32x8 inside_is_after,
+                                 s32x8 is_second, s32x8 *coverage) {
     s32x8 across = kind == STROKE_EDGE ? ((crossing + CROSSING_ONE - 1) >> CROSSING_BITS) + inside_is_after
                                        : (crossing + CROSSING_ONE / 2) >> CROSSING_BITS;
     s32x8 lean = crossing - across * CROSSING_ONE, gap = (s32x8)_mm256_abs_epi32((__m256i)lean);
@@ -98,16 +99,18 @@ VECTOR_INLINE s32x8 light_pixels(enum stroke_kind kind, s32x8 crossing, s32x8 in
 }
 
 /* Eight steps of the series, from `first` on. */
-VECTOR_INLINE void find_pixels(struct lit_pixels *pixels, const struct strokes *strokes, enum stroke_kind kind,
-                               s32 first) {
+VECTOR_INLINE void find_pixels(struct lit_pixels *pixels, const struct strokes *strokes,
+                               enum stroke_kind kind, s32 first) {
     /* The offset makes a crossing positive, so that cutting rounds it down. Its fraction is more than any
      * rounding error, and less than any true distance to the next integer. */
     const s32 offset = 1 << 30, scale = CROSSING_ONE / SUBPIXELS;
     s32x8 number = LANE_INDEX + first, is_second = number >= strokes->ends[0];
     s32x8 part = -is_second - (number >= strokes->ends[1]), stroke = kind == STROKE_EDGE ? part : all_32(0);
     s32x8 step = number + of_stroke(strokes->first_step, part);
-    s32x8 distance = LANEWISE(sign_epi32, step * SUBPIXELS - of_stroke(strokes->major, stroke), of_stroke(strokes->run | 1, stroke));
-    s32x8 inner = kind == STROKE_EDGE ? distance : clamp_32(distance, all_32(0), of_stroke(strokes->length, stroke));
+    s32x8 distance = LANEWISE(sign_epi32, step * SUBPIXELS - of_stroke(strokes->major, stroke),
+                              of_stroke(strokes->run | 1, stroke));
+    s32x8 inner =
+        kind == STROKE_EDGE ? distance : clamp_32(distance, all_32(0), of_stroke(strokes->length, stroke));
     s32x8 rise = of_stroke(strokes->rise * scale, stroke);
     s32x4 rises[2], z_rises[2];
     UNROLLED_FOR(half, 2) {
@@ -115,10 +118,12 @@ VECTOR_INLINE void find_pixels(struct lit_pixels *pixels, const struct strokes *
         f64x4 share = to_doubles(half_of(distance, half)) * reciprocal;
         f64x4 progress = pixels->progress[half] = to_doubles(half_of(inner, half)) * reciprocal;
         rises[half] = to_integers(share * to_doubles(half_of(rise, half)) + (offset + 0x1p-18));
-        z_rises[half] = low_words(whole_part(progress * double_of_stroke(strokes->z_rise, half_of(stroke, half))));
+        z_rises[half] =
+            low_words(whole_part(progress * double_of_stroke(strokes->z_rise, half_of(stroke, half))));
     }
     s32x8 crossing = join(rises[0], rises[1]) + of_stroke(strokes->minor * scale - offset, stroke);
-    s32x8 across = light_pixels(kind, crossing, of_stroke(strokes->inside_is_after, stroke), is_second, &pixels->coverage);
+    s32x8 across = light_pixels(kind, crossing, of_stroke(strokes->inside_is_after, stroke), is_second,
+                                &pixels->coverage);
     s32x8 steep = of_stroke(strokes->steep, stroke);
     pixels->stroke = stroke;
     pixels->x = choose(steep, across, step);

@@ -60,9 +60,11 @@ VECTOR_INLINE void test_pixels(const struct pipeline *pipeline, const struct lit
     u32x8 z = LANEWISE(min_epu32, pixels->z, pipeline->depth.pixel_mask);
     if (pipeline->state->depth_test != ZTST_ALWAYS) {
         /* Pixels outside the clip may belong to another thread. */
-        u32x8 words = (u32x8)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), (const int *)pipeline->memory,
-                                                         (__m256i)((depth_place >> 2) + lane), (__m256i)~outside, sizeof(u32));
-        outside |= ~passes_depth_test(&pipeline->depth_rule, z, words >> (depth_place & 3) * 8 & pipeline->depth.pixel_mask);
+        u32x8 words = (u32x8)_mm256_mask_i32gather_epi32(
+            _mm256_setzero_si256(), (const int *)pipeline->memory, (__m256i)((depth_place >> 2) + lane),
+            (__m256i)~outside, sizeof(u32));
+        outside |= ~passes_depth_test(&pipeline->depth_rule, z,
+                                      words >> (depth_place & 3) * 8 & pipeline->depth.pixel_mask);
     }
     round->visible |= (lane_bits(outside) ^ ALL_LANES) << vector * TILE_PIXELS;
     keep(round->corner, vector, (x & -TILE_WIDTH) | (s32x8)((u32x8)(y & -TILE_HEIGHT) << 16));
@@ -72,7 +74,7 @@ VECTOR_INLINE void test_pixels(const struct pipeline *pipeline, const struct lit
     keep(round->z, vector, (s32x8)z);
     keep(round->coverage, vector, pixels->coverage);
     keep(round->stroke, vector, pixels->stroke);
-    UNROLLED_FOR(half, 2) ((f64x4 *)(void *)round->progress)[2 * vector + half] = pixels->progress[half];
+    UNROLLED_FOR(half, 2)((f64x4 *)(void *)round->progress)[2 * vector + half] = pixels->progress[half];
 }
 
 /* The last tile, with copies of its fields that the host can keep in registers. */
@@ -96,16 +98,18 @@ VECTOR_INLINE void set_levels(struct colours *colours, unsigned lane, s32x4 leve
     _mm_storeu_si64((u64 *)colours + positions[lane], _mm_packus_epi32((__m128i)raised, (__m128i)raised));
 }
 
-VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, const struct courses *courses, const struct round *round,
-                             unsigned i, bool on_edge) {
+VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, const struct courses *courses,
+                             const struct round *round, unsigned i, bool on_edge) {
     const struct course *course = &courses->of[round->stroke[i]];
     unsigned lane = round->lane[i];
     struct tile *tile = take_lane(open, round->corner[i], (1u | (u32)on_edge << EDGE_LANES_SHIFT) << lane);
     s32x4 values[2];
-    UNROLLED_FOR(half, 2) values[half] = course->from[half] + to_integers(course->rise[half] * round->progress[i]);
+    UNROLLED_FOR(half, 2)
+    values[half] = course->from[half] + to_integers(course->rise[half] * round->progress[i]);
     UNROLLED_FOR(k, COORDINATE_COUNT) tile->coordinates[k][lane] = values[0][k];
     set_levels(&tile->colour, lane, values[1]);
-    if (pipeline->state->fogged) set_levels(&tile->fog, lane, PICK(values[0], FOG_LANE, FOG_LANE, FOG_LANE, FOG_LANE));
+    if (pipeline->state->fogged)
+        set_levels(&tile->fog, lane, PICK(values[0], FOG_LANE, FOG_LANE, FOG_LANE, FOG_LANE));
     tile->frame_place = round->frame_place[i];
     tile->coverage[lane] = round->coverage[i];
     tile->exponent[lane] = courses->exponent;
@@ -118,8 +122,8 @@ VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, 
     }
 }
 
-VECTOR_INLINE void add_round(struct pipeline *pipeline, const struct courses *courses, const struct round *round,
-                             bool on_edge) {
+VECTOR_INLINE void add_round(struct pipeline *pipeline, const struct courses *courses,
+                             const struct round *round, bool on_edge) {
     struct tile *last = pipeline->next - 1;
     struct open_tile open = {last, last->corner, last->lanes};
     for (u32 rest = round->visible; rest; rest &= rest - 1)
@@ -146,7 +150,8 @@ VECTOR_INLINE void trace(struct pipeline *pipeline, const struct shape *shape, u
 
 VECTOR_TARGET void trace_point(struct pipeline *pipeline, const struct shape *shape, struct gs_rect clip) {
     const struct vertex *vertex = shape->vertices;
-    const struct lit_pixels pixel = {.x = {nearest_pixel(vertex->x)}, .y = {nearest_pixel(vertex->y)}, .z = {vertex->z}};
+    const struct lit_pixels pixel = {
+        .x = {nearest_pixel(vertex->x)}, .y = {nearest_pixel(vertex->y)}, .z = {vertex->z}};
     struct courses courses;
     struct round round;
     round.visible = 0;

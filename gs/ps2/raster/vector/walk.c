@@ -27,6 +27,7 @@ VECTOR_INLINE void add_extras(struct tile *tile, const struct draw_state *state,
     tile->exponent = all_32(attributes->exponent);
 }
 
+/* Adds those of the tiles in which any pixel is visible. */
 VECTOR_INLINE void walk_run(struct pipeline *restrict pipeline, const struct attributes *restrict attributes,
                             struct run run) {
     const struct planes *planes = &attributes->planes;
@@ -73,7 +74,7 @@ VECTOR_INLINE s32x8 by_row(const s32 *pair) {
     return (s32x8)_mm256_shuffle_epi32(_mm256_set1_epi64x((s64)load_u64(pair)), 0x50);
 }
 
-/* `first_row` starts a block. */
+/* `first_row` starts a block. A long pair of rows takes several runs. */
 VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *restrict pipeline,
                                                                const struct attributes *restrict attributes,
                                                                struct spans *restrict spans, u32 first_row) {
@@ -94,12 +95,13 @@ VECTOR_TARGET __attribute__((noinline)) static void walk_spans(struct pipeline *
     }
 }
 
-/* The blocks of the Z buffer that a shape's next rows lie in. */
-VECTOR_INLINE void prefetch_depth(const struct pipeline *pipeline, struct span span, u32 first_row) {
-    u32 row = row_place(&pipeline->depth, first_row);
-    for (s32 x = span.left & -BLOCK_HEIGHT; x < span.right; x += BLOCK_HEIGHT) {
+/* The Z buffer's blocks from `first_row` on, as far across as `bounds` goes. */
+VECTOR_INLINE void prefetch_depth(const struct pipeline *pipeline, struct gs_rect bounds, s32 first_row) {
+    if (!pipeline->uses_depth || first_row >= bounds.bottom) return;
+    u32 row = row_place(&pipeline->depth, (u32)first_row);
+    for (s32 x = bounds.left & -NARROW_BLOCK_WIDTH; x < bounds.right; x += NARROW_BLOCK_WIDTH) {
         const u8 *block = (const u8 *)pipeline->memory + tile_place(&pipeline->depth, row, (u32)x);
-        UNROLLED_FOR(column, BLOCK_HEIGHT / TILE_HEIGHT) __builtin_prefetch(block + column * COLUMN_SIZE);
+        UNROLLED_FOR(column, BLOCK_SIZE / COLUMN_SIZE) __builtin_prefetch(block + column * COLUMN_SIZE);
     }
 }
 
@@ -109,15 +111,16 @@ VECTOR_TARGET void walk_triangle(struct pipeline *pipeline, const struct shape *
     struct outline outline = triangle_outline(&triangle, clip);
     struct attributes attributes;
     bool has_attributes = false;
-    for (s32 y = outline.bounds.top & -SPAN_ROWS; y < outline.bounds.bottom; y += SPAN_ROWS) {
+    for (s32 y = outline.bounds.top & -BLOCK_HEIGHT; y < outline.bounds.bottom; y += BLOCK_HEIGHT) {
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         /* Many of a detailed model's triangles fall between pixels, and need no attributes. */
         if (!spans.even_rows) continue;
-        if (y + SPAN_ROWS < outline.bounds.bottom)
-            prefetch_depth(pipeline, (struct span){clip.left, clip.right}, (u32)y + SPAN_ROWS);
-        if (!has_attributes) prefetch_depth(pipeline, (struct span){clip.left, clip.right}, (u32)y);
-        if (!has_attributes) set_triangle_attributes(&attributes, &triangle, pipeline->state);
-        has_attributes = true;
+        if (!has_attributes) {
+            prefetch_depth(pipeline, outline.bounds, y);
+            set_triangle_attributes(&attributes, &triangle, pipeline->state);
+            has_attributes = true;
+        }
+        prefetch_depth(pipeline, outline.bounds, y + BLOCK_HEIGHT);
         walk_spans(pipeline, &attributes, &spans, (u32)y);
     }
 }
@@ -128,7 +131,7 @@ VECTOR_TARGET void walk_sprite(struct pipeline *pipeline, const struct shape *sh
     struct outline outline = rectangle_outline(clip);
     struct attributes attributes;
     set_sprite_attributes(&attributes, &surface, &shape->vertices[1], pipeline->state);
-    for (s32 y = clip.top & -SPAN_ROWS; y < clip.bottom; y += SPAN_ROWS) {
+    for (s32 y = clip.top & -BLOCK_HEIGHT; y < clip.bottom; y += BLOCK_HEIGHT) {
         struct spans spans = outline_spans(&outline, y, pipeline->state->skipped_parity);
         walk_spans(pipeline, &attributes, &spans, (u32)y);
     }
