@@ -179,7 +179,9 @@ void cpu_advance(tw_cpu *cpu) {
 }
 
 void workbench_end_run(struct workbench *bench) {
-    if (!bench->defers_verdicts && !workbench_is_busy(bench)) compare_settle(bench, false);
+    if (bench->defers_verdicts || workbench_is_busy(bench)) return;
+    compare_look_ahead(bench);
+    compare_settle(bench, false);
 }
 
 void workbench_forget_progress(struct workbench *bench) {

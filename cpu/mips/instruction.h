@@ -37,8 +37,12 @@ enum instruction_flag {
     SHIFTS_RIGHT = 1 << 21,
     SHIFTS_SIGN = 1 << 22,
     MOVES_IF_ZERO = 1 << 23,
-    LEFT_PART = 1 << 24,  /* reaches the bytes of an aligned unit up to its address */
-    RIGHT_PART = 1 << 25, /* or those from its address on */
+    LEFT_PART = 1 << 24,        /* reaches the bytes of an aligned unit up to its address */
+    RIGHT_PART = 1 << 25,       /* or those from its address on */
+    READS_LOW_HALVES = 1 << 26, /* of a parallel instruction's sources */
+    READS_HIGH_HALVES = 1 << 27,
+    KEEPS_HALVES = 1 << 28, /* each half of its result comes from the same half of its sources */
+    JOINS_HALVES = 1 << 29, /* its result is one half of each source: PCPYLD and PCPYUD */
 };
 
 enum branch_kind {

@@ -2,6 +2,8 @@ libcore_la_SOURCES += \
 	cpu/mips/analysis/analyse.c \
 	cpu/mips/analysis/disassemble.c \
 	cpu/mips/analysis/disassemble.h \
+	cpu/mips/analysis/marks.c \
+	cpu/mips/analysis/marks.h \
 	cpu/mips/analysis/polling.c \
 	cpu/mips/analysis/polling.h \
 	cpu/mips/analysis/uses.c \

@@ -119,13 +119,19 @@ static HANDLER(plzcw) {
 }
 
 #define BINARY(name) \
-    { #name, "D,s,t", name, COST_PARALLEL }
+    { #name, "D,s,t", name, COST_PARALLEL, KEEPS_HALVES }
+#define MIX(name, flags) \
+    { #name, "D,s,t", name, COST_PARALLEL, flags }
+#define OF_LOW(name) MIX(name, READS_LOW_HALVES)
+#define OF_HIGH(name) MIX(name, READS_HIGH_HALVES)
 #define DIFFERENCE(name) \
-    { #name, "D,s,t", name, COST_PARALLEL, CANCELS }
+    { #name, "D,s,t", name, COST_PARALLEL, KEEPS_HALVES | CANCELS }
 #define UNARY(name) \
+    { #name, "D,t", name, COST_PARALLEL, KEEPS_HALVES }
+#define SHUFFLE(name) \
     { #name, "D,t", name, COST_PARALLEL }
 #define SHIFT_BY(name, amount) \
-    { #name, "D,t," amount, name, COST_PARALLEL }
+    { #name, "D,t," amount, name, COST_PARALLEL, KEEPS_HALVES }
 #define PRODUCT(name, handler) \
     { name, "D,s,t;HG", handler, COST_PARALLEL_MULTIPLY }
 #define SUM(name, handler) \
@@ -145,9 +151,9 @@ static const struct instruction group_0[32] = {
     [0x00] = BINARY(paddw),  DIFFERENCE(psubw), BINARY(pcgtw),  BINARY(pmaxw),
     [0x04] = BINARY(paddh),  BINARY(psubh),  BINARY(pcgth),  BINARY(pmaxh),
     [0x08] = BINARY(paddb),  BINARY(psubb),  BINARY(pcgtb),
-    [0x10] = BINARY(paddsw), BINARY(psubsw), BINARY(pextlw), BINARY(ppacw),
-    [0x14] = BINARY(paddsh), BINARY(psubsh), BINARY(pextlh), BINARY(ppach),
-    [0x18] = BINARY(paddsb), BINARY(psubsb), BINARY(pextlb), BINARY(ppacb),
+    [0x10] = BINARY(paddsw), BINARY(psubsw), OF_LOW(pextlw), MIX(ppacw, 0),
+    [0x14] = BINARY(paddsh), BINARY(psubsh), OF_LOW(pextlh), MIX(ppach, 0),
+    [0x18] = BINARY(paddsb), BINARY(psubsb), OF_LOW(pextlb), MIX(ppacb, 0),
     [0x1e] = UNARY(pext5),   UNARY(ppac5),
 };
 
@@ -155,23 +161,24 @@ static const struct instruction group_1[32] = {
     [0x01] = UNARY(pabsw),   BINARY(pceqw),  BINARY(pminw),
     [0x04] = BINARY(padsbh), UNARY(pabsh),   BINARY(pceqh),  BINARY(pminh),
     [0x0a] = BINARY(pceqb),
-    [0x10] = BINARY(padduw), BINARY(psubuw), BINARY(pextuw),
-    [0x14] = BINARY(padduh), BINARY(psubuh), BINARY(pextuh),
-    [0x18] = BINARY(paddub), BINARY(psubub), BINARY(pextub), {"qfsrv", "D,s,t;m", qfsrv, COST_PARALLEL},
+    [0x10] = BINARY(padduw), BINARY(psubuw), OF_HIGH(pextuw),
+    [0x14] = BINARY(padduh), BINARY(psubuh), OF_HIGH(pextuh),
+    [0x18] = BINARY(paddub), BINARY(psubub), OF_HIGH(pextub), {"qfsrv", "D,s,t;m", qfsrv, COST_PARALLEL},
 };
 
 static const struct instruction group_2[32] = {
     [0x00] = SUM("pmaddw", r5900_pmaddw),
     [0x02] = SHIFT_BY(psllvw, "s"), SHIFT_BY(psrlvw, "s"), SUM("pmsubw", r5900_pmsubw),
     [0x08] = FROM_HI_LO("pmfhi", r5900_pmfhi, ONLY_HI), FROM_HI_LO("pmflo", r5900_pmflo, ONLY_LO),
-    [0x0a] = BINARY(pinth),
-    [0x0c] = PRODUCT("pmultw", r5900_pmultw), QUOTIENT("pdivw", r5900_pdivw),  BINARY(pcpyld),
+    [0x0a] = MIX(pinth, 0),
+    [0x0c] = PRODUCT("pmultw", r5900_pmultw), QUOTIENT("pdivw", r5900_pdivw),
+    [0x0e] = MIX(pcpyld, READS_LOW_HALVES | JOINS_HALVES),
     [0x10] = SUM("pmaddh", r5900_pmaddh), PRODUCT("phmadh", r5900_phmadh),
     [0x12] = BINARY(pand),    DIFFERENCE(pxor),
     [0x14] = SUM("pmsubh", r5900_pmsubh), PRODUCT("phmsbh", r5900_phmsbh),
     [0x1a] = UNARY(pexeh),    UNARY(prevh),
     [0x1c] = PRODUCT("pmulth", r5900_pmulth), QUOTIENT("pdivbw", r5900_pdivbw),
-    [0x1e] = UNARY(pexew),    UNARY(prot3w),
+    [0x1e] = SHUFFLE(pexew),    SHUFFLE(prot3w),
 };
 
 static const struct instruction group_3[32] = {
@@ -179,10 +186,11 @@ static const struct instruction group_3[32] = {
     [0x03] = SHIFT_BY(psravw, "s"),
     [0x08] = TO_HI_LO("pmthi", r5900_pmthi, ONLY_HI), TO_HI_LO("pmtlo", r5900_pmtlo, ONLY_LO),
     [0x0a] = BINARY(pinteh),
-    [0x0c] = PRODUCT("pmultuw", r5900_pmultuw), QUOTIENT("pdivuw", r5900_pdivuw), BINARY(pcpyud),
+    [0x0c] = PRODUCT("pmultuw", r5900_pmultuw), QUOTIENT("pdivuw", r5900_pdivuw),
+    [0x0e] = MIX(pcpyud, READS_HIGH_HALVES | JOINS_HALVES),
     [0x12] = BINARY(por),      BINARY(pnor),
     [0x1a] = UNARY(pexch),     UNARY(pcpyh),
-    [0x1e] = UNARY(pexcw),
+    [0x1e] = SHUFFLE(pexcw),
 };
 /* clang-format on */
 
@@ -197,7 +205,7 @@ static const struct instruction to_hi_lo[32] = {TO_HI_LO("pmthl.lw", r5900_pmthl
 const struct instruction r5900_multimedia[64] = {
     [0x00] = {"madd", "D,s,t;H", mips_madd, COST_MULTIPLY, SUMS_IN_LO},
     [0x01] = {"maddu", "D,s,t;H", mips_maddu, COST_MULTIPLY, SUMS_IN_LO},
-    [0x04] = {"plzcw", "D,s", plzcw, COST_PARALLEL},
+    [0x04] = {"plzcw", "D,s", plzcw, COST_PARALLEL, READS_LOW_HALVES},
     [0x08] = CHOOSE(group_0, 6, 5),
     [0x09] = CHOOSE(group_2, 6, 5),
     [0x10] = {"mfhi1", "D;g", mips_mfhi1, COST_FROM_SPECIAL, ONLY_HI},

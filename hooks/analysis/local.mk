@@ -6,6 +6,8 @@ libcore_la_SOURCES += \
 	hooks/analysis/coverage.c \
 	hooks/analysis/coverage.h \
 	hooks/analysis/listing.c \
+	hooks/analysis/pointers.c \
+	hooks/analysis/pointers.h \
 	hooks/analysis/profile.c \
 	hooks/analysis/readers.c \
 	hooks/analysis/readers.h \

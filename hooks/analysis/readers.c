@@ -3,7 +3,8 @@
 
 #include <xxhash.h>
 
-#include "hooks/discovery/discovery.h"
+#include "cpu/mips/analysis/marks.h"
+#include "hooks/core/abi.h"
 
 enum { NEARBY_INSTRUCTIONS = 2000, FAR_INSTRUCTIONS = 50 * 1000, EFFECTS_DEPTH = 4 };
 
@@ -32,7 +33,7 @@ static void forget_calls(struct readers *readers) {
     map_free_values(&readers->calls);
     map_free_values(&readers->answers);
     array_free(&readers->late_readers);
-    array_free(&readers->pointer_calls);
+    pointer_calls_free(&readers->pointer_calls);
     readers->has_calls = false;
 }
 
@@ -78,12 +79,12 @@ static void list_calls(struct readers *readers) {
     ARRAY_EACH(function, &functions) {
         u32 size = overlay_is_loaded(cpu, function->overlay) ? MIN(function->size, (u32)LARGEST_FUNCTION) : 0;
         bool reads_late = false;
+        pointer_calls_add(&readers->pointer_calls, cpu, function->address, size);
         for (tw_address address = function->address; address - function->address < size; address += 4) {
             u32 word = cpu_peek32(cpu, address);
             struct instruction_facts facts = mips_classify(cpu->core->kind, address, word);
             reads_late |=
                 is_cop2_instruction(word) || facts.reads & (1u << REG_K0 | 1u << REG_K1) || reads_sa(word);
-            if (facts.flow == FLOW_CALL_REGISTER) (void)array_push(&readers->pointer_calls, address);
             if (!leaves(function, &facts)) continue;
             struct references *to = map_get_or_add(&readers->calls, address_key(facts.target), sizeof *to);
             if (to) (void)array_push(&to->sites, address);
@@ -102,21 +103,9 @@ static void follow_overlays(struct readers *readers) {
     readers->loaded_overlays = loaded;
 }
 
-/* Whether a word of RAM holds the address, or a LUI and an ADDIU or ORI soon after it make it. */
-static bool is_address_taken(tw_cpu *cpu, tw_address function) {
-    enum { ADDIU = 9, ORI = 13, LUI = 15, DADDIU = 25, REACH = 16 * 4, KSEG0 = INT32_MIN };
-    const struct ram *ram = cpu->core->ops->locate(cpu->core, (u32)KSEG0).ram;
-    u32 upper_end = 0;
-    for (u32 offset = kernel_size(cpu); offset < ram->size; offset += 4) {
-        u32 word = load_u32(ram->bytes + offset), opcode = word >> 26;
-        if (word == function) return true;
-        if (opcode == LUI && ((u16)word == function >> 16 || (u16)word == (function + 0x8000) >> 16))
-            upper_end = offset + REACH;
-        if ((opcode == ADDIU || opcode == DADDIU || opcode == ORI) && (u16)word == (u16)function &&
-            offset < upper_end)
-            return true;
-    }
-    return false;
+static void update_calls(struct readers *readers) {
+    follow_overlays(readers);
+    if (!readers->has_calls) list_calls(readers);
 }
 
 bool instruction_reads(const struct register_uses *uses, struct held_value value) {
@@ -133,6 +122,12 @@ static bool is_first_visit(struct walk *walk, u64 key) {
     return !map_get(&walk->visited, key) && map_put(&walk->visited, key, walk);
 }
 
+static bool has_pointer(const struct readers *readers, tw_address function, struct references *to) {
+    if (!to->is_searched_for) to->is_address_taken = is_address_taken(readers->cpu, function);
+    to->is_searched_for = true;
+    return to->is_address_taken;
+}
+
 static void return_to_callers(struct walk *walk, tw_address function, u8 lanes) {
     struct readers *readers = walk->readers;
     if (!is_first_visit(walk, (u64)function << 32 | 1u << LANES_PER_REGISTER | lanes)) return;
@@ -140,11 +135,8 @@ static void return_to_callers(struct walk *walk, tw_address function, u8 lanes) 
     struct references *to = map_get_or_add(&readers->calls, address_key(function), sizeof *to);
     if (!to) return;
     unsigned reg = walk->value.reg;
-    if (!walk->found.escapes && (reg == REG_V0 || reg == REG_V1 || reg == REG_F0)) {
-        if (!to->is_searched_for) to->is_address_taken = is_address_taken(readers->cpu, function);
-        to->is_searched_for = true;
-        walk->found.escapes = to->is_address_taken;
-    }
+    if (!walk->found.escapes && is_result_register(reg))
+        walk->found.escapes = has_pointer(readers, function, to);
     ARRAY_EACH(site, &to->sites) {
         struct code_function holder;
         if (facts_at(readers->cpu, *site).flow == FLOW_CALL)
@@ -163,10 +155,15 @@ static void add_cases(struct walk *walk, const struct code_function *function, s
     }
 }
 
+static void pass_to_unknown_code(struct walk *walk, u8 lanes) {
+    walk->found.is_passed |= lanes & LANES_LOW_HALF && abi_is_input(walk->readers->cpu, walk->value.reg);
+}
+
 static void jump_to_register(struct walk *walk, const struct instruction_facts *facts, struct path path) {
     struct code_function function;
     tw_cpu *cpu = walk->readers->cpu;
     if (facts->base != REG_RA) {
+        pass_to_unknown_code(walk, path.lanes); /* it may be a tail call */
         if (discovery_find(cpu, path.address, true, &function)) add_cases(walk, &function, path);
     } else if (walk->is_far && path.owner && discovery_find(cpu, path.owner, true, &function)) {
         return_to_callers(walk, function.address, path.lanes);
@@ -176,6 +173,7 @@ static void jump_to_register(struct walk *walk, const struct instruction_facts *
 /* A register may outlast a call, but only code that knows its callee relies on that. */
 static void pass_call(struct walk *walk, const struct instruction_facts *facts, struct path path) {
     bool is_shared = is_cop2_register(walk->value.reg);
+    if (facts->flow == FLOW_CALL_REGISTER) pass_to_unknown_code(walk, path.lanes);
     if (facts->flow == FLOW_CALL && (!walk->is_far || is_shared))
         add_path(walk, (struct path){facts->target, 0, path.lanes});
     if (!walk->is_far) add_path(walk, (struct path){path.address + 8, path.owner, path.lanes});
@@ -183,10 +181,16 @@ static void pass_call(struct walk *walk, const struct instruction_facts *facts, 
 
 /* Returns the lanes that are left after the instruction. */
 static u8 pass_instruction(struct walk *walk, tw_address address, u8 lanes) {
-    const struct register_uses *uses =
-        &readers_decode(walk->readers, cpu_peek32(walk->readers->cpu, address))->uses;
+    tw_cpu *cpu = walk->readers->cpu;
+    u32 word = cpu_peek32(cpu, address);
+    const struct known_instruction *known = readers_decode(walk->readers, word);
+    const struct register_uses *uses = &known->uses;
     struct held_value value = {walk->value.reg, lanes, walk->value.skipped_bytes};
     if (instruction_reads(uses, value)) walk->found.reader = address;
+    if (value.reg <= REG_RA && bit(known->facts.writes, value.reg) &&
+        mips_moves_either_way(cpu->core->kind, word, cpu_peek32(cpu, address + 4)) &&
+        !facts_at(cpu, address - 4).has_delay_slot)
+        lanes &= LANES_HIGH_HALF;
     return lanes & (u8)~set_lanes(&uses->writes, value.reg);
 }
 
@@ -212,7 +216,7 @@ static void take_step(struct walk *walk, struct path path) {
     case FLOW_CALL:
     case FLOW_CALL_REGISTER: return pass_call(walk, &facts, path);
     case FLOW_JUMP_REGISTER: return jump_to_register(walk, &facts, path);
-    case FLOW_EXCEPTION: return;
+    case FLOW_EXCEPTION: return pass_to_unknown_code(walk, path.lanes);
     }
 }
 
@@ -227,6 +231,7 @@ static struct reading walk_from(struct readers *readers, enum question question,
     size_t budget = walk.is_far ? FAR_INSTRUCTIONS : NEARBY_INSTRUCTIONS;
     for (size_t i = 0; i < MIN(walk.paths.count, budget) && !walk.found.reader; i++)
         take_step(&walk, walk.paths.items[i]);
+    if (walk.paths.count > budget) pass_to_unknown_code(&walk, value.lanes);
     array_free(&walk.paths);
     map_free(&walk.visited);
     return walk.found;
@@ -250,6 +255,11 @@ bool is_read_nearby(struct readers *readers, tw_address address, struct held_val
     return ask(readers, NEARBY, address, value).reader;
 }
 
+bool is_surely_unread(struct readers *readers, tw_address address, struct held_value value) {
+    struct reading reading = ask(readers, NEARBY, address, value);
+    return !reading.reader && !reading.is_passed;
+}
+
 struct reading reading_after(struct readers *readers, tw_address return_address, struct held_value value) {
     return ask(readers, AFTER, return_address, value);
 }
@@ -258,19 +268,33 @@ struct reading reading_by_callers(struct readers *readers, tw_address function, 
     return ask(readers, BY_CALLERS, function, value);
 }
 
+const tw_address *calls_of(struct readers *readers, tw_address function, size_t *count) {
+    update_calls(readers);
+    struct references *to = map_get(&readers->calls, address_key(function));
+    *count = to && !has_pointer(readers, function, to) ? to->sites.count : 0;
+    return *count ? to->sites.items : NULL;
+}
+
 bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value) {
-    follow_overlays(readers);
-    if (!readers->has_calls) list_calls(readers);
+    update_calls(readers);
     const struct references *to = map_get(&readers->calls, address_key(function));
     if (to && to->sites.count) return false;
-    ARRAY_EACH(site, &readers->pointer_calls)
+    ARRAY_EACH(site, &readers->pointer_calls.all)
         if (reading_after(readers, *site + 8, value).reader) return true;
     return false;
 }
 
+bool may_reach_computed_call(struct readers *readers, struct held_value value) {
+    update_calls(readers);
+    const struct pointer_calls *calls = &readers->pointer_calls;
+    const tw_address *sites = calls->stores_computed ? calls->all.items : calls->computed.items;
+    for (size_t i = 0; i < (calls->stores_computed ? calls->all.count : calls->computed.count); i++)
+        if (reading_after(readers, sites[i] + 8, value).reader) return true;
+    return false;
+}
+
 bool is_input_of_any_function(struct readers *readers, unsigned reg, bool counts_microprograms) {
-    follow_overlays(readers);
-    if (!readers->has_calls) list_calls(readers);
+    update_calls(readers);
     ARRAY_EACH(function, &readers->late_readers) {
         tw_address reader = ask(readers, NEARBY, *function, (struct held_value){(u8)reg, LANES_ALL}).reader;
         if (reader && (counts_microprograms ||

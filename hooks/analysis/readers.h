@@ -3,7 +3,7 @@
 
 #include "cpu/mips/analysis/disassemble.h"
 #include "cpu/mips/analysis/uses.h"
-#include "hooks/core/workbench.h"
+#include "hooks/analysis/pointers.h"
 
 enum { KNOWN_INSTRUCTION_BITS = 12 };
 
@@ -21,7 +21,7 @@ struct readers {
     struct known_instruction instructions[1 << KNOWN_INSTRUCTION_BITS];
     struct map answers;
     struct map calls; /* from a function's address to the calls and jumps that lead there */
-    ARRAY(tw_address) pointer_calls;
+    struct pointer_calls pointer_calls;
     bool has_calls;
     ARRAY(tw_address) late_readers; /* the functions that read a register which outlasts calls */
     u64 loaded_overlays;            /* a hash of those that were loaded when the calls were listed */
@@ -35,6 +35,7 @@ struct held_value {
 struct reading {
     tw_address reader; /* an instruction that reads it on some path, or 0 */
     bool escapes;      /* it can reach a caller that is not known */
+    bool is_passed;    /* in an argument register, to the kernel or to code that was not followed */
 };
 
 /* Its memory holds zeros. */
@@ -51,6 +52,10 @@ static inline const struct known_instruction *readers_decode(struct readers *rea
     return known;
 }
 
+static inline bool is_result_register(unsigned reg) {
+    return reg == REG_V0 || reg == REG_V1 || reg == REG_F0;
+}
+
 /* Compiled code leaves these alone, so they can hold a value for any length of time. */
 static inline bool outlasts_calls(unsigned reg) {
     return is_cop2_register(reg) || reg == REG_SA || reg == REG_K0 || reg == REG_K1;
@@ -59,14 +64,20 @@ static inline bool outlasts_calls(unsigned reg) {
 bool instruction_reads(const struct register_uses *uses, struct held_value value);
 /* Whether the function that holds `address`, or one that it calls, may read the value from there on. */
 bool is_read_nearby(struct readers *readers, tw_address address, struct held_value value);
-/* The same from a return address, and on through the callers of the function that holds it. A call is taken
- * to need only COP2's registers. */
+/* Whether it cannot, and it passes the value to no code that cannot be seen. */
+bool is_surely_unread(struct readers *readers, tw_address address, struct held_value value);
+/* Like `is_read_nearby`, from a return address, and on through the callers of the function that holds it. A
+ * call is taken to need only COP2's registers. */
 struct reading reading_after(struct readers *readers, tw_address return_address, struct held_value value);
 /* The same for every call of a function. */
 struct reading reading_by_callers(struct readers *readers, tw_address function, struct held_value value);
+/* The calls and jumps that lead to a function. None are given if it may be called through a pointer too. */
+const tw_address *calls_of(struct readers *readers, tw_address function, size_t *count);
 /* Whether nothing is seen to call a function, but a call through a pointer, which may have been computed, can
  * read the value. */
 bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value);
+/* Whether a call whose target the program is seen to compute can read the value. */
+bool may_reach_computed_call(struct readers *readers, struct held_value value);
 /* Whether any function of the program may read a register that outlasts calls as it finds it. A microprogram
  * may read any, so starting one counts only if asked. */
 bool is_input_of_any_function(struct readers *readers, unsigned reg, bool counts_microprograms);

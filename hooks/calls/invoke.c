@@ -161,14 +161,13 @@ bool tw_call(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t
 
 /* It is a call of nothing, in which the CPU looks at the clock. */
 void call_pass_time(tw_cpu *cpu) {
-    enum { MOMENT = 256 }; /* in cycles */
     struct core *core = cpu->core;
     struct guest_call call = {MIPS_HOST_RETURN, .caller = cpu->native, .caller_pc = cpu_get(cpu, REG_PC),
                               .caller_sp = cpu->native->entry_sp, .caller_ra = cpu_get(cpu, REG_RA)};
     struct core_context context;
     tw_error error;
     core->ops->save_context(core, &context);
-    core->clock->now += MOMENT;
+    core->clock->now += CYCLES_OF_A_NATIVE_POLL;
     bool returned = make_call(cpu, &call, &error);
     core->ops->load_context(core, &context);
     if (!returned) tw_native_fail(cpu, error.message);

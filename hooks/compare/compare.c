@@ -103,6 +103,9 @@ void call_skip(struct compared_call *call, tw_skip_reason reason) {
 static void judge_sides(struct compared_call *call) {
     call->verdict = find_differences(call);
     if (call->verdict == VERDICT_OPEN && call->is_alone) call->verdict = judge_by_code(call);
+    if (call->verdict != VERDICT_OPEN) return;
+    follow_forgive_unread(call);
+    if (!call->suspect_bytes && set_is_empty(&call->suspects)) call->verdict = VERDICT_MATCH;
 }
 
 static void await_return(struct compared_call *call, enum stage stage) {
@@ -202,6 +205,7 @@ void function_enter(tw_function *function) {
     tw_cpu *cpu = function->status.cpu;
     struct workbench *bench = cpu->bench;
     tw_mode mode = function->status.mode;
+    if (bench->foresight) return foresight_enter(function);
     if (mode == TW_COMPARE && !bench->is_generating && !bench->is_replaying) {
         compare_call(function);
         compare_deliver(bench);
@@ -210,8 +214,6 @@ void function_enter(tw_function *function) {
     }
     cpu->core->pass_breakpoint = mode != TW_ON;
     if (mode != TW_ON) return;
-    if (cpu->comparer)
-        EACH_CALL(call, &cpu->comparer->traced) follow_result(call);
     native_start(function, function->replacement.cycles == TW_ORIGINAL_CYCLES
                                ? cpu->core->clock->now + measure(function)
                                : 0);

@@ -24,14 +24,17 @@ struct known_liveness {
     range_array dead_bytes;
 };
 
-enum { SPILL_LIMIT = 16 };
+enum { COPY_LIMIT = 32, IN_MEMORY = REG_ZERO };
 
-/* A suspect register that a callee has stored in its frame. */
-struct spill {
-    struct held_value value;
+/* What the game has made of a suspect register, in another register or in a stack slot. */
+struct copy {
+    quadword marks; /* the bits that may differ */
+    struct held_value origin;
+    tw_address first_reader; /* of the origin */
+    bool is_saved;           /* a callee has only stored it */
+    u8 reg;                  /* or IN_MEMORY */
     tw_address slot;
     tw_address sp, return_address; /* as it was stored */
-    u16 bytes;                     /* of the slot, that still differ */
 };
 
 struct compared_call {
@@ -53,6 +56,8 @@ struct compared_call {
     struct register_set suspects;
     u32 suspect_bytes;
     struct register_set dead_registers, read_registers;
+    bool has_dangling_pointer; /* the game has been given, or has loaded, a pointer into the original's frames
+                                */
 
     /* While the caller's instructions are traced: */
     struct absence absence;
@@ -61,8 +66,9 @@ struct compared_call {
     size_t guest_call_count;
     bool has_left_caller;
     u32 loading; /* a bit for a general register that an R3000's load is about to overwrite */
-    struct spill spills[SPILL_LIMIT];
-    unsigned spill_count;
+    struct copy copies[COPY_LIMIT];
+    unsigned copy_count;
+    struct copy loaded; /* by the instruction that is running */
 };
 
 /* At a function's entry: does what its mode says. */
@@ -92,6 +98,8 @@ void compare_deliver(struct workbench *bench);
 /* The run has ended, so a difference that is still there cannot be shown to be dead. Unless this is final,
  * calls that have not returned stay open. */
 void compare_settle(struct workbench *bench, bool is_final);
+/* Before that: finds the differences that the game is about to overwrite, so that their calls stay open. */
+void compare_look_ahead(struct workbench *bench);
 /* The guest has been put in another state. */
 void compare_forget(tw_cpu *cpu);
 void compare_free(tw_cpu *cpu);

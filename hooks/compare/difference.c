@@ -41,6 +41,11 @@ static u64 mask_in_frames(const struct side *side, flat_address line, u32 above)
     return mask_in_ranges(&(range_array){frames, side->stack_count}, line);
 }
 
+u64 mask_of_own_bytes(const struct comparison *comparison, enum side_id side, flat_address line) {
+    return mask_in_frames(&comparison->sides[side], line, abi_home_size(comparison->cpu)) |
+           mask_in_ranges(&comparison->scratch, line);
+}
+
 /* The replacement's frames may go deeper than the original's, but not out of the stack and into a variable.
  */
 static u64 mask_in_other_variables(const struct comparison *comparison, flat_address line, u64 among) {
@@ -55,7 +60,7 @@ static u64 mask_in_other_variables(const struct comparison *comparison, flat_add
     return mask & among;
 }
 
-/* A pointer to a local that has gone is of no use to anyone. */
+/* For pointers to locals that have gone, see dangling.c. */
 static u64 mask_of_agreeing_words(const struct comparison *comparison, const struct journal_line *line,
                                   u64 among) {
     u64 mask = 0;
@@ -115,6 +120,7 @@ void say_memory(struct compared_call *call, const struct journal_line *line, uns
     struct comparison *comparison = &call->comparison;
     tw_cpu *cpu = comparison->cpu;
     tw_mismatch *mismatch = &comparison->mismatch;
+    if (bit(line->behind_pointer, byte)) return say_behind_pointer(call, line, byte);
     bool by_original = bit(line->written[SIDE_ORIGINAL], byte),
          by_replacement = bit(line->written[SIDE_REPLACEMENT], byte), is_float;
     bool is_word = bits(line->changed[SIDE_ORIGINAL] | line->changed[SIDE_REPLACEMENT], byte & ~3u, 4) == 15;
@@ -197,7 +203,7 @@ bool original_changed(const struct comparison *comparison, unsigned reg) {
 
 static void find_suspect_registers(struct compared_call *call) {
     const struct comparison *comparison = &call->comparison;
-    for (unsigned reg = 0; reg < REG_COUNT; reg++) {
+    for (unsigned reg = 0; reg < comparison->register_count; reg++) {
         const quadword *original = &comparison->sides[SIDE_ORIGINAL].registers[reg],
                        *replacement = &comparison->sides[SIDE_REPLACEMENT].registers[reg];
         if (memcmp(original, replacement, sizeof *original) == 0) continue;
@@ -353,8 +359,7 @@ static bool replacement_has_acted(struct compared_call *call) {
     struct comparison *comparison = &call->comparison;
     const struct side *side = &comparison->sides[SIDE_REPLACEMENT];
     ARRAY_EACH(line, &comparison->journal.lines) {
-        u64 own = mask_in_frames(side, line->start, abi_home_size(comparison->cpu)) |
-                  mask_in_ranges(&comparison->scratch, line->start);
+        u64 own = mask_of_own_bytes(comparison, SIDE_REPLACEMENT, line->start);
         BYTES_OF(byte, line->written[SIDE_REPLACEMENT] & ~own)
             if (line->after[SIDE_REPLACEMENT][byte] != line->before[byte]) return true;
     }
@@ -395,5 +400,6 @@ enum verdict find_differences(struct compared_call *call) {
         if (lasting < REG_COUNT) return VERDICT_MISMATCH;
     }
     if (find_in_vu0_memory(comparison)) return VERDICT_MISMATCH;
+    dangling_find(call);
     return call->suspect_bytes || !set_is_empty(&call->suspects) ? VERDICT_OPEN : VERDICT_MATCH;
 }

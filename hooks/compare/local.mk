@@ -2,10 +2,15 @@ libcore_la_SOURCES += \
 	hooks/compare/compare.c \
 	hooks/compare/compare.h \
 	hooks/compare/comparer.h \
+	hooks/compare/copies.c \
+	hooks/compare/dangling.c \
 	hooks/compare/description.c \
 	hooks/compare/description.h \
 	hooks/compare/difference.c \
 	hooks/compare/follow.c \
+	hooks/compare/follow_memory.c \
+	hooks/compare/follow_registers.c \
+	hooks/compare/foresight.c \
 	hooks/compare/inputs.c \
 	hooks/compare/outputs.c \
 	hooks/compare/probes.c \
@@ -15,10 +20,11 @@ libcore_la_SOURCES += \
 	hooks/compare/sides/journal.c \
 	hooks/compare/sides/journal.h \
 	hooks/compare/sides/playback.c \
+	hooks/compare/sides/sent.c \
 	hooks/compare/sides/stack.c \
 	hooks/compare/sides/trace.c \
+	hooks/compare/sides/waits.c \
 	hooks/compare/sides/words.c \
-	hooks/compare/spills.c \
 	hooks/compare/world/absence.h \
 	hooks/compare/world/flat.c \
 	hooks/compare/world/flat.h \

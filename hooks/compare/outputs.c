@@ -4,10 +4,6 @@
 
 enum reason { IS_DEAD, IS_READ, WAS_READ, ONLY_EFFECT, MAY_ESCAPE, IS_SETTING };
 
-static bool is_result_register(unsigned reg) {
-    return reg == REG_V0 || reg == REG_V1 || reg == REG_F0;
-}
-
 /* A value that the original made and then had no use for itself can only be meant for someone else. */
 static bool is_left_unread(const struct comparison *comparison, unsigned reg) {
     unsigned written = set_lanes(&comparison->trace.written, reg),
@@ -107,7 +103,10 @@ static enum reason reason_to_count(struct compared_call *call, struct held_value
     reading.escapes |=
         comparison->return_address == MIPS_HOST_RETURN && is_made_for_caller(comparison, reg) &&
         may_reach_unseen_caller(comparison->readers, comparison->function->status.address, value);
-    if (reading.escapes && call->is_alone && is_undeclared && is_set && may_be_result(comparison, reg))
+    bool may_escape = call->is_alone && is_undeclared && is_set && may_be_result(comparison, reg);
+    if (may_escape &&
+        (reading.escapes || (comparison->return_address == MIPS_HOST_RETURN && is_result_register(reg) &&
+                             may_reach_computed_call(comparison->readers, value))))
         return MAY_ESCAPE;
     return is_setting(comparison, reg) ? IS_SETTING : IS_DEAD;
 }

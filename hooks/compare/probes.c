@@ -18,6 +18,11 @@ size_t probes_stop_at(struct comparer *comparer, tw_address address) {
     return stop->requests++;
 }
 
+size_t probes_earlier_stops(const struct comparer *comparer, tw_address address) {
+    const struct stop *stop = map_get(&comparer->stops, address_key(address));
+    return stop ? stop->requests : 0;
+}
+
 /* An interrupt can come anywhere, so its breakpoint lasts only until the CPU is back. */
 static bool is_awaited_after_absence(const struct comparer *comparer, tw_address address) {
     EACH_CALL(call, &comparer->recording)
@@ -108,6 +113,13 @@ static void note_instruction(void *context, u32 address, u32 word) {
             follow_instruction(call, address, word);
 }
 
+static void note_native_use(tw_cpu *cpu, unsigned reg, size_t size, bool is_write) {
+    bool is_cop2 = is_cop2_register(reg);
+    EACH_CALL(call, is_cop2 ? &cpu->comparer->on_cop2 : &cpu->comparer->traced)
+        if (is_cop2 || (!call->absence.is_away && cpu->calls.count <= call->guest_call_count))
+            follow_native_use(call, reg, size, is_write);
+}
+
 static void note_device(void *context, const struct device_access *access) {
     EACH_CALL(call, &((tw_cpu *)context)->comparer->recording)
         if (is_calls_own(call)) record_device(&call->recorder, access);
@@ -165,7 +177,7 @@ static bool note_hypercall(void *context, u32 number) {
         return false;
     }
     cpu->comparer->computing_at = cpu->core->instructions;
-    EACH_CALL(call, &cpu->comparer->traced) follow_result(call);
+    EACH_CALL(call, &cpu->comparer->traced) follow_kernel_routine(call);
     return false;
 }
 
@@ -189,7 +201,7 @@ void compare_note_access(tw_cpu *cpu, const struct ram_access *access) {
     if (!access->ram->observe_all || !flat_is_own(flat_of(&comparer->memory, access->ram, 0))) return;
     bool is_from_hook = access->actor == ACTOR_NATIVE && !cpu->native;
     if (comparer->followed_bytes && !is_from_hook) follow_access(comparer, access);
-    if (comparer->traced.count && !is_from_hook) follow_spill_access(comparer, access);
+    if (comparer->traced.count && !is_from_hook) follow_frame_access(comparer, access);
     if (!comparer->recording.count) return;
     bool is_own = access->actor == ACTOR_KERNEL
                       ? comparer->computing_at == cpu->core->instructions
@@ -202,17 +214,18 @@ void compare_note_access(tw_cpu *cpu, const struct ram_access *access) {
 void probes_refresh(struct comparer *comparer) {
     struct workbench *bench = comparer->cpu->bench;
     struct core_probe *probe = &comparer->cpu->core->probe;
-    bool records = comparer->recording.count, traces = false, has_spills = false, any_records = false;
+    bool records = comparer->recording.count, traces = false, has_copies = false, any_records = false;
     EACH_CALL(call, &comparer->traced) {
         traces |= !call->absence.is_away;
-        has_spills |= call->spill_count != 0;
+        has_copies |= call->copy_count != 0;
     }
     EACH_CPU(cpu, bench) any_records |= cpu->comparer && cpu->comparer->recording.count;
+    comparer->cpu->native_used_register = traces || comparer->on_cop2.count ? note_native_use : NULL;
     probe->executed = traces ? note_instruction : NULL;
     probe->intercept_device = records ? note_device_write : NULL;
     probe->read_device = records ? note_device : NULL;
     probe->intercept_exception = records || traces ? note_exception : NULL;
     probe->intercept_hypercall = records || traces ? note_hypercall : NULL;
     bench->host->wires = (struct wire_probe){bench, any_records ? note_wire : NULL};
-    flat_observe(&comparer->memory, records || has_spills || comparer->followed_bytes, false);
+    flat_observe(&comparer->memory, records || has_copies || comparer->followed_bytes, false);
 }

@@ -106,17 +106,18 @@ static uint32_t stack_argument(tw_cpu *cpu, unsigned index) {
 
 uint32_t tw_argument(tw_cpu *cpu, unsigned index) {
     if (index >= abi_register_arguments(cpu)) return stack_argument(cpu, index);
-    return cpu->returning ? cpu->returning->integers[index] : cpu_get(cpu, REG_A0 + index);
+    return cpu->returning ? cpu->returning->integers[index] : tw_register(cpu, (int)(REG_A0 + index));
 }
 
 tw_float tw_float_argument(tw_cpu *cpu, unsigned index) {
     if (!is_ee(cpu) || index >= EE_REGISTER_ARGUMENTS) return (tw_float){tw_argument(cpu, index)};
     return (tw_float){cpu->returning ? cpu->returning->floats[index]
-                                     : cpu_get(cpu, FIRST_FLOAT_ARGUMENT + index)};
+                                     : tw_register(cpu, (int)(FIRST_FLOAT_ARGUMENT + index))};
 }
 
 void tw_get_result(tw_cpu *cpu, tw_result *result) {
-    tw_register_quad(cpu, REG_V0, &result->integer);
+    quadword integer = cpu->core->ops->get(cpu->core, REG_V0);
+    memcpy(&result->integer, &integer, sizeof integer);
     result->real.bits = cpu_get(cpu, is_ee(cpu) ? REG_F0 : REG_V0);
     if (!is_ee(cpu)) result->integer = (tw_quad){.u32 = {result->integer.u32[0], cpu_get(cpu, REG_V1)}};
 }

@@ -108,10 +108,8 @@ bool tw_read(tw_cpu *cpu, tw_address address, void *buffer, size_t size, tw_erro
 
 bool tw_write(tw_cpu *cpu, tw_address address, const void *data, size_t size, tw_error *error) {
     if (!check_range(cpu, address, size, error)) return false;
-    if (cpu->native) {
-        cpu->native->rereads = 0;
-        cpu->native->has_acted = true;
-    }
+    if (!native_may_change(cpu, error)) return false;
+    native_note_write(cpu, address);
     if (size) workbench_note_change(cpu->bench, (struct change){CHANGE_MEMORY, cpu, address, data, size});
     struct piece piece;
     EACH_PIECE(piece, done, cpu, address, size)

@@ -29,6 +29,28 @@ void native_note_read(tw_cpu *cpu, u32 place) {
     native->rereads = 0;
 }
 
+void native_note_write(tw_cpu *cpu, u32 place) {
+    struct native_call *native = cpu->native;
+    if (!native) return;
+    if (place != native->last_write) native->rereads = 0;
+    native->last_write = place;
+    native->has_acted = true;
+}
+
+void native_note_register(tw_cpu *cpu, unsigned reg, size_t size, bool is_write) {
+    if (cpu->native_used_register && cpu->native && !cpu->is_cut_off)
+        cpu->native_used_register(cpu, reg, size, is_write);
+}
+
+bool native_may_change(tw_cpu *cpu, tw_error *error) {
+    static const char reason[] = "a replacement that is being compared must reach another processor through "
+                                 "its own, as the original does";
+    if (!workbench_is_comparing(cpu->bench) || cpu->is_cut_off) return true;
+    EACH_CPU(compared, cpu->bench)
+        if (compared->is_cut_off) tw_native_fail(compared, reason);
+    return fail(error, "%s", reason);
+}
+
 void native_count_access(tw_cpu *cpu) {
     if (cpu->native && ++cpu->native->accesses == ACCESS_LIMIT)
         tw_native_fail(cpu, "it made 50 million memory accesses without returning");

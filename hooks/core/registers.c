@@ -77,10 +77,11 @@ static bool is_wired(const tw_cpu *cpu, int number) {
                                             number >= REG_COP2_CONTROL + FBRST));
 }
 
-static quadword read_register(tw_cpu *cpu, int number) {
+static quadword read_register(tw_cpu *cpu, int number, size_t size) {
     enum { COMPARE = REG_COP0 + 11 };
     struct core *core = cpu->core;
     if (!is_register(number)) return (quadword){0};
+    native_note_register(cpu, (unsigned)number, size, false);
     quadword value = core->ops->get(core, (unsigned)number);
     if (!is_wired(cpu, number) || number == COMPARE) return value;
     native_note_read(cpu, (u32)number);
@@ -104,7 +105,7 @@ static void write_register(tw_cpu *cpu, int number, quadword value) {
 }
 
 uint32_t tw_register(tw_cpu *cpu, int number) {
-    return read_register(cpu, number).u32[0];
+    return read_register(cpu, number, sizeof(u32)).u32[0];
 }
 
 void tw_set_register(tw_cpu *cpu, int number, uint32_t value) {
@@ -112,12 +113,13 @@ void tw_set_register(tw_cpu *cpu, int number, uint32_t value) {
 }
 
 void tw_register_quad(tw_cpu *cpu, int number, tw_quad *value) {
-    quadword held = read_register(cpu, number);
+    quadword held = read_register(cpu, number, sizeof held);
     memcpy(value, &held, sizeof held);
 }
 
 void tw_set_register_quad(tw_cpu *cpu, int number, const tw_quad *value) {
-    if (!is_register(number)) return;
+    if (!is_register(number) || !native_may_change(cpu, NULL)) return;
+    native_note_register(cpu, (unsigned)number, sizeof *value, true);
     workbench_note_change(cpu->bench,
                           (struct change){CHANGE_REGISTER, cpu, (u32)number, value, sizeof *value});
     if (number == REG_PC) cpu->core->pass_breakpoint = false;

@@ -161,7 +161,7 @@ static void restore_ram(struct ram *ram, struct page_copy **base, struct page_co
     }
 }
 
-bool snapshot_restore_memories(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error) {
+static bool put_back_memories(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error) {
     struct history *history = history_of(bench);
     if (!history) return fail_memory(error);
     bool is_base = snapshot->serial && snapshot->serial == history->base_serial;
@@ -169,8 +169,18 @@ bool snapshot_restore_memories(struct workbench *bench, const tw_snapshot *snaps
     for (unsigned i = 0; i < bench->host->ram_count; first += ram_page_count(bench->host->rams[i++]))
         restore_ram(bench->host->rams[i], history->base->pages + first, snapshot->pages + first, is_base);
     history->base_serial = snapshot->serial;
+    return true;
+}
+
+bool snapshot_restore_memories(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error) {
+    if (!put_back_memories(bench, snapshot, error)) return false;
     workbench_forget_progress(bench);
     return true;
+}
+
+bool snapshot_put_back(struct workbench *bench, const tw_snapshot *snapshot) {
+    return walk_devices(bench, state_for_loading(snapshot->devices.items, snapshot->devices.count, NULL)) &&
+           put_back_memories(bench, snapshot, NULL);
 }
 
 bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error) {

@@ -28,6 +28,8 @@ void snapshot_free(tw_snapshot *snapshot);
 
 tw_snapshot *snapshot_take(struct workbench *bench, tw_error *error);
 bool snapshot_restore(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error);
+/* The same after a run that no tool saw, so that they all go on waiting for what they were. */
+bool snapshot_put_back(struct workbench *bench, const tw_snapshot *snapshot);
 /* The second half of that, for when the devices have come from a file. */
 bool snapshot_restore_memories(struct workbench *bench, const tw_snapshot *snapshot, tw_error *error);
 bool snapshot_is_of(const struct workbench *bench, const tw_snapshot *snapshot);

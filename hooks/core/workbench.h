@@ -78,6 +78,8 @@ struct tw_cpu {
     struct native_call *native; /* the one whose own code is running, or NULL */
     tw_error stray_fault;       /* the first since it was cleared, of code that is not a replacement */
     struct comparer *comparer;  /* made at first use */
+    /* While compare follows registers, it is told of those that a replacement which is on uses. Or NULL. */
+    void (*native_used_register)(tw_cpu *cpu, unsigned reg, size_t size, bool is_write);
     /* One side of a comparison is running: alone, and to be undone. Only then are the next two set. */
     bool is_cut_off;
     struct comparison *comparison;
@@ -142,10 +144,11 @@ struct workbench {
     struct map functions_by_name;           /* from a name's hash to the latest of that name */
     ARRAY(tw_function *) current_functions; /* those that are not superseded; empty until it is asked for */
     ARRAY(tw_mismatch *) mismatches;
-    bool is_generating;   /* the calls that a generator makes are neither counted nor compared */
-    bool notes_reads;     /* comparisons note what they read and run too, for captures */
-    bool is_muted;        /* the whole machine is running something that will be undone */
-    bool defers_verdicts; /* the end of a run does not end the following of differences */
+    bool is_generating;          /* the calls that a generator makes are neither counted nor compared */
+    bool notes_reads;            /* comparisons note what they read and run too, for captures */
+    bool is_muted;               /* the whole machine is running something that will be undone */
+    struct foresight *foresight; /* while compare is looking ahead; otherwise NULL */
+    bool defers_verdicts;        /* the end of a run does not end the following of differences */
     ARRAY(struct native_call *) natives; /* running, sleeping and spare */
     ARRAY(struct watch_event) watch_events;
     bool is_delivering_watches;

@@ -9,11 +9,19 @@ static u32 relocated_bits(u32 type) {
     return type == R_MIPS_32 ? UINT32_MAX : type == R_MIPS_26 ? 0x03ffffff : 0xffff;
 }
 
+/* Its entries lead into a function, so unlike a table of pointers it cannot end with a null one. */
+static bool is_jump_table(const struct piece *piece) {
+    const struct relocation *first = piece->name ? NULL : relocation_at(piece->section, piece->offset);
+    const struct piece *target = first ? piece_referred_to(object_of(piece), first) : NULL;
+    return target && is_function_piece(target) &&
+           object_of(piece)->symbols.items[first->symbol].value + (u32)first->addend != target->offset;
+}
+
 /* Without the padding after a string or a jump table. */
 static u32 significant_size(const struct piece *piece) {
     if (is_surely_string(piece) && string_size(piece)) return string_size(piece);
     u32 size = piece->size;
-    while (!piece->name && size >= 8 && size % 4 == 0 && relocation_at(piece->section, piece->offset) &&
+    while (size >= 8 && size % 4 == 0 && is_jump_table(piece) &&
            !section_word(piece->section, piece->offset + size - 4) &&
            !relocation_at(piece->section, piece->offset + size - 4))
         size -= 4;

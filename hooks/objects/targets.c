@@ -1,6 +1,7 @@
 /* Works out what a relocation refers to. */
 #include <elf.h>
 
+#include "hooks/analysis/pointers.h"
 #include "hooks/objects/linker.h"
 #include "src/base/suggest.h"
 
@@ -85,16 +86,14 @@ bool is_read_only(const struct linker *linker, tw_address address) {
 }
 
 /* The zeros after what looks like a string may be the rest of a table. So the program must have them too,
- * unless they can be padding, and it has packed another string in their place. */
+ * unless they can be padding, and it has packed something in their place that it refers to by itself. */
 static bool has_same_tail(struct linker *linker, const struct piece *literal, tw_address address) {
     u32 size = string_size(literal), at = size;
     if (is_surely_string(literal)) return true;
     u8 byte = 0;
     while (at < literal->size && cpu_peek(linker->cpu, address + at, &byte, 1) && !byte) at++;
     bool can_be_padding = literal->size - size < literal->section->alignment;
-    bool can_start_string =
-        (at % 4 == 0 || address % 4 != 0) && (byte >= ' ' || byte == '\n' || byte == '\t');
-    return !byte || (can_be_padding && can_start_string);
+    return !byte || (can_be_padding && is_address_taken(linker->cpu, address + at));
 }
 
 /* A variable may hold the same text for now. The zeros of any variable look like an empty string. */

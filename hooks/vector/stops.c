@@ -78,6 +78,10 @@ static void before_pair(void *context) {
 
 /* Returns whether its microprograms must run a pair at a time. */
 static bool set_probe(struct vector_cpu *unit, const tw_cpu *stepping) {
+    if (unit->cpu.bench->is_muted) {
+        vu_set_probe(unit->vu, (struct vu_probe){unit});
+        return false;
+    }
     bool has_hooks = unit->cpu.hooks.count && !unit->cpu.bench->is_replaying;
     bool steps = has_hooks || stepping == &unit->cpu || is_watched(unit, VU_DATA);
     bool sees_memory = unit->collects || is_watched(unit, VU_CODE) || is_watched(unit, VU_DATA);

@@ -33,7 +33,8 @@ static unsigned lanes_of_size(unsigned size) {
 static unsigned source_lanes(const struct instruction *row) {
     bool multiplies = row->cost >= COST_MULTIPLY && row->cost <= COST_DIVIDE_1;
     if (row->flags & STORES) return lanes_of_size(row->size);
-    if (uses_quadwords(row)) return LANES_ALL;
+    if (row->flags & READS_HIGH_HALVES) return LANES_HIGH_HALF;
+    if (uses_quadwords(row) && !(row->flags & READS_LOW_HALVES)) return LANES_ALL;
     return multiplies || row->flags & READS_WORDS ? LANES_LOW_WORD : LANES_LOW_HALF;
 }
 

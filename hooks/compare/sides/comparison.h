@@ -2,7 +2,8 @@
  * for the rest of the machine, and then everything is undone.
  *
  * dry_run.c runs a side, and trace.c follows the original's instructions. stack.c knows which memory is a
- * side's own. effects.c compares what leaves the CPU during the call, and playback.c answers it. */
+ * side's own. effects.c compares what leaves the CPU during the call, and playback.c answers it, with
+ * waits.c to draw out its waits and sent.c to compare what DMA read meanwhile. */
 #pragma once
 
 #include "hooks/analysis/readers.h"
@@ -13,6 +14,8 @@
 enum {
     DRY_RUN_BUDGET = 50 * 1000 * 1000, /* instructions: ten frames' worth on the EE */
     STACK_LIMIT = 4,
+    DEEPEST_STACK = 256 * KIB, /* an sp that is further below a stack's top is on another */
+    WAIT_LIMIT = 16,
     VU0_MEMORY_BYTES = 4 * KIB, /* of code, and as many of data */
 };
 
@@ -31,9 +34,21 @@ struct effect {
     u16 counted;   /* a bit for each value that is known to be an argument */
     u64 values[CALLEE_ARGUMENT_LIMIT]; /* a string's is its hash */
     char first_string[48];
-    struct sample data; /* that a DMA sends, or that the stack pointers among a stub's arguments lead to */
+    struct sample data;   /* that a DMA sends, or that the stack pointers among a stub's arguments lead to */
+    struct sample pieces; /* that a DMA's data is made of, as a range of the side's `pieces` */
     tw_address from, sp;
     tw_address highest_sp; /* since the effect before */
+};
+
+struct piece_sent {
+    struct flat_range range;
+    bool is_link;
+};
+
+/* The replacement sends from another place what the original sends from this one. A link has NOWHERE. */
+struct moved_data {
+    struct flat_range original;
+    flat_address replacement;
 };
 
 /* Where a side has had its frames: from `low` up to `top`. */
@@ -50,6 +65,7 @@ struct side {
     char detail[512];
 
     ARRAY(struct effect) effects;
+    ARRAY(struct piece_sent) pieces;
     byte_array sampled;
     byte_array is_sampled_byte_defined;
     struct stack stacks[STACK_LIMIT]; /* the first is the one that it was entered on */
@@ -74,6 +90,8 @@ struct trace {
     unsigned stack; /* the one that sp is on */
     bool is_building_sp;
     bool has_run_microprogram;
+    bool has_alloca;
+    u32 largest_alloca;          /* a negative size counts as large */
     bool has_own_v0, has_own_f0; /* its own code was the last to set them, and not a callee */
     u32 argument_bytes;          /* above the entry's sp, which it reached through sp */
     tw_address branch;           /* of the function's own, whose outcome is not yet known, or 0 */
@@ -98,7 +116,26 @@ struct playback {
     unsigned accesses;                  /* to its target so far */
     flat_address last_access;
     u32 repeats;
-    bool tests_patience; /* a wait lasts far longer than the recording has it */
+};
+
+struct wait {
+    size_t step;    /* that ends it */
+    u64 cycles;     /* that it really took */
+    u32 poll_limit; /* below the original's time-out */
+    /* What the original did: */
+    u32 polls;
+    bool is_endless;
+};
+
+struct waits {
+    struct wait items[WAIT_LIMIT];
+    unsigned count;
+    u64 instructions; /* that the running side has spent in them */
+    /* Of the one that the running side is in, if any: */
+    struct wait *current;
+    u32 polls;
+    u64 start, last_instruction, hash;
+    bool has_run_native_code;
 };
 
 struct comparison {
@@ -113,6 +150,8 @@ struct comparison {
     /* The entry. */
     struct call_arguments entry;
     quadword entry_registers[REG_COUNT];
+    unsigned register_count; /* that it and the sides have. It stops at COP0's unless a side may have used
+                                those. */
     tw_address return_address;
     u32 thread;
     u64 time;
@@ -123,7 +162,9 @@ struct comparison {
     struct journal journal;
     struct trace trace;
     struct playback playback;
-    ARRAY(struct sample) seen; /* by others, for each of the recording's reads, as the original had it */
+    struct waits waits;
+    ARRAY(struct sample) seen; /* each of the recording's `reads` and then `sent`, as the original had it */
+    ARRAY(struct moved_data) moves;
     ARRAY(struct pointer_pair) pairs;
     size_t unsent_address; /* the replacement's effect that gave a DMA an address of its own, or SIZE_MAX */
     u16 passed;            /* a bit for each argument register of the replacement's latest guest call */
@@ -147,6 +188,10 @@ struct comparison {
 
 static inline struct side *running_side(struct comparison *comparison) {
     return &comparison->sides[comparison->running];
+}
+
+static inline bool has_frames(const struct side *side) {
+    return side->stack_count > 1 || side->stacks[0].low != side->stacks[0].top;
 }
 
 /* dry_run.c */
@@ -230,8 +275,6 @@ void effects_return(struct comparison *comparison);
 
 /* playback.c */
 
-/* Whether the recorded call seemed to wait for something. */
-bool playback_has_wait(const struct call_recording *recording);
 void playback_begin(struct comparison *comparison);
 /* The index of the step that answers `asked`, which is NULL at the return. If there is none, it ends the side
  * and gives false. */
@@ -242,11 +285,31 @@ void playback_access(struct comparison *comparison, struct flat_range range);
 /* Whether others read or wrote an address during a step. */
 bool step_reaches(const struct call_recording *recording, size_t index, flat_address flat);
 
+/* waits.c */
+
+/* `recording` may be NULL. */
+void waits_find(struct waits *waits, const struct call_recording *recording);
+/* The original did not return, so it gave up a wait or was not waiting. False if none was drawn out. */
+bool waits_shorten(struct waits *waits);
+/* At each poll that a step would answer. Whether the side must get the old answer once more. */
+bool waits_withhold(struct comparison *comparison, size_t step);
+
+/* sent.c */
+
+/* For a transfer_sink whose context is the comparison. */
+void sent_take_piece(void *context, struct flat_range range, bool is_link);
+/* Given the `pieces` of two effects that send the same. */
+void sent_pair_pieces(struct comparison *comparison, struct sample original, struct sample replacement);
+/* Of a step of the recording. The one past the last stands for the return. */
+void sent_check(struct comparison *comparison, size_t index);
+
 /* words.c */
 
 void say_values(struct comparison *comparison, u64 original, u64 replacement, unsigned size, bool is_float);
 /* "hero+0xe", "argument 0 + 0x10" or "memory". */
 tw_name name_memory(const struct comparison *comparison, tw_address address, bool *is_float);
+/* Starts the line for a byte that someone else read in mid-call. */
+void say_place_read(struct comparison *comparison, flat_address flat);
 /* "made SignalSema" and the like. `written` is NULL where the value is not known. */
 void say_action(struct comparison *comparison, const struct step *step, const u8 *written);
 /* A line for what a side did. NULL stands for returning. */

@@ -30,6 +30,7 @@ struct outside {
     u64 instruction_limit, break_at, instructions;
     bool was_isolated, was_dry_run, was_passing, was_observed[FLAT_OWN_RAMS + HOST_RAM_CAPACITY];
     size_t call_count;
+    struct core_context context; /* for the replacement's side */
 };
 
 void cut_short(struct comparison *comparison, tw_skip_reason cause, const char *format, ...) {
@@ -66,18 +67,20 @@ static void stop_native_code(tw_cpu *cpu) {
 static void note_arguments(tw_cpu *cpu, const tw_value *arguments, size_t count) {
     enum { FLOATS_START = 8 };
     unsigned integers = abi_integer_count(cpu, arguments, count), floats = (unsigned)count - integers;
+    cpu->comparison->waits.has_run_native_code = true;
     cpu->comparison->passed = (u16)(((1u << MIN(integers, (unsigned)FLOATS_START)) - 1) |
                                     ((1u << MIN(floats, (unsigned)FLOATS_START)) - 1) << FLOATS_START);
 }
 
 static void note_register_set(tw_cpu *cpu, unsigned reg) {
-    running_side(cpu->comparison)->may_have_used_coprocessors |= reg >= REG_COP0;
+    running_side(cpu->comparison)->may_have_used_coprocessors |= reg >= REG_COP0 || is_cop2_register(reg);
     if (reg >= REG_COP0 && reg < REG_COP2_DATA)
         cpu->comparison->cop0_set_by_replacement |= 1u << (reg - REG_COP0);
 }
 
 static void note_native_end(tw_cpu *cpu, const struct native_call *native) {
     struct comparison *comparison = cpu->comparison;
+    comparison->waits.has_run_native_code |= !native->function->is_guest_code;
     if (native->function != comparison->function || native->entry_sp != comparison->entry.sp) return;
     running_side(comparison)->returned = native->returned;
     if (native->returned != TW_RETURNS_NOTHING) native->function->has_returned = native->returned;
@@ -248,16 +251,20 @@ static void save_core(struct core *core, byte_array *bytes, bool architectural_o
     if (!state_finish(&state)) bytes->count = 0;
 }
 
-static void load_core(struct core *core, const byte_array *bytes, bool architectural_only,
-                      const struct timetable *timetable) {
-    struct scheduler *clock = core->clock;
-    struct state state = state_for_loading(bytes->items, bytes->count, NULL);
-    state.architectural_only = architectural_only;
+static void load_timetable(struct scheduler *clock, const struct timetable *timetable) {
     clock->now = timetable->now;
-    core->ops->state(core, &state);
     clock->deadline = timetable->deadline;
     clock->pending = timetable->pending;
     memcpy(clock->due, timetable->due, sizeof clock->due);
+}
+
+static void load_core(struct core *core, const byte_array *bytes, bool architectural_only,
+                      const struct timetable *timetable) {
+    struct state state = state_for_loading(bytes->items, bytes->count, NULL);
+    state.architectural_only = architectural_only;
+    core->clock->now = timetable->now;
+    core->ops->state(core, &state);
+    load_timetable(core->clock, timetable);
 }
 
 static void save_timetable(const struct scheduler *clock, struct timetable *timetable) {
@@ -299,6 +306,7 @@ static void cut_off(struct comparison *comparison, struct outside *outside) {
     for (unsigned i = 0; i < comparison->memory->count; i++)
         outside->was_observed[i] = comparison->memory->rams[i] && comparison->memory->rams[i]->observe_all;
     bool is_original = comparison->running == SIDE_ORIGINAL;
+    if (!is_original) core->ops->save_context(core, &outside->context);
     /* An idle loop must not be skipped while the recording has an answer that would end it. */
     bool is_traced = !comparison->only_measures &&
                      (is_original || comparison->function->is_guest_code || comparison->trace.cop0_set_once ||
@@ -333,7 +341,13 @@ static void undo(struct comparison *comparison, const struct outside *outside) {
     for (unsigned i = 0; i < comparison->memory->count; i++)
         if (comparison->memory->rams[i]) comparison->memory->rams[i]->observe_all = outside->was_observed[i];
     journal_undo(&comparison->journal, comparison->running);
-    load_core(core, &comparison->core_state, comparison->only_measures, &outside->timetable);
+    /* Native code that runs no instruction can change little, and the rest is slow to load. */
+    if (comparison->running == SIDE_REPLACEMENT && !running_side(comparison)->may_have_used_coprocessors) {
+        core->ops->load_context(core, &outside->context);
+        load_timetable(core->clock, &outside->timetable);
+    } else {
+        load_core(core, &comparison->core_state, comparison->only_measures, &outside->timetable);
+    }
     core->probe = outside->probe;
     core->instructions = outside->instructions;
     core->instruction_limit = outside->instruction_limit;
@@ -348,11 +362,27 @@ static void undo(struct comparison *comparison, const struct outside *outside) {
 
 /* A side */
 
-static void take_registers(struct comparison *comparison, quadword registers[REG_COUNT], unsigned end) {
+static void take_registers(struct comparison *comparison, quadword registers[REG_COUNT], unsigned first,
+                           unsigned end) {
     struct core *core = comparison->cpu->core;
     const struct register_set *all = &comparison->readers->registers;
-    for (unsigned reg = 0; reg < end; reg++)
-        if (set_lanes(all, reg)) registers[reg] = mips_register_in_lanes(core, reg);
+    /* Only flag registers have lanes that are not their words. */
+    for (unsigned reg = first; reg < end; reg++)
+        if (set_lanes(all, reg))
+            registers[reg] = reg == REG_FCR31 || reg >= REG_COP2_CONTROL ? mips_register_in_lanes(core, reg)
+                                                                         : core->ops->get(core, reg);
+}
+
+/* With the CPU at the entry. Most calls leave the coprocessors alone, and never need their registers. */
+static void complete_registers(struct comparison *comparison) {
+    if (comparison->register_count < REG_COUNT && running_side(comparison)->may_have_used_coprocessors) {
+        take_registers(comparison, comparison->entry_registers, REG_COP0, REG_COUNT);
+        comparison->register_count = REG_COUNT;
+    }
+    for (enum side_id side = 0; side <= comparison->running; side++)
+        if (!comparison->sides[side].may_have_used_coprocessors)
+            memcpy(comparison->sides[side].registers + REG_COP0, comparison->entry_registers + REG_COP0,
+                   (comparison->register_count - REG_COP0) * sizeof(quadword));
 }
 
 static void take_vu0_memory(tw_cpu *cpu, struct side *side) {
@@ -369,8 +399,7 @@ static void take_outcome(struct comparison *comparison) {
         cpu->core->ops->move_vu0_control(cpu->core, VU0_STATUS_REGISTER, false, &status);
         take_vu0_memory(cpu, side);
     }
-    memcpy(side->registers, comparison->entry_registers, sizeof side->registers);
-    take_registers(comparison, side->registers, side->may_have_used_coprocessors ? REG_COUNT : REG_COP0);
+    take_registers(comparison, side->registers, 0, side->may_have_used_coprocessors ? REG_COUNT : REG_COP0);
     /* What it has left on the stack, as `alloca` does, is its caller's. */
     u32 kept = comparison->entry.sp - cpu_get(cpu, REG_SP);
     if (kept <= side->stacks[0].top - side->stacks[0].low) side->stacks[0].top -= kept;
@@ -411,6 +440,7 @@ static void run_side(struct comparison *comparison, enum side_id which) {
     side->thread = cpu_thread(cpu);
     side->effects.count = side->sampled.count = side->is_sampled_byte_defined.count =
         comparison->pairs.count = 0;
+    side->pieces.count = comparison->moves.count = 0;
     comparison->passed = 0;
     comparison->polls = 0;
     comparison->has_fed_vu0 = false;
@@ -434,6 +464,7 @@ static void run_side(struct comparison *comparison, enum side_id which) {
         cut_short(comparison, TW_SKIP_NO_RETURN, "the host ran out of memory");
     if (side->ending == ENDING_NONE) take_outcome(comparison);
     undo(comparison, &outside);
+    if (!comparison->only_measures) complete_registers(comparison);
 }
 
 bool comparison_begin(struct comparison *comparison, tw_function *function, bool only_measures) {
@@ -444,7 +475,8 @@ bool comparison_begin(struct comparison *comparison, tw_function *function, bool
     comparison->return_address = cpu_get(cpu, REG_RA);
     comparison->thread = cpu_thread(cpu);
     comparison->time = cpu->core->clock->now;
-    if (!only_measures) take_registers(comparison, comparison->entry_registers, REG_COUNT);
+    if (!only_measures) take_registers(comparison, comparison->entry_registers, 0, REG_COP0);
+    comparison->register_count = REG_COP0;
     save_core(cpu->core, &comparison->core_state, only_measures);
     return comparison->core_state.count;
 }
@@ -462,18 +494,15 @@ static void clear(struct comparison *comparison, const struct call_recording *re
     trace_begin(comparison);
 }
 
-/* A recording keeps only a few polls, for which a few reads with no loop would do. So its waits are drawn
- * out, unless that shows that the original was not waiting. */
 static void run_original(struct comparison *comparison, const struct call_recording *recording) {
-    bool *tests_patience = &comparison->playback.tests_patience;
-    *tests_patience = !comparison->function->observer && playback_has_wait(recording);
-    clear(comparison, recording);
-    run_side(comparison, SIDE_ORIGINAL);
-    if (!*tests_patience || comparison->sides[SIDE_ORIGINAL].ending == ENDING_RETURNED) return;
-    trace_end_coverage(comparison, false);
-    *tests_patience = false;
-    clear(comparison, recording);
-    run_side(comparison, SIDE_ORIGINAL);
+    waits_find(&comparison->waits, comparison->function->observer ? NULL : recording);
+    for (;;) {
+        clear(comparison, recording);
+        run_side(comparison, SIDE_ORIGINAL);
+        if (comparison->sides[SIDE_ORIGINAL].ending == ENDING_RETURNED || !waits_shorten(&comparison->waits))
+            return;
+        trace_end_coverage(comparison, false);
+    }
 }
 
 void comparison_run(struct comparison *comparison, const struct call_recording *recording) {
@@ -498,6 +527,7 @@ u64 comparison_measure(struct comparison *comparison) {
 void comparison_free(struct comparison *comparison) {
     for (enum side_id side = 0; side < SIDE_COUNT; side++) {
         array_free(&comparison->sides[side].effects);
+        array_free(&comparison->sides[side].pieces);
         array_free(&comparison->sides[side].sampled);
         array_free(&comparison->sides[side].is_sampled_byte_defined);
     }
@@ -505,6 +535,7 @@ void comparison_free(struct comparison *comparison) {
     array_free(&comparison->trace.newly_covered);
     array_free(&comparison->playback.answers);
     array_free(&comparison->seen);
+    array_free(&comparison->moves);
     array_free(&comparison->pairs);
     array_free(&comparison->scratch);
     array_free(&comparison->core_state);

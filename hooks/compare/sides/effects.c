@@ -60,14 +60,14 @@ u32 sample_compare(struct comparison *comparison, struct sample sample, const u8
     return sample.size;
 }
 
-static void take_sent_range(void *context, struct flat_range range, bool is_link) {
-    struct comparison *comparison = context;
-    if (!is_link) sample_take(comparison, range);
-    else if (comparison->has_reads) journal_add_range(&comparison->journal, range);
-}
-
 static struct sample samples_since(struct comparison *comparison, size_t start) {
     return (struct sample){(u32)start, (u32)(running_side(comparison)->sampled.count - start)};
+}
+
+/* Takes what has been sent since the side's lists had these lengths. */
+static void take_sent(struct comparison *comparison, size_t sampled, size_t pieces, struct effect *effect) {
+    effect->data = samples_since(comparison, sampled);
+    effect->pieces = (struct sample){(u32)pieces, (u32)(running_side(comparison)->pieces.count - pieces)};
 }
 
 /* Comparing */
@@ -166,7 +166,10 @@ static bool compare_data(struct comparison *comparison, const struct effect *ori
     const struct side *side = running_side(comparison);
     struct sample shared = {original->data.start, MIN(original->data.size, effect->data.size)};
     u32 same = shared.size ? sample_compare(comparison, shared, side->sampled.items + effect->data.start) : 0;
-    if (same == original->data.size && same == effect->data.size) return true;
+    if (same == original->data.size && same == effect->data.size) {
+        sent_pair_pieces(comparison, original->pieces, effect->pieces);
+        return true;
+    }
     differ(comparison, original, effect);
     if (same == shared.size) {
         SAY(comparison, "  the number of bytes that this sends\n");
@@ -276,9 +279,9 @@ static struct transfer starting_transfer(struct comparison *comparison, const st
 static void sample_transfer(struct comparison *comparison, const struct transfer *transfer,
                             struct effect *effect) {
     const struct side *side = running_side(comparison);
-    size_t start = side->sampled.count, unsent = comparison->unsent_address;
-    transfer_walk(comparison->memory, transfer, (struct transfer_sink){comparison, take_sent_range});
-    effect->data = samples_since(comparison, start);
+    size_t start = side->sampled.count, pieces = side->pieces.count, unsent = comparison->unsent_address;
+    transfer_walk(comparison->memory, transfer, (struct transfer_sink){comparison, sent_take_piece});
+    take_sent(comparison, start, pieces, effect);
     if (unsent != SIZE_MAX && transfer_reads_memory(comparison->cpu, transfer) &&
         channel_register_at(comparison->cpu, side->effects.items[unsent].step.target).channel ==
             transfer->channel)
@@ -393,10 +396,10 @@ static void take_kernel_arguments(struct comparison *comparison, const struct ke
         if (!is_declared || before->kinds[i] != '-') effect->counted |= (u16)(1u << i);
     }
     if (call->behaviour != KERNEL_SENDS) return;
-    size_t start = running_side(comparison)->sampled.count;
+    size_t start = running_side(comparison)->sampled.count, pieces = running_side(comparison)->pieces.count;
     sif_list_walk(comparison->memory, (u32)effect->values[0], (u32)effect->values[1],
-                  (struct transfer_sink){comparison, take_sent_range});
-    effect->data = samples_since(comparison, start);
+                  (struct transfer_sink){comparison, sent_take_piece});
+    take_sent(comparison, start, pieces, effect);
 }
 
 void effects_kernel_call(struct comparison *comparison, const struct kernel_call *call) {

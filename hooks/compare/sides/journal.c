@@ -34,6 +34,7 @@ struct journal_line *journal_add(struct journal *journal, flat_address flat) {
     line = &journal->lines.items[journal->lines.count++];
     line->start = start;
     line->inputs = line->defined = line->suspect = line->presumed_dead = line->found_dead = 0;
+    line->saved = line->dangling = line->behind_pointer = 0;
     memcpy(line->before, flat_bytes(journal->memory, start), LINE_SIZE);
     for (enum side_id side = 0; side < SIDE_COUNT; side++) {
         line->written[side] = line->changed[side] = 0;
@@ -53,7 +54,10 @@ void journal_note_write(struct journal *journal, enum side_id side, struct flat_
         u64 mask = line_mask(start, range);
         line->written[side] |= mask;
         line->changed[side] |= mask;
-        if (side == SIDE_ORIGINAL) line->defined |= mask;
+        if (side == SIDE_ORIGINAL) {
+            line->defined |= mask;
+            line->saved &= ~mask;
+        }
         BYTES_OF(byte, mask)
             *(side == SIDE_ORIGINAL ? &line->writers[byte] : &line->replacement_writers[byte / 4]) = pc;
     }

@@ -14,9 +14,12 @@ struct journal_line {
     u64 changed[SIDE_COUNT]; /* by the side, or by the recording for it */
     u64 inputs;              /* that the original read before they changed, while reads are noted */
     u64 defined;             /* on the original's stack: written since the frame that holds it was made */
+    u64 saved;               /* where the original saved a register for its caller */
     u64 suspect;             /* the sides left these differently, and they may not be dead */
     u64 presumed_dead;       /* of those: they count only if something is seen to read them */
     u64 found_dead;          /* of those: they have since been overwritten */
+    u64 dangling;            /* of those: a pointer into the original's frames */
+    u64 behind_pointer;      /* of those: both sides' frames, if there is such a pointer */
     u32 writers[LINE_SIZE];  /* the original's last instruction to write each byte */
     u32 replacement_writers[LINE_SIZE / 4]; /* and the replacement's, for each word */
 };

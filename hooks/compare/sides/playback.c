@@ -2,10 +2,7 @@
  * less, so long as it sees each answer that the real call saw. */
 #include "hooks/compare/sides/comparison.h"
 
-enum {
-    REPEAT_LIMIT = 100 * 1000, /* of an answer that will never change */
-    PATIENT_POLLS = 1000,      /* more than any code makes that is not waiting */
-};
+enum { REPEAT_LIMIT = 100 * 1000 }; /* of an answer that will never change */
 
 static size_t step_count(const struct comparison *comparison) {
     return comparison->recording ? comparison->recording->steps.count : 0;
@@ -40,13 +37,10 @@ bool step_reaches(const struct call_recording *recording, size_t index, flat_add
 static void say_read(struct comparison *comparison, size_t index, flat_address flat, u8 original,
                      u8 replacement) {
     const struct step *step = step_at(comparison, index);
-    tw_address address = comparison->mismatch.address = flat_to_address(comparison->memory, flat);
-    bool is_local = is_in_frames(comparison, SIDE_ORIGINAL, flat), is_float;
-    SAY(comparison, "  %s at 0x%08x, ",
-        is_local ? "a local of the original" : name_memory(comparison, address, &is_float).text, address);
+    say_place_read(comparison, flat);
     if (step && step->kind == STEP_KERNEL_CALL)
         SAY(comparison, "as it was read during %s\n", kernel_call_name(comparison->cpu, step->target).text);
-    else SAY(comparison, "which a DMA, an interrupt handler or another thread read during the call\n");
+    else SAY(comparison, "which an interrupt handler or another thread read during the call\n");
     say_values(comparison, original, replacement, 1, false);
 }
 
@@ -84,6 +78,7 @@ static void check_reads(struct comparison *comparison, size_t index, bool descri
             comparison->seen.items[i] = sample_take(comparison, recording->reads.items[i]);
         else if (!compare_read(comparison, index, i, describes)) return;
     }
+    if (describes) sent_check(comparison, index);
 }
 
 static void write_range(struct comparison *comparison, struct flat_range whole, const u8 *bytes) {
@@ -114,32 +109,6 @@ static void play_step(struct comparison *comparison, size_t index) {
 
 /* Steps */
 
-/* Whether a poll has at last got another answer, and then is not made again. */
-static bool ends_polling(const struct call_recording *recording, size_t index) {
-    const struct step *steps = recording->steps.items, *step = &steps[index], *earlier = NULL;
-    if (!step->is_poll || (index + 1 < recording->steps.count && steps_ask_the_same(step + 1, step)))
-        return false;
-    unsigned polls = 0;
-    while (polls < POLLS_OF_A_WAIT && index-- > 0) {
-        if (step_is_change(&steps[index])) continue;
-        if (!earlier) earlier = &steps[index];
-        if (!steps_ask_the_same(&steps[index], step) || !steps_answer_the_same(&steps[index], earlier)) break;
-        polls++;
-    }
-    return polls == POLLS_OF_A_WAIT && !steps_answer_the_same(earlier, step);
-}
-
-bool playback_has_wait(const struct call_recording *recording) {
-    for (size_t i = 0; recording && i < recording->steps.count; i++)
-        if (step_is_wait(&recording->steps.items[i]) || ends_polling(recording, i)) return true;
-    return false;
-}
-
-static bool is_withheld(const struct comparison *comparison, size_t index) {
-    return comparison->playback.tests_patience && comparison->playback.repeats < PATIENT_POLLS &&
-           ends_polling(comparison->recording, index);
-}
-
 /* Plays what is due at once, and looks for a change that the side may be waiting for. */
 static void settle(struct comparison *comparison) {
     struct playback *playback = &comparison->playback;
@@ -157,9 +126,12 @@ static void settle(struct comparison *comparison) {
 void playback_begin(struct comparison *comparison) {
     struct playback *playback = &comparison->playback;
     playback->next = playback->answers.count = 0;
+    comparison->waits.current = NULL;
+    comparison->waits.instructions = 0;
     if (comparison->recording && comparison->running == SIDE_ORIGINAL) {
         comparison->seen.count = 0;
-        while (comparison->seen.count < comparison->recording->reads.count)
+        while (comparison->seen.count <
+               comparison->recording->reads.count + comparison->recording->sent.count)
             if (!array_push(&comparison->seen, (struct sample){0}))
                 return cut_short(comparison, TW_SKIP_NO_RETURN, "the host ran out of memory");
     }
@@ -189,7 +161,7 @@ bool playback_find(struct comparison *comparison, const struct step *asked, size
     struct playback *playback = &comparison->playback;
     const struct step *step;
     for (*index = playback->next; (step = step_at(comparison, *index)); ++*index) {
-        if (asked && steps_ask_the_same(step, asked) && !is_withheld(comparison, *index)) return true;
+        if (asked && steps_ask_the_same(step, asked) && !waits_withhold(comparison, *index)) return true;
         if (!is_old_news(playback, step) && (!step_is_change(step) || step_is_wait(step))) break;
     }
     if (!asked && !step) return true;
@@ -235,7 +207,7 @@ void playback_access(struct comparison *comparison, struct flat_range range) {
     if (!step) return;
     flat_address awaited = awaited_address(comparison, step, range.start == playback->last_access);
     playback->last_access = range.start;
-    unsigned polls = playback->tests_patience && step_is_wait(step) ? PATIENT_POLLS : step->size;
-    if (range_holds(range, awaited) && playback->accesses++ >= polls)
+    if (range_holds(range, awaited) && playback->accesses++ >= step->size &&
+        !waits_withhold(comparison, playback->awaited))
         playback_take(comparison, playback->awaited);
 }

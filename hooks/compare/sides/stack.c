@@ -2,8 +2,6 @@
  */
 #include "hooks/compare/sides/comparison.h"
 
-enum { DEEPEST_STACK = 256 * KIB }; /* an sp that is further below a stack's top is on another */
-
 /* A stack's top may be the end of its memory. */
 static flat_address flat_of_sp(const struct comparison *comparison, tw_address sp) {
     flat_address below = flat_of_address(comparison->memory, sp - 1);
@@ -66,6 +64,7 @@ bool is_in_frames(const struct comparison *comparison, enum side_id which, flat_
 
 bool are_frame_pointers(const struct comparison *comparison, u32 original, u32 replacement) {
     return (original ^ replacement) >> FLAT_OFFSET_BITS == 0 &&
+           has_frames(&comparison->sides[SIDE_REPLACEMENT]) &&
            is_in_frames(comparison, SIDE_ORIGINAL, flat_of_address(comparison->memory, original)) &&
            is_in_frames(comparison, SIDE_REPLACEMENT, flat_of_address(comparison->memory, replacement));
 }

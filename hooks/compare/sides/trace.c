@@ -102,8 +102,11 @@ static void forget_saved_register(struct comparison *comparison, const struct in
         reg != REG_GP && abi_preserves(comparison->cpu, reg) && !set_lanes(&comparison->trace.written, reg);
     if (reg != REG_RA && !is_callers) return;
     flat_address slot = flat_of_address(comparison->memory, comparison->trace.sp + (u32)facts->immediate);
-    if (slot != NOWHERE)
-        journal_undefine(&comparison->journal, (struct flat_range){slot, facts->access_size});
+    struct journal_line *line = slot == NOWHERE ? NULL : journal_find(&comparison->journal, slot);
+    if (!line) return;
+    u64 mask = line_mask(line->start, (struct flat_range){slot, facts->access_size});
+    line->defined &= ~mask;
+    line->saved |= mask;
 }
 
 static void note_stack_argument(struct comparison *comparison, const struct instruction_facts *facts) {
@@ -112,6 +115,15 @@ static void note_stack_argument(struct comparison *comparison, const struct inst
     u32 offset = trace->sp + (u32)facts->immediate - comparison->entry.sp;
     if (offset < ARGUMENT_REACH)
         trace->argument_bytes = MAX(trace->argument_bytes, offset + facts->access_size);
+}
+
+static void note_alloca(struct comparison *comparison, u32 word) {
+    enum { SUBU_SP_SP = 0x03a0e823, DSUBU_SP_SP = 0x03a0e82f, SIZE_FIELD = 0x1f << 16 };
+    struct trace *trace = &comparison->trace;
+    u32 operation = word & ~(u32)SIZE_FIELD;
+    if (operation != SUBU_SP_SP && operation != DSUBU_SP_SP) return;
+    trace->has_alloca = true;
+    trace->largest_alloca = MAX(trace->largest_alloca, trace->sp - cpu_get(comparison->cpu, REG_SP));
 }
 
 u32 cop0_set_by(u32 word) {
@@ -140,6 +152,7 @@ void trace_instruction(struct comparison *comparison, tw_address address, u32 wo
         note_stack_argument(comparison, facts);
     if (facts->is_store && facts->base == REG_SP) forget_saved_register(comparison, facts);
     if (bit(facts->writes, REG_SP)) {
+        note_alloca(comparison, word);
         /* After a LUI, an ADDIU only finishes the address. */
         stack_follow_original(comparison,
                               bit(facts->reads, REG_SP) && !facts->is_load && !trace->is_building_sp);

@@ -64,6 +64,13 @@ tw_name name_memory(const struct comparison *comparison, tw_address address, boo
     return field.name;
 }
 
+void say_place_read(struct comparison *comparison, flat_address flat) {
+    tw_address address = comparison->mismatch.address = flat_to_address(comparison->memory, flat);
+    bool is_local = is_in_frames(comparison, SIDE_ORIGINAL, flat), is_float;
+    SAY(comparison, "  %s at 0x%08x, ",
+        is_local ? "a local of the original" : name_memory(comparison, address, &is_float).text, address);
+}
+
 static void say_wire(struct comparison *comparison, enum wire_id wire) {
     if (wire < WIRE_COP2_CONTROL) SAY(comparison, "register cop0_%d", wire - WIRE_COP0);
     else if (wire < WIRE_VU1_REGISTER) SAY(comparison, "register vi%d", wire - WIRE_COP2_CONTROL);

@@ -11,6 +11,8 @@ void record_begin(struct call_recorder *recorder, const struct flat_memory *memo
     recorder->absence.is_away = recorder->is_in_kernel = recorder->is_over_limit = false;
     recorder->access_count = recorder->bytes_read = recorder->polls_start = 0;
     recorder->lines.count = recorder->changed_lines.count = recorder->read_lines.count = 0;
+    recorder->sent_lines.count = recorder->last_sent.size = 0;
+    recorder->step_time = memory->cpu->core->clock->now;
     recorder->last_line = NULL;
     map_clear(&recorder->positions);
 }
@@ -19,6 +21,7 @@ void record_free(struct call_recorder *recorder) {
     array_free(&recorder->lines);
     array_free(&recorder->changed_lines);
     array_free(&recorder->read_lines);
+    array_free(&recorder->sent_lines);
     map_free(&recorder->positions);
 }
 
@@ -65,6 +68,32 @@ static void take_reads(struct call_recorder *recorder) {
     recorder->read_lines.count = 0;
 }
 
+static void take_sent_bytes(struct call_recorder *recorder, bool are_late) {
+    range_array *sent = &recorder->recording->sent;
+    size_t first = sent->count;
+    ARRAY_EACH(index, &recorder->sent_lines) {
+        struct recorded_line *line = &recorder->lines.items[*index];
+        u64 *mask = are_late ? &line->sent_late : &line->sent_early;
+        need(recorder, ranges_add(sent, first, line->start, *mask));
+        recorder->bytes_read += (u64)__builtin_popcountll(*mask);
+        *mask = 0;
+    }
+}
+
+/* The early bytes go to the last step, and the late ones, if they are taken, to the next. */
+static void take_sent(struct call_recorder *recorder, bool takes_late) {
+    struct call_recording *recording = recorder->recording;
+    take_sent_bytes(recorder, false);
+    if (recording->steps.count)
+        recording->steps.items[recording->steps.count - 1].sent_end = (u32)recording->sent.count;
+    recorder->last_sent.size = 0;
+    if (takes_late) take_sent_bytes(recorder, true);
+    size_t kept = 0;
+    ARRAY_EACH(index, &recorder->sent_lines)
+        if (recorder->lines.items[*index].sent_late) recorder->sent_lines.items[kept++] = *index;
+    recorder->sent_lines.count = kept;
+}
+
 static void take_changes(struct call_recorder *recorder) {
     struct call_recording *recording = recorder->recording;
     size_t first = recording->writes.count;
@@ -82,11 +111,20 @@ static void take_changes(struct call_recorder *recorder) {
 }
 
 /* What others read is checked only where the two sides are sure to have got equally far. */
+static bool is_meeting_point(const struct step *step) {
+    return !step_is_change(step) || step_is_wait(step);
+}
+
 static void add_step(struct call_recorder *recorder, struct step step) {
     struct call_recording *recording = recorder->recording;
-    if (!step_is_change(&step) || step_is_wait(&step)) take_reads(recorder);
+    u64 now = recorder->memory->cpu->core->clock->now;
+    step.cycles = (u32)MIN(now - MIN(now, recorder->step_time), (u64)UINT32_MAX);
+    recorder->step_time = now;
+    if (is_meeting_point(&step)) take_reads(recorder);
+    take_sent(recorder, is_meeting_point(&step));
     take_changes(recorder);
     step.reads_end = (u32)recording->reads.count;
+    step.sent_end = (u32)recording->sent.count;
     step.writes_end = (u32)recording->writes.count;
     step.bytes_end = (u32)recording->bytes.count;
     need(recorder, recording->steps.count < STEP_LIMIT &&
@@ -134,6 +172,7 @@ void record_end(struct call_recorder *recorder) {
     add_changes(recorder, (struct step){STEP_LATE_CHANGE});
     /* What others read last is checked at the return. */
     take_reads(recorder);
+    take_sent(recorder, true);
 }
 
 static void note_other_access(struct call_recorder *recorder, struct recorded_line *line, u64 mask,
@@ -148,13 +187,34 @@ static void note_other_access(struct call_recorder *recorder, struct recorded_li
     }
 }
 
-/* A DMA that was held back reads memory as it is when it is let go. */
-static void note_sent_range(void *context, struct flat_range range, bool is_link) {
-    if (is_link) return;
+static void note_sent(struct call_recorder *recorder, struct flat_range range, bool can_be_early) {
     LINES_OF(start, range) {
-        struct recorded_line *line = line_at(context, start);
-        if (line) note_other_access(context, line, line_mask(start, range), false);
+        struct recorded_line *line = line_at(recorder, start);
+        u64 mask = line ? line_mask(start, range) & ~line->changed : 0;
+        if (!mask) continue;
+        if (!line->sent_early && !line->sent_late)
+            need(recorder, array_push(&recorder->sent_lines, (u32)(line - recorder->lines.items)));
+        u64 early = can_be_early ? mask & ~touched_since_step(recorder, line) : 0;
+        line->sent_early |= early;
+        line->sent_late |= mask & ~early;
     }
+}
+
+static void note_dma_read(struct call_recorder *recorder, struct flat_range range) {
+    const struct call_recording *recording = recorder->recording;
+    struct flat_range last = recorder->last_sent;
+    if ((is_ee(recorder->memory->cpu) && range.start < kernel_size(recorder->memory->cpu)) ||
+        (range_holds(last, range.start) && range_holds(last, range.start + range.size - 1)))
+        return;
+    recorder->last_sent = range;
+    note_sent(recorder, range,
+              !recorder->is_in_kernel && recording->steps.count &&
+                  is_meeting_point(&recording->steps.items[recording->steps.count - 1]));
+}
+
+/* A DMA that its controller lets go may read memory at once. */
+static void note_sent_range(void *context, struct flat_range range, bool is_link) {
+    if (!is_link) note_sent(context, range, false);
 }
 
 void record_device(struct call_recorder *recorder, const struct device_access *access) {
@@ -234,7 +294,7 @@ static bool is_below_own_frames(const struct call_recorder *recorder, flat_addre
 static bool matters(const struct call_recorder *recorder, const struct ram_access *access,
                     flat_address flat) {
     tw_cpu *cpu = recorder->memory->cpu;
-    /* What a DMA reads was taken down when it started, unless the kernel started it. */
+    /* An R3000's kernel starts DMA from where its arguments point, which is as if it read them itself. */
     if (access->actor == ACTOR_DMA) return access->is_write || (recorder->is_in_kernel && !is_ee(cpu));
     bool is_kernels_own = flat < kernel_size(cpu) && (is_ee(cpu) || !access->is_write);
     return !is_kernels_own && !is_below_own_frames(recorder, flat);
@@ -244,7 +304,10 @@ void record_access(struct call_recorder *recorder, const struct ram_access *acce
     struct flat_range range = {flat_of(recorder->memory, access->ram, access->offset), access->size};
     is_own &= !recorder->absence.is_away;
     bool is_noted = is_own || matters(recorder, access, range.start);
-    if (!is_noted && !access->is_write) return;
+    if (!is_noted && !access->is_write) {
+        if (access->actor == ACTOR_DMA) note_dma_read(recorder, range);
+        return;
+    }
     need(recorder, ++recorder->access_count < RECORDED_ACCESS_LIMIT);
     LINES_OF(start, range) {
         struct recorded_line *line = line_at(recorder, start);

@@ -13,7 +13,9 @@ struct recorded_line {
     u8 other_bytes[LINE_SIZE]; /* as they were at the entry; at the return, while memory has gone back */
     /* Since the last step: */
     u64 changed, read; /* by others */
-    u64 touched;       /* by the call, which also counts its accesses to each word */
+    /* By DMA: as they were at that step, or as they will be at the next. */
+    u64 sent_early, sent_late;
+    u64 touched; /* by the call, which also counts its accesses to each word */
     u8 accesses[LINE_SIZE / 4];
     u32 step_count; /* that `touched` and `accesses` belong to */
 };
@@ -27,12 +29,14 @@ struct call_recorder {
     u32 status_before;
     bool is_over_limit;
     u64 access_count, bytes_read;
-    size_t polls_start; /* the first step since the call last did more than ask */
+    u64 step_time;               /* of the last step */
+    struct flat_range last_sent; /* since then. A device that stalls is offered the same bytes again. */
+    size_t polls_start;          /* the first step since the call last did more than ask */
 
     ARRAY(struct recorded_line) lines;
-    struct map positions;                 /* from a line's start to its index plus one */
-    struct recorded_line *last_line;      /* or NULL */
-    ARRAY(u32) changed_lines, read_lines; /* indices */
+    struct map positions;                             /* from a line's start to its index plus one */
+    struct recorded_line *last_line;                  /* or NULL */
+    ARRAY(u32) changed_lines, read_lines, sent_lines; /* indices */
 };
 
 void record_begin(struct call_recorder *recorder, const struct flat_memory *memory,

@@ -32,12 +32,14 @@ struct step wire_step(enum wire_id wire, bool is_write) {
 }
 
 void call_recording_clear(struct call_recording *recording) {
+    recording->sent.count = 0;
     recording->steps.count = recording->reads.count = recording->writes.count = recording->bytes.count = 0;
 }
 
 void call_recording_free(struct call_recording *recording) {
     array_free(&recording->steps);
     array_free(&recording->reads);
+    array_free(&recording->sent);
     array_free(&recording->writes);
     array_free(&recording->bytes);
 }
@@ -57,6 +59,8 @@ static void step_state(struct step *step, struct state *state) {
     STATE_FIELD(state, "detail", step->detail);
     STATE_FIELD(state, "value", step->value);
     STATE_FIELD(state, "reads_end", step->reads_end);
+    STATE_FIELD(state, "sent_end", step->sent_end);
+    STATE_FIELD(state, "cycles", step->cycles);
     STATE_FIELD(state, "writes_end", step->writes_end);
     STATE_FIELD(state, "bytes_end", step->bytes_end);
 }
@@ -68,6 +72,7 @@ void call_recording_state(struct call_recording *recording, struct state *state)
             state_check(state, array_push(&recording->steps, (struct step){0}), "steps"))
             step_state(&recording->steps.items[i], state);
     STATE_GROUP(state, "reads") ranges_state(&recording->reads, state);
+    STATE_GROUP(state, "sent") ranges_state(&recording->sent, state);
     STATE_GROUP(state, "writes") ranges_state(&recording->writes, state);
     u32 size = (u32)recording->bytes.count;
     STATE_INDEX(state, "byte_count", size, 2 * RECORDING_BYTE_LIMIT);
@@ -80,9 +85,12 @@ bool call_recording_is_sound(const struct call_recording *recording, const struc
     u64 read = 0;
     ARRAY_EACH(range, &recording->reads)
         if (!flat_is_valid(memory, *range) || (read += range->size) > 2 * RECORDING_BYTE_LIMIT) return false;
+    ARRAY_EACH(range, &recording->sent)
+        if (!flat_is_valid(memory, *range) || (read += range->size) > 2 * RECORDING_BYTE_LIMIT) return false;
     for (size_t i = 0; i < recording->steps.count; i++) {
         struct step step = recording->steps.items[i], before = step_before(recording, i);
         if (step.reads_end < before.reads_end || step.reads_end > recording->reads.count ||
+            step.sent_end < before.sent_end || step.sent_end > recording->sent.count ||
             step.writes_end < before.writes_end || step.writes_end > recording->writes.count)
             return false;
         u64 end = before.bytes_end;

@@ -38,13 +38,15 @@ struct step {
     /* A read's answer; a kernel call's results; the registers of a DMA that starts. */
     quadword value;
     /* Where this step's share of each list ends. It starts where that of the step before ended. */
-    u32 reads_end, writes_end, bytes_end;
+    u32 reads_end, sent_end, writes_end, bytes_end;
+    u32 cycles; /* since the step before */
 };
 
 struct call_recording {
     ARRAY(struct step) steps;
     range_array reads;  /* what others read, in the order in which they first did */
-    range_array writes; /* what they wrote, and `bytes` holds */
+    range_array sent;   /* what DMA read */
+    range_array writes; /* what others wrote, and `bytes` holds */
     byte_array bytes;
 };
 

@@ -124,6 +124,7 @@ static void walk_chain(const struct flat_memory *memory, const struct transfer *
         u32 size = (u16)head * 16u;
         enum dma_tag_id id = bits(head, 28, 3);
         bool refers = id == TAG_REFE || id == TAG_REF || id == TAG_REFS;
+        sink.take(sink.context, (struct flat_range){tag, sizeof(quadword)}, true);
         send(memory, sink, tag, TAG_HEAD_SIZE);
         if (transfer->control & CHCR_TTE) send(memory, sink, tag + TAG_PAYLOAD, TAG_PAYLOAD);
         send(memory, sink, transfer_flat(memory, refers ? target : at + 16), size);

@@ -24,7 +24,8 @@ struct transfer {
     quadword registers;
 };
 
-/* Is given the bytes that are sent, the parts of tags that are not addresses, and the links of a list. */
+/* Is given the bytes that are sent, and the links of a list. A tag is a link, and then its parts that are
+ * not addresses are sent. */
 struct transfer_sink {
     void *context;
     void (*take)(void *context, struct flat_range range, bool is_link);

@@ -52,6 +52,7 @@ static bool load_names(tw_machine *machine, tw_cpu *cpu, tw_error *error) {
 
 bool capture_load_registers(struct capture *capture, tw_cpu *cpu, tw_error *error) {
     cpu->core->clock->now = capture->call.time;
+    cpu->core->waiting = false; /* as a fresh IOP is */
     fields_fill_in(capture->fields, tw_cpu_machine(cpu)->power_on);
     struct state state = state_for_reading(capture->fields, error);
     captured_cpu_state(&capture->call, cpu->core, &state);

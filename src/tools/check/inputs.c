@@ -2,9 +2,8 @@
  * constants stay as they are, a pointer can only become null, and an argument keeps its width. */
 #include "src/tools/check/inputs.h"
 
-#include "hooks/debug/info.h"
 #include "hooks/replace/function.h"
-#include "hooks/symbols/types.h"
+#include "hooks/symbols/table.h"
 #include "src/base/random.h"
 
 enum {
@@ -45,58 +44,6 @@ static void add_registers(struct comparison *comparison, unsigned first, unsigne
                       (struct input){INPUT_REGISTER, reg, 4, comparison->entry_registers[reg].u32[0]});
 }
 
-/* The parameter that a general register holds, or NULL where that is not plain. */
-static const struct debug_type *parameter_in(tw_cpu *cpu, const struct debug_type *function, unsigned reg) {
-    function = debug_resolve(function);
-    if (function->kind != TYPE_FUNCTION || debug_is_record(debug_resolve(function->target))) return NULL;
-    unsigned next = REG_A0;
-    ARRAY_EACH(parameter, &function->members) {
-        const struct debug_type *type = debug_resolve(parameter->type);
-        if (debug_is_record(type) || debug_size_of(type) > (is_ee(cpu) ? 8u : 4u)) return NULL;
-        if (is_ee(cpu) && type->kind == TYPE_FLOAT && debug_size_of(type) == 4) continue;
-        if (next++ == reg) return type;
-    }
-    return NULL;
-}
-
-/* Whether the original's code, read straight through, uses no more than the low bytes of an argument. */
-static bool uses_only_low_bytes(struct comparison *comparison, unsigned reg, u32 size) {
-    const tw_function_status *status = &comparison->function->status;
-    u32 holders = 1u << reg;
-    bool is_used = false;
-    for (u32 i = 0; holders && i < status->instructions; i++) {
-        const struct known_instruction *known =
-            readers_decode(comparison->readers, cpu_peek32(status->cpu, status->address + 4 * i));
-        u32 read = known->facts.reads & holders;
-        bool is_move = read && known->facts.adds_immediate && !known->facts.immediate;
-        if (read && !is_move) {
-            if (read != 1u << known->uses.narrow_register || !known->uses.narrow_bytes ||
-                known->uses.narrow_bytes > size)
-                return false;
-            is_used = true;
-        }
-        holders = is_move ? holders | known->facts.writes : holders & ~known->facts.writes;
-    }
-    return is_used;
-}
-
-/* The object's declaration may be the very mistake, so it counts only if the original's code bears it out. */
-static void find_width(struct comparison *comparison, const struct object_function *linked,
-                       struct input *input) {
-    tw_cpu *cpu = comparison->cpu;
-    const struct piece *piece = linked->piece;
-    const struct debug_info *info = types_info(cpu);
-    const struct debug_type *in_program =
-        info ? debug_type_of(info, piece->name, piece->original.address) : NULL;
-    const struct debug_type *type =
-        parameter_in(cpu, in_program ? in_program : object_function_type(piece), input->place);
-    u32 size = type && type->kind == TYPE_INTEGER ? debug_size_of(type) : 0;
-    if (!size || size >= 4 || (!in_program && !uses_only_low_bytes(comparison, input->place, size))) return;
-    bool is_boolean = strcmp(type->name, "_Bool") == 0 || strcmp(type->name, "bool") == 0;
-    input->width = (u8)(is_boolean ? 1 : 8 * size);
-    input->is_signed = type->is_signed && !is_boolean;
-}
-
 static void add_line(struct comparison *comparison, const struct object_function *linked,
                      const struct journal_line *line, struct input_list *inputs) {
     for (u32 byte = 0, size; byte < LINE_SIZE && inputs->count < INPUT_LIMIT; byte += size) {
@@ -113,7 +60,10 @@ void inputs_find(struct comparison *comparison, const struct object_function *li
                  struct input_list *inputs) {
     inputs->count = 0;
     add_registers(comparison, REG_A0, is_ee(comparison->cpu) ? 8 : 4, inputs);
-    for (u32 i = 0; i < inputs->count; i++) find_width(comparison, linked, &inputs->items[i]);
+    if (inputs->count && inputs->items[0].place == REG_A0 && returns_through_pointer(comparison, linked))
+        memmove(inputs->items, inputs->items + 1, --inputs->count * sizeof *inputs->items);
+    for (u32 i = 0; i < inputs->count; i++)
+        inputs->items[i].range = argument_range(comparison, linked, inputs->items[i].place);
     if (is_ee(comparison->cpu)) add_registers(comparison, EE_FLOAT_ARGUMENTS, 8, inputs);
     inputs->register_count = inputs->count;
     ARRAY_EACH(line, &comparison->journal.lines)
@@ -173,8 +123,8 @@ struct input input_mutate(const struct input_list *inputs, const constant_list *
     u32 among = takes_register ? inputs->register_count : 1 + random_below(seed, inputs->count * 2);
     struct input input = inputs->items[random_below(seed, MIN(among, inputs->count))];
     input.value = new_value(&input, inputs, constants, seed) & (u32)((1ull << 8 * input.size) - 1);
-    if (!input.width) return input;
-    u32 sign = (u32)input.is_signed << (input.width - 1);
-    input.value = (bits(input.value, 0, input.width) ^ sign) - sign;
+    if (!input.range.width) return input;
+    u32 sign = (u32)input.range.is_signed << (input.range.width - 1);
+    input.value = (bits(input.value, 0, input.range.width) ^ sign) - sign;
     return input;
 }

@@ -1,8 +1,7 @@
 /* The inputs of a call that mutation may change, and new values for them. */
 #pragma once
 
-#include "hooks/compare/compare.h"
-#include "hooks/objects/replacements.h"
+#include "src/tools/check/arguments.h"
 
 enum { INPUT_LIMIT = 128 };
 
@@ -11,8 +10,7 @@ struct input {
     u32 place; /* a register's number or an address */
     u32 size, value;
     bool is_pointer;
-    u8 width;       /* in bits, of an argument that is narrower than its register; otherwise 0 */
-    bool is_signed; /* of such an argument */
+    struct argument_range range;
 };
 
 /* The argument registers come first, and then memory in the order in which the call reached it. */

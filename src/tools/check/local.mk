@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/tools/check/arguments.c \
+	src/tools/check/arguments.h \
 	src/tools/check/captures.c \
 	src/tools/check/check.c \
 	src/tools/check/check.h \

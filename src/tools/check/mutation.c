@@ -70,7 +70,15 @@ static bool has_used_null(struct comparison *comparison) {
     return false;
 }
 
-/* A call that uses a null pointer, or stack that it never wrote, has no one right outcome. */
+/* A size that is just below zero is rounded up, so only the input shows it. */
+static bool has_wild_alloca(const struct trace *trace, const struct mutation_case *tried) {
+    for (u32 i = 0; trace->has_alloca && i < tried->change_count; i++)
+        if ((s32)tried->changes[i].value < 0) return true;
+    return trace->largest_alloca >= DEEPEST_STACK;
+}
+
+/* A call that uses a null pointer, stack that it never wrote or a size that no stack allows has no one right
+ * outcome. */
 static enum verdict try_case(struct search *search, const struct mutation_case *tried) {
     quadword held[CHANGE_LIMIT];
     for (u32 i = 0; i < tried->change_count; i++)
@@ -81,8 +89,10 @@ static enum verdict try_case(struct search *search, const struct mutation_case *
     if (!search->call) return VERDICT_SKIPPED;
     search->cycles += search->call->comparison.sides[SIDE_ORIGINAL].cycles;
     struct comparison *comparison = &search->call->comparison;
-    return comparison->trace.stale_read || has_used_null(comparison) ? VERDICT_SKIPPED
-                                                                     : search->call->verdict;
+    return comparison->trace.stale_read || has_wild_alloca(&comparison->trace, tried) ||
+                   has_used_null(comparison)
+               ? VERDICT_SKIPPED
+               : search->call->verdict;
 }
 
 /* Compare does not undo the variables that only the objects have. Doing so after every case would be slow. */
@@ -133,7 +143,6 @@ static void keep_difference(struct search *search, struct mutation_case failing)
     drop_needless_changes(search, &failing);
     if (!differs_afresh(search, &failing)) return;
     const struct comparison *comparison = &search->call->comparison;
-    mutator->remaining = 0;
     mutator->call = function->status.calls + 1;
     mutator->replacement_pc = comparison->mismatch.replacement_pc;
     bytes_printf(&mutator->details, "%s: call %" PRIu64 " (frame %" PRIu64 ") would differ\n", function->name,
@@ -164,7 +173,7 @@ static void search_from_call(struct search *search) {
     const tw_function_status *status = &search->linked->function->status;
     enum verdict unchanged = try_case(search, &(struct mutation_case){0});
     if (unchanged == VERDICT_MISMATCH) keep_difference(search, (struct mutation_case){0});
-    if (unchanged != VERDICT_MATCH) return;
+    if (unchanged != VERDICT_MATCH || !mutator->remaining) return;
     add_start(search, &(struct mutation_case){0});
     if (!mutator->constants.count) constants_find(search->linked, &mutator->constants);
     u64 share = MAX(mutator->remaining / 2, MIN(mutator->remaining, (u64)FEWEST_MUTATIONS));
@@ -187,7 +196,7 @@ void mutate_call(struct mutator *mutator, const struct object_function *linked) 
     struct search search = {mutator, linked, function->status.cpu,
                             .liveness = conventional_liveness(function->status.cpu)};
     struct workbench *bench = search.cpu->bench;
-    if (!mutator->remaining || !trace_prepare_coverage(function)) return;
+    if (mutator->call || !trace_prepare_coverage(function)) return;
     if (!mutator->coverage && !(mutator->coverage = calloc(function->status.instructions, 1))) return;
     for (u32 i = 0; i < function->status.instructions; i++) mutator->coverage[i] |= function->coverage[i];
     const struct object_memory *memory = search.cpu->object_memory;

@@ -16,7 +16,8 @@ struct mutator {
     byte_array details;
 };
 
-/* With the CPU at the function's entry, where it is left. It spends half of the remaining mutations. */
+/* With the CPU at the function's entry, where it is left. It compares the call as it is, for any caller, and
+ * then spends half of the remaining mutations. */
 void mutate_call(struct mutator *mutator, const struct object_function *linked);
 /* How many of the original's branches were taken in play or by a mutation. */
 u32 mutator_branches(const struct mutator *mutator, const tw_function *function);

@@ -4,71 +4,20 @@ import json
 from pathlib import Path
 
 import pytest
-from mips_builds import ADDRESSES, compile_for, needs_compiler, object_from
+from mips_builds import needs_compiler, object_from
+from small_programs import (
+    BLANK_FLAGS,
+    BOTH,
+    assemble,
+    assembly,
+    link,
+    nothing,
+    polling,
+    verdict,
+    wait_for_blank,
+)
 
 pytestmark = needs_compiler
-BOTH = pytest.mark.parametrize("console", ["ee", "ps1"])
-
-MACROS = """
-    .set noreorder
-    .macro call name; jal \\name; nop; .endm
-    .macro ret; nop; jr $ra; nop; .endm
-    .macro spin count; li $24, \\count; 9: addiu $24, -1; bnez $24, 9b; nop; .endm
-    .macro kernel number; li $3, \\number; syscall; .endm
-    .macro store value, address; li $9, \\value; sw $9, \\address; .endm
-    .data; .balign 64; .globl g; .type g, @object; .size g, 64; g: .space 64
-    .text
-"""
-START = {"ee": "li $sp, 0x1f00000", "ps1": "li $sp, 0x801fff00; li $8, 0x40000000; mtc0 $8, $12"}
-BLANK_FLAGS = {"ee": (0x1000F000, 4, 4), "ps1": (0x1F801070, 0xFFFFFFFE, 1)}  # where, what clears it, its bit
-
-
-def link(console, files, flags="-G0"):
-    for name, text in files.items():
-        Path(name).write_text(text + "\n")
-    layout = f"-Wl,-N,-e,_start,-Ttext-segment={ADDRESSES[console]},--no-warn-rwx-segments,--build-id=none"
-    return compile_for(console, f"{flags} -w -Wa,-W -static {layout}", list(files), "game.elf")
-
-
-def assembly(console, main, **functions):
-    functions["_start"] = f"{START[console]}; {main}; 7: b 7b; nop"
-    return MACROS + "\n".join(
-        f".globl {name}; .type {name}, @function; {name}: {body}; .size {name}, . - {name}"
-        for name, body in functions.items()
-    )
-
-
-def assemble(console, main, **functions):
-    return link(console, {"game.s": assembly(console, main, **functions)})
-
-
-def nothing(_):
-    pass
-
-
-def verdict(tw, program, native, frames=3):
-    """The first mismatch's message, or "". The run must not be disturbed."""
-    with tw.Machine(program) as machine, tw.Machine(program) as plain:
-        function = machine.replace("f", native, "compare")
-        machine.run(frames)
-        plain.run(frames)
-        assert function.compared == function.calls > 0 and machine.state_hash == plain.state_hash
-        return machine.mismatches[0].message if machine.mismatches else ""
-
-
-def wait_for_blank(console):
-    address, clear, flag = BLANK_FLAGS[console]
-    return f"li $8, {address}; store {clear}, 0($8); 1: lw $9, 0($8); nop; andi $9, {flag}; beqz $9, 1b; nop"
-
-
-def polling(read, times):
-    """Reads until it gets a true answer, but at most that many times."""
-
-    def native(cpu):
-        any(read(cpu) for _ in range(times))
-
-    return native
-
 
 # The world
 
@@ -148,10 +97,11 @@ def test_a_dma_that_is_held_back_sends_what_is_there_when_it_is_let_go(
 @pytest.mark.parametrize(
     "then, is_read",
     [
-        ("lw $9, 16($sp)", True),
-        ("spin 9000; addiu $8, $sp, 16; lw $8, 0($8)", True),
-        ("lw $9, 20($sp)", False),
-        ("sw $0, 16($sp); lw $9, 16($sp)", False),
+        ("lw $9, 16($sp); nop; sw $9, g", True),
+        ("lw $9, 16($sp); nop; li $9, 0", False),
+        ("spin 9000; addiu $8, $sp, 16; lw $8, 0($8); nop; sw $8, g", True),
+        ("lw $9, 20($sp); nop; sw $9, g", False),
+        ("sw $0, 16($sp); lw $9, 16($sp); nop; sw $9, g", False),
     ],
 )
 def test_an_argument_is_followed_into_a_callees_frame(tw, console, then, is_read):
@@ -176,8 +126,8 @@ def test_a_load_overwrites_a_register_only_after_its_delay_slot(tw, gap, is_read
     "console, name, setter, reader",
     [
         ("ee", "sa", "mtsab $0, 1", "qfsrv $9, $9, $9"),
-        ("ee", "k1", "li $27, 5", "move $9, $27"),
-        ("ps1", "k1", "li $27, 5", "move $9, $27"),
+        ("ee", "k1", "li $27, 5", "sw $27, g"),
+        ("ps1", "k1", "li $27, 5", "sw $27, g"),
     ],
 )
 def test_a_register_that_calls_leave_alone_may_be_read_much_later(tw, console, name, setter, reader):
@@ -201,6 +151,28 @@ def test_a_function_that_nothing_is_seen_to_call_may_have_a_result(tw):
         assert machine.replace("f", store).compare_randomly("int", cases=2).failed
 
 
+@BOTH
+@pytest.mark.parametrize(
+    "call, counts",
+    [
+        ("la $8, other; lw $9, g; nop; addu $8, $9; jalr $8", True),
+        ("xor $8, $16, $17; sw $8, 8($sp); call other; lw $8, 8($sp); nop; jalr $8", True),
+        ("la $8, other; addu $8, $16; sw $8, g + 4; call other; lw $8, g + 4; nop; jalr $8", True),
+        ("lw $8, g; nop; jalr $8", False),
+    ],
+)
+def test_a_call_to_a_computed_address_may_read_any_functions_result(tw, console, call, counts):
+    uses_a_callees_value = "move $24, $31; call other; sw $2, g + 8; move $31, $24; ret"
+    main = f"call f; li $2, 0; {call}; nop; sw $2, g"
+    with tw.Machine(assemble(console, main, f=uses_a_callees_value, other="li $2, 5; ret")) as machine:
+
+        def store(cpu):
+            cpu.mem.u32["g+8"] = 5
+
+        assert not machine.replace("f", lambda cpu: store(cpu) or 5).compare_randomly("", cases=1).failed
+        assert machine.replace("f", store).compare_randomly("", cases=1).failed == counts
+
+
 def test_a_run_frame_by_frame_has_the_verdicts_of_one_long_run(tw):
     main = f"2: call f; {wait_for_blank('ps1')}; spin 1000; la $8, g; sw $0, 0($8); b 2b; nop"
     program = assemble("ps1", main, f="la $8, g; store 1, 0($8); ret")
@@ -211,6 +183,22 @@ def test_a_run_frame_by_frame_has_the_verdicts_of_one_long_run(tw):
         whole.run(5)
         assert stepped.mismatches == whole.mismatches == []
         assert functions[0].compared == functions[1].compared > 0
+
+
+@pytest.mark.parametrize("then, is_read", [("sw $0, g", False), ("lw $9, g; sw $0, g", True), ("", True)])
+def test_verdicts_can_be_read_after_every_frame(tw, then, is_read):
+    main = f"2: call f; {wait_for_blank('ps1')}; spin 1000; {then}; b 2b; nop"
+    program = assemble("ps1", main, f="la $8, g; store 1, 0($8); ret")
+    with tw.Machine(program) as machine, tw.Machine(program) as plain:
+        function = machine.replace("f", nothing, "compare")
+        machine.capture("calls")
+        frames = []
+        machine.hook_frame(frames.append)
+        for _ in range(3):
+            machine.run(1)
+            assert bool(function.mismatches) == is_read
+        plain.run(3)
+        assert function.compared and len(frames) == 3 and machine.state_hash == plain.state_hash
 
 
 @pytest.mark.parametrize(
@@ -234,13 +222,35 @@ def test_vectors_have_the_coprocessors_registers(tw, console, body, source, targ
 # `twinstep check`
 
 
-def check(twinstep, console, original, mine, statement, flags="-O2 -g", original_flags="-O0", status=0):
-    main = f"volatile int out; int f(); void play(void) {{ for (int i = 0; i < 8; i++) {{ {statement}; }} }}"
+def check(
+    twinstep,
+    console,
+    original,
+    mine,
+    statement,
+    flags="-O2 -g",
+    original_flags="-O0",
+    status=0,
+    *,
+    declaration="int f()",
+    mutations=200,
+):
+    main = f"""volatile int out; {declaration};
+        void play(void) {{ for (int i = 0; i < 8; i++) {{ {statement}; }} }}"""
     files = {"start.s": assembly(console, "call play"), "main.c": main, "f.c": original}
     program = link(console, files, f"-G0 {original_flags}")
     plugin = object_from(mine, console, f"-G0 {flags}")
     twinstep(
-        "check", program, plugin, "--frames", 2, "--mutations", 200, "--report", "out.json", status=status
+        "check",
+        program,
+        plugin,
+        "--frames",
+        2,
+        "--mutations",
+        mutations,
+        "--report",
+        "out.json",
+        status=status,
     )
     (row,) = json.loads(Path("out.json").read_text())["functions"]
     return row["verdict"]
@@ -259,6 +269,53 @@ def test_a_result_counts_if_a_call_that_was_not_reached_reads_it(twinstep, conso
     assert check(twinstep, console, right, wrong, "f(i)") == "same"
     verdict = check(twinstep, console, right, wrong, "f(i); if (out) out = f(3)", status=1)
     assert verdict == "differs-when-mutated"
+    assert (
+        check(twinstep, console, right, wrong, "f(i); if (out) out = f(3)", status=1, mutations=0) == verdict
+    )
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "function, right, wrong",
+    [
+        ('int f(int x) {{ return "abc\\0{}"[x & 7]; }}', "def", ""),
+        (
+            'int f(int x) {{ char *t[] = {{"a", "b", "c", "d", "e", "f", "g", {}}}; return !t[x & 7]; }}',
+            '"h"',
+            "0",
+        ),
+    ],
+)
+def test_the_zeros_that_end_a_table_are_no_padding(twinstep, console, function, right, wrong):
+    right, wrong = function.format(right), function.format(wrong or "\\0\\0")
+    assert check(twinstep, console, right, wrong, "out = f(i)", "-O0", status=1) == "differs"
+
+
+@BOTH
+@pytest.mark.parametrize("original_flags, flags", [("-O0", "-O2"), ("-O2", "-O0")])
+def test_a_narrow_argument_is_known_without_debug_information(twinstep, console, original_flags, flags):
+    narrow = "int f(unsigned char c, short s)"
+    source = narrow + "{ return c + s; }"
+    arguments = source, source, "out = f(out, out)", flags, original_flags
+    assert check(twinstep, console, *arguments, declaration=narrow) == "same"
+
+
+@BOTH
+def test_mutation_makes_no_negative_alloca(twinstep, console):
+    source = """int f(int n) { volatile int kept[4] = {1, 2, 3, 4}, *p = __builtin_alloca(n);
+        if (n < 0 || n > 7) p[0] = p[1] = 9;
+        return kept[0] + kept[1] + kept[2] + kept[3]; }"""
+    assert check(twinstep, console, source, source, "out = f(i + 8)") == "same"
+
+
+@BOTH
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -g"])
+def test_mutation_returns_no_structure_to_a_null_pointer(twinstep, console, flags):
+    record = "struct s { int unused[80], x; }; struct s f(int x)"
+    start = "li $8, 320; beqz $4, 1f; addu $8, $4; sw $5, 0($8); 1: jr $31; move $2, $4"
+    original = f'asm(".set noreorder; .globl f; .type f, @function; f: {start}; .size f, . - f");'
+    mine = record + "{ struct s r; r.x = x; return r; }"
+    assert check(twinstep, console, original, mine, "out = f(i).x", flags, declaration=record) == "same"
 
 
 @BOTH
