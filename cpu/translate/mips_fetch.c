@@ -1,17 +1,10 @@
 /* Looks in the guest's instruction cache, at the start of each line of code. */
 #include "cpu/translate/mips.h"
 
-/* How much host code is fetched when the guest's misses: its translation is then likely cold too. */
-enum { PREFETCHED_CODE = 1024, PREFETCHED_SIDE_PATHS = 320, HOST_LINE_SIZE = 64 };
-
 static struct call_outcome miss(struct mips *cpu, union call_site site, u64 counters, u64 tag) {
     u32 stall = r5900_fill_line(cpu, (u32)tag, mips_time_at(cpu, site, counters));
     mips_disturb(cpu);
     return (struct call_outcome){NULL, counters + stall * ONE_CYCLE};
-}
-
-static void emit_prefetching(struct assembler *as, enum host_register code, s64 size) {
-    for (s64 ahead = 0; ahead < size; ahead += HOST_LINE_SIZE) X86(PREFETCHT1, memory(1, code, ahead));
 }
 
 /* A hit changes nothing, so it is enough to look in both ways of the set. The tag is in EAX. */
@@ -24,11 +17,9 @@ static void emit_search(struct assembler *as, struct operand tags, struct operan
 }
 
 /* In cold code every line misses, and then none does for a while. The host predicts that well in one shared
- * routine, and not at all in code that it has not seen lately. RCX points at the side paths to come. */
+ * routine, and not at all in code that it has not seen lately. */
 static const void *write_fetch(struct mips_writer *writer) {
     struct assembler *as = writer->as;
-    struct operand missed = new_label(as), side_paths = xmm(1);
-    X86(VMOVQ, side_paths, r64(RCX));
     X86(RORX, r32(RCX), r32(RAX), immediate(LINE_BITS));
     X86(AND, r32(RCX), immediate(INSTRUCTION_SETS - 1));
     X86(MOV, r64(RCX), indexed(EE(caches.instruction_tags[0]), RCX, CACHE_WAYS * sizeof(u32)));
@@ -36,15 +27,8 @@ static const void *write_fetch(struct mips_writer *writer) {
     X86(RORX, r64(RCX), r64(RCX), immediate(32));
     X86(CMOVZ, r32(RCX), r32(RAX));
     X86(CMP, r32(RCX), r32(RAX));
-    X86(JNZ, missed);
+    X86(JNZ, finished_code(writer->routines.instruction_miss));
     X86(RET, {OPERAND_NONE});
-
-    place_label(as, missed);
-    X86(MOV, r64(RCX), memory(8, RSP, 0));
-    emit_prefetching(as, RCX, PREFETCHED_CODE);
-    X86(VMOVQ, r64(RCX), side_paths);
-    emit_prefetching(as, RCX, PREFETCHED_SIDE_PATHS);
-    X86(JMP, finished_code(writer->routines.instruction_miss));
     return assembler_finish(as);
 }
 
@@ -61,21 +45,15 @@ void mips_emit_fetch(struct mips_writer *writer) {
     writer->path.line = (u32)fetch->immediate;
     if (!is_timed) return;
 
-    struct operand done = new_label(as), side_path = begin_side_path(as);
-    if (!writer->group.is_cold) {
-        mips_emit_call(writer, writer->routines.instruction_miss, 0, false);
-        X86(JMP, done);
-    }
+    X86(MOV, r32(RAX), immediate(fetch->immediate));
+    if (writer->group.is_cold) return mips_emit_call(writer, writer->routines.fetch, 0, false);
+
+    struct operand done = new_label(as), missed = begin_side_path(as);
+    mips_emit_call(writer, writer->routines.instruction_miss, 0, false);
+    X86(JMP, done);
     end_rare_path(as);
 
-    X86(MOV, r32(RAX), immediate(fetch->immediate));
-    if (writer->group.is_cold) {
-        X86(LEA, r64(RCX), at_label(side_path));
-        mips_emit_call(writer, writer->routines.fetch, 0, false);
-    } else {
-        s64 set = (u32)fetch->immediate / LINE_SIZE % INSTRUCTION_SETS;
-        emit_search(as, part(EE(caches.instruction_tags[0]), set * CACHE_WAYS * (s64)sizeof(u32), 0),
-                    side_path);
-    }
+    s64 set = (u32)fetch->immediate / LINE_SIZE % INSTRUCTION_SETS;
+    emit_search(as, part(EE(caches.instruction_tags[0]), set * CACHE_WAYS * (s64)sizeof(u32), 0), missed);
     place_label(as, done);
 }
