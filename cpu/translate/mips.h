@@ -69,7 +69,6 @@ struct block_group {
     struct meeting meetings[GROUP_OP_LIMIT], *meetings_at[RAM_PAGE_SIZE / sizeof(u32)];
     unsigned member_count, op_count, waiting_count, meeting_count;
     u32 *is_live;
-    bool is_cold; /* it will seldom be in the host's caches */
 };
 
 /* Code that all blocks share. */
@@ -78,7 +77,7 @@ struct mips_routines {
     const void *stop_at_exit, *stop_before_block, *follow;
     const void *arithmetic[2 * NEGATES]; /* by `enum arithmetic_step` */
     const void *run_handler;
-    const void *fetch, *instruction_miss;
+    const void *instruction_miss;
     const void *data_misses[2][ACCESS_SIZES]; /* by `is_write`, and the size's logarithm */
     const void *vector_commands, *vector_wait;
 };

@@ -13,8 +13,6 @@ enum {
     WARM_VISITS = 2,
     /* With this many blocks, a program no longer fits the host's TLB. */
     LARGE_PROGRAM_BLOCKS = 2048,
-    /* A block that takes this many cycles to go from warm to hot will seldom be in the host's caches. */
-    SLOW_WARMING_CYCLES = 1 << 20,
 };
 
 static bool write_routines(struct mips_writer *writer) {
@@ -91,19 +89,10 @@ static void install_member(struct mips_writer *writer, const struct group_member
     if (++writer->installed.blocks % LARGE_PROGRAM_BLOCKS == 0) use_large_pages(writer);
 }
 
-/* Code for a cold group is quicker to fetch, and slower once it has been. Tests get some of each. */
-static bool will_be_cold(const struct mips_writer *writer, const struct block *hot) {
-    const struct core *core = &writer->cpu->core;
-    if (core->host->settings.translates_all) return writer->installed.blocks % 2;
-    u64 warming = core->clock->now - hot->ops[ENTERING_OP].cost;
-    return writer->installed.blocks >= LARGE_PROGRAM_BLOCKS && warming > SLOW_WARMING_CYCLES;
-}
-
 static __attribute__((noinline)) void translate_group(struct mips_writer *writer, struct block *hot) {
     struct block_group *group = &writer->group;
     if (!prepare(writer)) return;
     group->hot = hot;
-    group->is_cold = will_be_cold(writer, hot);
     group->member_count = group->op_count = group->meeting_count = 0;
     memset(group->meetings_at, 0, sizeof group->meetings_at);
     group->is_live = assembler_allocate(writer->as, sizeof *group->is_live);
@@ -121,10 +110,9 @@ static HANDLER(skip) {
     GO_ON();
 }
 
-/* The op counts in its `immediate`, and keeps in its `cost` when the block grew warm. */
+/* The op counts in its `immediate`. */
 static HANDLER(count_visit) {
     struct op *counter = (struct op *)op;
-    if (counter->immediate == WARM_VISITS) counter->cost = cpu->core.clock->now;
     if (++counter->immediate < HOT_VISITS && !cpu->core.host->settings.translates_all) GO_ON();
     counter->run = skip; /* in case it cannot be translated */
     translate_group(mips_writer_of(cpu), op->block);

@@ -43,12 +43,20 @@ static HANDLER(follow) {
     GO_TO(block->ops);
 }
 
-/* As `mips_stop_at_exit` does at a check point, but with no look at an op, a record or a block. */
-static void stop_before_block(struct mips *cpu, u32 pc, u64 counters, u32 pipeline, const void *code) {
+/* What a stop needs of an exit's record, besides the PC. It fits a 32-bit immediate. */
+union stop_site {
+    u32 packed;
+    struct {
+        u32 pipeline : 31, is_check_point : 1;
+    };
+};
+
+/* As `mips_stop_at_exit` does, but with no look at an op, a record or a block. `code` goes on from there. */
+static void stop_before_block(struct mips *cpu, u32 pc, u64 counters, union stop_site site, const void *code) {
     struct mips_writer *writer = mips_writer_of(cpu);
     mips_store_counters(cpu, counters);
-    cpu->position = (struct position){pc, pc + 4, pipeline, NOT_IN_SLOT, cpu->position.mode};
-    cpu->at_check_point = true;
+    cpu->position = (struct position){pc, pc + 4, site.pipeline, NOT_IN_SLOT, cpu->position.mode};
+    cpu->at_check_point = site.is_check_point;
     writer->shortcut.start = cpu->position;
     writer->shortcut_code = code;
     cpu->code.shortcut = &writer->shortcut;
@@ -94,34 +102,32 @@ static void emit_counting(struct mips_writer *writer, struct operand if_expired)
     X86(JNZ, if_expired);
 }
 
-static void emit_check_point(struct mips_writer *writer) {
-    struct assembler *as = writer->as;
-    X86(MOV, r64(OP), POINTER(writer->op));
-    emit_counting(writer, finished_code(writer->routines.stop_at_exit));
-}
-
-/* Returns a rare path that stops the CPU at an exit which leads to a member of the group. */
-static struct operand emit_stop(struct mips_writer *writer, const struct group_member *target) {
+/* Stops the CPU if its counters have run out. It may then resume at the label, with no copies. */
+static void emit_check_point(struct mips_writer *writer, struct operand resume) {
     struct assembler *as = writer->as;
     const struct op_record *record = code_record(&writer->cpu->code, writer->op);
-    struct operand stop = begin_side_path(as);
-    if (record->is_check_point && record->after.slot == NOT_IN_SLOT && !writer->cpu->core.probe.ran) {
+    struct operand stop = begin_rare_path(as);
+    if (record->after.slot == NOT_IN_SLOT && !writer->cpu->core.probe.ran) {
+        union stop_site site = {.pipeline = record->after.pipeline, .is_check_point = record->is_check_point};
         X86(MOV, r32(RSI), immediate((s32)record->after.pc));
-        X86(MOV, r32(RCX), immediate(record->after.pipeline));
-        X86(LEA, r64(RAX), at_label(target->head));
+        X86(MOV, r32(RCX), immediate((s32)site.packed));
+        X86(LEA, r64(RAX), at_label(resume));
         X86(JMP, finished_code(writer->routines.stop_before_block));
     } else {
         X86(MOV, r64(OP), POINTER(writer->op));
         X86(JMP, finished_code(writer->routines.stop_at_exit));
     }
     end_rare_path(as);
-    return stop;
+    emit_counting(writer, stop);
 }
 
 /* A jump to a block that has been dropped is slow for good, so one to another page goes through a link. */
 static void emit_exit_from_group(struct mips_writer *writer, const struct block *target) {
     struct assembler *as = writer->as;
-    emit_check_point(writer);
+    struct operand resume = new_label(as);
+    emit_check_point(writer, resume);
+    place_label(as, resume);
+    X86(MOV, r64(OP), POINTER(writer->op));
     if (target && target->translation && !target->is_breakpoint &&
         target->start.pc / RAM_PAGE_SIZE == writer->path.member->block->start.pc / RAM_PAGE_SIZE) {
         X86(JMP, finished_code(target->translation));
@@ -141,7 +147,7 @@ void mips_emit_exit(struct mips_writer *writer) {
     struct group_member *member = known ?: target ? mips_admit(writer, target) : NULL;
     if (!member) return emit_exit_from_group(writer, target);
 
-    emit_counting(writer, emit_stop(writer, member));
+    emit_check_point(writer, member->head);
     if (!known) return mips_fall_into(writer, member);
     bool is_fetched = (u32)target->ops[HEAD_OP].immediate == writer->path.line;
     X86(JMP, is_fetched ? member->body : member->head);
@@ -152,7 +158,8 @@ void mips_emit_exit_to_register(struct mips_writer *writer) {
                    "addresses count in fours, and a scale of 4 does the rest");
     struct assembler *as = writer->as;
     enum host_register target = mips_source(writer, writer->op->rs), table = mips_spare(writer);
-    emit_check_point(writer);
+    X86(MOV, r64(OP), POINTER(writer->op));
+    emit_counting(writer, finished_code(writer->routines.stop_at_exit));
     X86(MOV, r32(RCX), r32(target));
     X86(MOV, r64(RAX), immediate((s64)target_key(writer->op, 0)));
     X86(OR, r64(RAX), r64(RCX));
