@@ -173,7 +173,8 @@ static const struct block *next_block(struct mips *cpu, bool is_single) {
     cpu->position.mode = cpu->mode | (is_single ? MODE_STEPPING : 0);
     const struct block *block = code_take_shortcut(&cpu->code, &cpu->position);
     /* These two need to know more about the real block. */
-    if (!block || cpu->idle.is_on_trial || cpu->core.pass_breakpoint) block = code_find_next(&cpu->code, &cpu->position);
+    if (!block || cpu->idle.is_on_trial || cpu->core.pass_breakpoint)
+        block = code_find_next(&cpu->code, &cpu->position);
     return block ? block : mips_predecode(cpu);
 }
 

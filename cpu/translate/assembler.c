@@ -54,7 +54,7 @@ struct assembler {
 
 bool assembler_is_wanted(const struct settings *settings) {
     return !settings->no_translation && !settings->no_vectors && __builtin_cpu_supports("avx2") &&
-           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+           __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
 }
 
 struct assembler *assembler_create(size_t data_size, size_t code_size) {

@@ -69,14 +69,22 @@ static void emit_doubt_unless_zero(struct assembler *as, struct operand value) {
 
 static void emit_multiplying(struct assembler *as, struct float_operands factors) {
     X86(VMULPS, RESULT, factors.left, factors.right);
-    /* Scaled up first, no product of two numbers can underflow. */
+    /* Scaled up first, no product of two numbers can underflow. Adding zero takes the sign off a zero. */
     X86(VMULPS, HAS_FACTORS, factors.left, HUGE_SCALE);
-    X86(VMULPS, HAS_FACTORS, HAS_FACTORS, factors.right);
+    X86(VFMADD213PS, HAS_FACTORS, factors.right, ZERO);
+}
+
+/* Zero in each of `lanes`, and in the others a value that TRUST never has. */
+static struct operand distrust_in(struct assembler *as, unsigned lanes) {
+    quadword values;
+    for (unsigned lane = 0; lane < COUNT_OF(values.u32); lane++)
+        values.u32[lane] = bit(lanes, lane) ? 0 : UINT32_MAX;
+    return constant(as, values);
 }
 
 /* A term in the middle of the range cannot take a sum out of it: it is lost in any that is near the top. So
  * the doubt does not wait for ACC, and the host finds a mispredicted branch on it early. */
-void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors) {
+void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors, unsigned lanes) {
     emit_multiplying(as, factors);
     struct operand range = mode == FLOATS_CONSOLE ? TEMPORARY(0) : TRUST;
     X86(VPADDD, range, RESULT, splat(as, EXPONENT(PRODUCT_MARGIN)));
@@ -85,7 +93,14 @@ void emit_product(struct assembler *as, enum float_mode mode, struct float_opera
         emit_product_tail(as, factors);
         X86(VPMINUD, TRUST, TRUST, range);
     }
-    emit_doubt_unless_zero(as, HAS_FACTORS);
+    X86(VPCMPEQD, DOUBT, TRUST, distrust_in(as, lanes));
+    X86(VPTEST, DOUBT, HAS_FACTORS);
+}
+
+void emit_doubt_unless_round(struct assembler *as) {
+    X86(VPAND, DOUBT, DOUBT, HAS_FACTORS);
+    X86(VPSLLD, TEMPORARY(0), LEFT, immediate(16));
+    X86(VPMINUD, DOUBT, DOUBT, TEMPORARY(0));
 }
 
 /* All ones where a lost carry would reach the product in RESULT, as in `vector_borrows`. The tail is one bit

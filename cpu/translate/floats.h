@@ -42,8 +42,11 @@ struct float_operands {
     struct operand left, right;
 };
 
-/* RESULT = left * right. A product that is not in doubt can also be added to ACC with no further check. */
-void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors);
+/* RESULT = left * right, and the zero flag is set unless any of `lanes` is in doubt. A product that is not
+ * can be added to ACC with no further check. */
+void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors, unsigned lanes);
+/* After that, with the left factor in LEFT: leaves in doubt only the lanes where it is not round. */
+void emit_doubt_unless_round(struct assembler *as);
 /* RESULT = LEFT * RIGHT, under FLOATS_CONSOLE, with no such promise. It is longer, but also finds the carry
  * that is lost from a round LEFT, such as a colour or 1. */
 void emit_round_product(struct assembler *as);

@@ -52,7 +52,8 @@ union stop_site {
 };
 
 /* As `mips_stop_at_exit` does, but with no look at an op, a record or a block. `code` goes on from there. */
-static void stop_before_block(struct mips *cpu, u32 pc, u64 counters, union stop_site site, const void *code) {
+static void stop_before_block(struct mips *cpu, u32 pc, u64 counters, union stop_site site,
+                              const void *code) {
     struct mips_writer *writer = mips_writer_of(cpu);
     mips_store_counters(cpu, counters);
     cpu->position = (struct position){pc, pc + 4, site.pipeline, NOT_IN_SLOT, cpu->position.mode};

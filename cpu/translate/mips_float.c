@@ -24,15 +24,17 @@ static const void *write_routine(struct mips_writer *writer, unsigned steps) {
     struct operand done = new_label(as);
     emit_clearing_range_flags(as); /* as the handler will, if it comes to that */
     emit_float_constants(as);
-    if (steps & MULTIPLIES) emit_product(as, mode, operands);
+    if (steps & MULTIPLIES) emit_product(as, mode, operands, 1);
     if (steps & MULTIPLIES && steps & ADDS) {
-        emit_jump_if_in_doubt(as, 1, done);
+        X86(JNZ, done);
         X86(VMOVD, LEFT, EE(fpu.accumulator.value));
         X86(VMOVAPS, RIGHT, RESULT);
     }
     if (steps & NEGATES) X86(VPXOR, RIGHT, RIGHT, splat(as, FLOAT_SIGN));
-    if (steps & ADDS) emit_sum(as, mode, operands);
-    X86(VPTEST, DOUBT, constant(as, (quadword){.u32 = {FLOAT_MAX}}));
+    if (steps & ADDS) {
+        emit_sum(as, mode, operands);
+        X86(VPTEST, DOUBT, constant(as, (quadword){.u32 = {FLOAT_MAX}}));
+    }
     place_label(as, done);
     X86(RET, {OPERAND_NONE});
     return assembler_finish(as);

@@ -19,12 +19,14 @@ static void emit_table_place(struct assembler *as) {
 
 /* The divider's table has the last bit of a quotient whose dividend is a power of two. It is seldom in the
  * host's cache, so it is only prefetched here, and read when Q arrives. */
-static void emit_deferring_last_bit(struct assembler *as, struct operand dividend, struct operand divisor,
-                                    struct operand fallback) {
+static void emit_deferring_last_bit(struct assembler *as, const struct vu_op *op, struct operand dividend,
+                                    struct operand divisor, struct operand fallback) {
     enum { FRACTION = (1 << FLOAT_FRACTION_BITS) - 1 };
-    X86(VMOVD, r32(RCX), dividend);
-    X86(TEST, r32(RCX), immediate(FRACTION));
-    X86(JNZ, fallback);
+    if (op->fs) { /* vf0's 1 is a power of two */
+        X86(VMOVD, r32(RCX), dividend);
+        X86(TEST, r32(RCX), immediate(FRACTION));
+        X86(JNZ, fallback);
+    }
     X86(VMOVD, r32(RCX), divisor);
     X86(AND, r32(RCX), immediate(FRACTION));
     emit_table_place(as);
@@ -81,7 +83,7 @@ void vu_emit_div(struct vu_writer *writer, const struct vu_op *op) {
     X86(LEA, r32(RCX), memory(8, RAX, 2 << FLOAT_FRACTION_BITS));
     X86(TEST, r32(RCX), immediate(0xfc << FLOAT_FRACTION_BITS));
     X86(JZ, fallback);
-    if (writer->vu->floats == FLOATS_CONSOLE) emit_deferring_last_bit(as, dividend, divisor, fallback);
+    if (writer->vu->floats == FLOATS_CONSOLE) emit_deferring_last_bit(as, op, dividend, divisor, fallback);
 
     X86(MOV, VU(next_q), r32(RAX));
     X86(MOV, VU(next_divider_status), immediate(0));

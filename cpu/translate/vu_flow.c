@@ -301,6 +301,8 @@ void vu_begin_code(struct vu_writer *writer, struct vu_entry entry) {
                                              entry.p_wait ? time + entry.p_wait - 1 : 0, entry.hazards,
                                              (u32)entry.sticky << MAC_BITS});
     memset(model->integer_history, 0, sizeof model->integer_history);
+    memset(model->mac.history, 0, sizeof model->mac.history);
+    memset(model->clip.history, 0, sizeof model->clip.history);
     vu_forget_copies(writer);
 }
 

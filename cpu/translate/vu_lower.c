@@ -33,16 +33,16 @@ static void emit_store(struct assembler *as, struct operand to, unsigned lanes, 
 /* `step` is 1 to increment the base register afterwards, or -1 to decrement it first. */
 static void emit_access(struct vu_writer *writer, const struct vu_op *op, enum transfer transfer, int step) {
     struct assembler *as = writer->as;
-    struct operand window = new_label(as), place = indexed(VU(data[0]), RSI, 1);
+    struct operand window = new_label(as), place = indexed(VU(data[0]), RSI, 8);
     s32 offset = step ? MIN(step, 0) : op->immediate;
     X86(MOVZX, r32(RAX), vu_integer(transfer == STORE_VECTOR ? op->it : op->is));
-    X86(LEA, r32(RSI), memory(8, RAX, offset));
+    /* Twice the address, scaled by 8, finds a quadword. */
+    X86(LEA, r32(RSI), indexed(memory(8, RAX, 2 * (s64)offset), RAX, 1));
     if (writer->vu->index == 0) {
-        X86(TEST, r32(RSI), immediate(VU1_WINDOW));
+        X86(TEST, r32(RSI), immediate(2 * (s64)VU1_WINDOW));
         X86(JNZ, window);
     }
-    X86(AND, r32(RSI), immediate(writer->vu->last_quadword));
-    X86(SHL, r32(RSI), immediate(4));
+    X86(AND, r32(RSI), immediate(2 * (s64)writer->vu->last_quadword));
     if (step) {
         X86(ADD, r32(RAX), immediate(step));
         emit_integer_write(writer, op);
@@ -93,12 +93,16 @@ static void emit_load_i(struct vu_writer *writer, const struct vu_op *op) {
     vu_emit_result(writer, VF_I, ALL_LANES, RESULT);
 }
 
-/* Leaves `vu_visible_flags` in EAX. */
-static void emit_visible_flags(struct vu_writer *writer, struct operand latest, struct operand history) {
+/* Leaves `vu_visible_flags` in EAX. With no pause, the model knows which of the block's cycles wrote them. */
+static void emit_visible_flags(struct vu_writer *writer, struct operand flags,
+                               const struct vu_flags *modelled) {
     struct assembler *as = writer->as;
-    X86(MOV, r32(RAX), latest);
+    X86(MOV, r32(RAX), part(flags, offsetof(struct vu_flags, latest), sizeof(u32)));
     for (u64 age = 0; age < PIPELINE_DEPTH; age++) {
-        struct operand past = vu_emit_past(writer, history, writer->model->time - age);
+        u64 time = writer->model->time - age;
+        bool is_known = !writer->may_pause && time >= writer->start_time;
+        if (is_known && modelled->history[time % PIPELINE_DEPTH].time != time) continue;
+        struct operand past = vu_emit_past(writer, part(flags, offsetof(struct vu_flags, history), 0), time);
         X86(CMP, PAST(past, time), r64(RDX));
         X86(CMOVZ, r32(RAX), PAST(past, before));
     }
@@ -120,13 +124,13 @@ static bool emit_flag_test(struct vu_writer *writer, const struct vu_op *op) {
     if (!is_of_mac && !is_of_clip) return false;
 
     if (is_of_mac) {
-        emit_visible_flags(writer, VU(mac.latest), VU(mac.history[0]));
+        emit_visible_flags(writer, VU(mac), &writer->model->mac);
         /* Two swaps reverse each group of four, as `vu_mac_register` does. */
         emit_bit_swap(as, 0x5555, 1);
         emit_bit_swap(as, 0x3333, 2);
         X86(MOVZX, r32(RCX), vu_integer(op->is));
     } else {
-        emit_visible_flags(writer, VU(clip.latest), VU(clip.history[0]));
+        emit_visible_flags(writer, VU(clip), &writer->model->clip);
         X86(MOV, r32(RCX), immediate(op->run == vu_fcget ? FCGET_MASK : op->immediate));
     }
 

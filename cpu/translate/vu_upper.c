@@ -35,6 +35,7 @@ static void emit_mac_flags(struct vu_writer *writer, unsigned lanes) {
     X86(AND, r32(RCX), immediate(-(1 << MAC_BITS)));
     X86(OR, r32(RAX), r32(RCX));
     emit_flags_write(writer, VU(mac));
+    vu_write_flags(writer->model, &writer->model->mac, writer->model->mac.latest); /* to note the cycle */
 }
 
 /* Leaves a RESULT to the interpreter if it would set a sticky flag that is still clear. */
@@ -79,8 +80,7 @@ static struct operand emit_thorough_path(struct vu_writer *writer, const struct 
     struct assembler *as = writer->as;
     struct operand multiplied = new_label(as), not_round = new_label(as), path = begin_rare_path(as);
     emit_loading_operands(writer, op);
-    X86(VPSLLD, TEMPORARY(0), LEFT, immediate(16));
-    X86(VPMINUD, DOUBT, DOUBT, TEMPORARY(0));
+    emit_doubt_unless_round(as);
     emit_jump_if_in_doubt(as, op->lanes, not_round);
     X86(CALL, finished_code(writer->round_product));
     emit_jump_if_in_doubt(as, op->lanes, not_round);
@@ -110,8 +110,8 @@ static void emit_multiplication(struct vu_writer *writer, const struct vu_op *op
     struct operand done = new_label(as);
     struct operand in_doubt =
         mode == FLOATS_CONSOLE ? emit_thorough_path(writer, op, steps, fallback, done) : fallback;
-    emit_product(as, mode, emit_operands(writer, op));
-    emit_jump_if_in_doubt(as, op->lanes, in_doubt);
+    emit_product(as, mode, emit_operands(writer, op), op->lanes);
+    X86(JNZ, in_doubt);
     if (steps & ADDS) {
         emit_sticky_check(writer, op->lanes, fallback);
         if (steps & NEGATES) X86(VPXOR, RESULT, RESULT, splat(as, FLOAT_SIGN));
