@@ -3,7 +3,7 @@
 
 /* Other descriptors are the addresses of their registers. */
 enum { DESCRIPTOR_ADDRESS_AND_DATA = 0xe, DESCRIPTOR_NOP = 0xf };
-enum { PACKED_ADC_BIT = 47 };
+enum { PACKED_ADC_BIT = 47, USUAL_VERTEX_SIZE = 3 };
 
 static enum gif_format packet_format(const struct gif_packet *packet) {
     return MIN(bits(packet->tag.u64[0], GIF_TAG_FLG), GIF_IMAGE);
@@ -29,8 +29,8 @@ static u32 pack_bytes(u64 low, u64 high) {
     return (u32)(pairs | pairs >> 24);
 }
 
-/* False if the GS has stalled. */
-ALWAYS_INLINE bool write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high) {
+ALWAYS_INLINE void write_packed(struct gs *gs, u32 descriptor, const u8 *data) {
+    u64 low = load_u64(data), high = load_u64(data + 8);
     u64 *registers = gs->registers;
     switch (descriptor) {
     case GS_RGBAQ: registers[GS_RGBAQ] = pack_bytes(low, high) | (u64)gs->packed_q << 32; break;
@@ -45,11 +45,10 @@ ALWAYS_INLINE bool write_packed(struct gs *gs, u32 descriptor, u64 low, u64 high
         break;
     case GS_XYZ2: gs_kick_vertex(gs, pack_pair(low) | high << 32, !bit(high, PACKED_ADC_BIT)); break;
     case GS_FOG: registers[GS_FOG] = (u64)bits(high, 36, 8) << 56; break;
-    case DESCRIPTOR_ADDRESS_AND_DATA: gs_write_register(gs, bits(high, 0, 7), low); return !gs->stalled;
+    case DESCRIPTOR_ADDRESS_AND_DATA: gs_write_register(gs, bits(high, 0, 7), low); break;
     case DESCRIPTOR_NOP: break;
     default: gs_write_register(gs, descriptor, low);
     }
-    return true;
 }
 
 static void read_tag(struct gs *gs, struct gif_packet *packet, const u8 *data) {
@@ -64,24 +63,34 @@ static void read_tag(struct gs *gs, struct gif_packet *packet, const u8 *data) {
         gs_write_register(gs, GS_PRIM, bits(tag, GIF_TAG_PRIM));
 }
 
-/* `next_descriptor`, on copies that the compiler can keep in registers. */
-static size_t read_packed(struct gs *gs, struct gif_packet *packet, const u8 *data, size_t count) {
-    const u64 list = packet->tag.u64[1];
-    const u32 length = gif_tag_registers(packet->tag.u64[0]);
-    u32 left_in_list = length - MIN(packet->slot, length - 1);
-    u64 descriptors = list >> 4 * packet->slot;
-    const u8 *next = data,
-             *end = data + MIN(count, (packet->loops - 1) * length + left_in_list) * sizeof(quadword);
-    for (bool goes_on = true; goes_on && next < end; next += sizeof(quadword)) {
-        goes_on = write_packed(gs, descriptors & 0xf, load_u64(next), load_u64(next + 8));
-        descriptors >>= 4;
-        if (--left_in_list) continue;
-        descriptors = list;
-        left_in_list = length;
-        packet->loops--;
+/* Nearly every model is sent as ST, RGBAQ and then a position. */
+static bool is_at_usual_vertex(const struct gif_packet *packet) {
+    u32 list = bits(packet->tag.u64[1], 0, 12), attributes = GS_ST | GS_RGBAQ << 4;
+    return packet->slot == 0 && gif_tag_registers(packet->tag.u64[0]) == USUAL_VERTEX_SIZE &&
+           (list == (attributes | GS_XYZ2 << 8) || list == (attributes | GS_XYZF2 << 8));
+}
+
+static size_t read_usual_vertices(struct gs *gs, struct gif_packet *packet, const u8 *data, size_t count) {
+    u32 vertices = (u32)MIN(count / USUAL_VERTEX_SIZE, packet->loops);
+    bool has_fog = bits(packet->tag.u64[1], 8, 4) == GS_XYZF2;
+    for (u32 i = 0; i < vertices; i++, data += USUAL_VERTEX_SIZE * sizeof(quadword)) {
+        write_packed(gs, GS_ST, data);
+        write_packed(gs, GS_RGBAQ, data + sizeof(quadword));
+        if (has_fog) write_packed(gs, GS_XYZF2, data + 2 * sizeof(quadword));
+        else write_packed(gs, GS_XYZ2, data + 2 * sizeof(quadword));
     }
-    packet->slot = length - left_in_list;
-    return (size_t)(next - data) / sizeof(quadword);
+    packet->loops -= vertices;
+    return vertices * USUAL_VERTEX_SIZE;
+}
+
+static size_t read_packed(struct gs *gs, struct gif_packet *packet, const u8 *data, size_t count) {
+    size_t taken = 0;
+    for (; taken < count && packet->loops && !gs->stalled; taken++) {
+        if (count - taken >= USUAL_VERTEX_SIZE && is_at_usual_vertex(packet))
+            return taken + read_usual_vertices(gs, packet, data + taken * sizeof(quadword), count - taken);
+        write_packed(gs, next_descriptor(packet), data + taken * sizeof(quadword));
+    }
+    return taken;
 }
 
 /* An odd last register leaves half a quadword unused. */

@@ -124,6 +124,30 @@ TEST_LOOP(so_do_huge_shapes, 3) {
     expect_same_drawing(draw_far_and_wide, _i, 40);
 }
 
+/* Whole vertices of the usual kind have a loop of their own, which single quadwords never reach. */
+TEST_LOOP(packed_vertices_draw_the_same_in_pieces_of_any_size, 2) {
+    enum { VERTICES = 40, LENGTH = 1 + 3 * VERTICES };
+    u64 seed = (u64)_i;
+    quadword packet[LENGTH] = {
+        {{FIELD(GIF_TAG_NLOOP, VERTICES) | FIELD(GIF_TAG_EOP, 1) | FIELD(GIF_TAG_NREG, 3),
+          GS_ST | GS_RGBAQ << 4 | (_i ? GS_XYZF2 : GS_XYZ2) << 8}}};
+    for (unsigned i = 1; i < LENGTH; i++) {
+        packet[i].u64[0] = random_next(&seed) & (i % 3 ? UINT64_MAX : 0x3ff000003ff);
+        packet[i].u64[1] = random_next(&seed);
+    }
+    struct rig *rigs[] = {rig_create(RIG_PLAIN), rig_create(RIG_PLAIN), rig_create(RIG_PLAIN)};
+    const size_t pieces[] = {1, 8, LENGTH};
+    for (unsigned i = 0; i < COUNT_OF(rigs); i++) {
+        rig_write(rigs[i], GS_PRIM, GS_TRIANGLE_STRIP | FIELD(PRIM_IIP, 1) | FIELD(PRIM_FGE, 1));
+        for (size_t fed = 0; fed < LENGTH;)
+            fed += gs_feed(rigs[i]->gs, GIF_PATH1, packet + fed, MIN(pieces[i], LENGTH - fed));
+        EXPECT(!gs_packet_open(rigs[i]->gs, GIF_PATH1));
+        expect_same_memory(rigs[i], rigs[0], _i, i);
+    }
+    EXPECT(rig_pixel(rigs[0], 32, 32) != 0);
+    for (unsigned i = 0; i < COUNT_OF(rigs); i++) rig_destroy(rigs[i]);
+}
+
 /* Whole registers of noise reach the formats, widths and addresses that no program would choose. */
 TEST_LOOP(so_does_noise, SEEDS) {
     struct rig *rigs[] = {noisy_rig((struct settings){.threads = 1, .no_vectors = true}, 0),
