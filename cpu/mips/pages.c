@@ -48,7 +48,7 @@ bool pages_list_lines(struct address_space *space, size_t reach) {
 void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access) {
     *(access == LINE_READABLE ? &page->readable : &page->writable) |= lines;
     u32 first = page->mapping.frame * LINES_PER_PAGE;
-    if (first >= space->line_count) return;
+    if (page->mapping.region != 0 || first >= space->line_count) return;
     u8 flags = LINE_IN_TABLE | (page_is_listed(space, page) ? access : 0);
     for (; lines; lines &= lines - 1) space->open_lines[first + (u32)__builtin_ctzll(lines)] |= flags;
 }

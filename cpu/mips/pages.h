@@ -112,7 +112,7 @@ ALWAYS_INLINE u8 *page_bytes(const struct page *page, u32 address) {
 
 /* Whether an entry's lines are among `open_lines`. */
 ALWAYS_INLINE bool page_is_listed(const struct address_space *space, const struct page *page) {
-    return page->address / LINE_SIZE < space->line_count &&
+    return page->mapping.region == 0 && page->address / LINE_SIZE < space->line_count &&
            page->mapping.frame == page->address / RAM_PAGE_SIZE;
 }
 

@@ -60,8 +60,7 @@ static bool may_join(struct mips_writer *writer, const struct block *block) {
     bool is_alike = block->start.pc / RAM_PAGE_SIZE == group->hot->start.pc / RAM_PAGE_SIZE &&
                     block->start.mode == group->hot->start.mode;
     if (!is_alike || block->translation) return false;
-    bool is_warm =
-        block == group->hot || (block->ops[ENTERING_OP].immediate >= WARM_VISITS && !block->is_breakpoint);
+    bool is_warm = block == group->hot || block->ops[ENTERING_OP].immediate >= WARM_VISITS;
     bool fits =
         group->member_count < GROUP_BLOCK_LIMIT && group->op_count + block->op_count <= GROUP_OP_LIMIT;
     return is_warm && fits && !mips_find_member(writer, block);
@@ -89,9 +88,10 @@ static void install_member(struct mips_writer *writer, const struct group_member
     if (++writer->installed.blocks % LARGE_PROGRAM_BLOCKS == 0) use_large_pages(writer);
 }
 
-static __attribute__((noinline)) void translate_group(struct mips_writer *writer, struct block *hot) {
+/* False if it fails. */
+static __attribute__((noinline)) bool translate_group(struct mips_writer *writer, struct block *hot) {
     struct block_group *group = &writer->group;
-    if (!prepare(writer)) return;
+    if (!prepare(writer)) return false;
     group->hot = hot;
     group->member_count = group->op_count = group->meeting_count = 0;
     memset(group->meetings_at, 0, sizeof group->meetings_at);
@@ -101,9 +101,10 @@ static __attribute__((noinline)) void translate_group(struct mips_writer *writer
         mips_emit_member(writer, add_member(writer, block));
     if (!assembler_finish(writer->as)) {
         writer->installed.failures++;
-        return;
+        return false;
     }
     for (unsigned i = 0; i < group->member_count; i++) install_member(writer, &group->members[i]);
+    return true;
 }
 
 static HANDLER(skip) {
@@ -115,7 +116,10 @@ static HANDLER(count_visit) {
     struct op *counter = (struct op *)op;
     if (++counter->immediate < HOT_VISITS && !cpu->core.host->settings.translates_all) GO_ON();
     counter->run = skip; /* in case it cannot be translated */
-    translate_group(mips_writer_of(cpu), op->block);
+    /* A crowded page takes more than one group. */
+    const struct block *hot = op->block;
+    while (!hot->translation && translate_group(mips_writer_of(cpu), op->block)) {
+    }
     GO_TO(op);
 }
 

@@ -129,7 +129,7 @@ static void emit_exit_from_group(struct mips_writer *writer, const struct block 
     emit_check_point(writer, resume);
     place_label(as, resume);
     X86(MOV, r64(OP), POINTER(writer->op));
-    if (target && target->translation && !target->is_breakpoint &&
+    if (target && target->translation &&
         target->start.pc / RAM_PAGE_SIZE == writer->path.member->block->start.pc / RAM_PAGE_SIZE) {
         X86(JMP, finished_code(target->translation));
         return;
@@ -144,8 +144,9 @@ void mips_emit_exit(struct mips_writer *writer) {
     struct assembler *as = writer->as;
     const struct code_cache *code = &writer->cpu->code;
     struct block *target = code_find(code, &code_record(code, writer->op)->after);
-    struct group_member *known = target && !target->is_breakpoint ? mips_find_member(writer, target) : NULL;
-    struct group_member *member = known ?: target ? mips_admit(writer, target) : NULL;
+    if (!target || target->is_breakpoint) return emit_exit_from_group(writer, NULL);
+    struct group_member *known = mips_find_member(writer, target),
+                        *member = known ?: mips_admit(writer, target);
     if (!member) return emit_exit_from_group(writer, target);
 
     emit_check_point(writer, member->head);

@@ -190,6 +190,55 @@ TEST_LOOP(no_tool_changes_a_cycle_or_a_register, 2 * (TOOL_COUNT - 1)) {
     }
 }
 
+/* Blocks that grow hot by themselves are translated a page at a time, and share their code. The tool comes
+ * before that or after. */
+TEST_LOOP(no_tool_changes_a_program_that_has_grown_hot, 3) {
+    enum { RUNS = 60, HOT_RUNS = 50 };
+    const enum tool tool = (enum tool[]){TOOL_NONE, TOOL_WATCHPOINTS, TOOL_RELOADING}[_i];
+    for (u64 seed = 0; seed < 4; seed++) {
+        struct session plain, watched;
+        struct settings settings = {.timing = seed ? TIMING_FAITHFUL : TIMING_FAST};
+        start_session(&watched, CORE_R5900, settings, put_random_program, seed + 7000 * tool);
+        settings.no_translation = true;
+        start_session(&plain, CORE_R5900, settings, put_random_program, seed + 7000 * tool);
+        u64 start = board_get(plain.board, REG_PC);
+        for (unsigned run = 0; run < RUNS; run++) {
+            if (run == (tool == TOOL_WATCHPOINTS ? HOT_RUNS : 0)) attach(&watched, tool);
+            board_set(plain.board, REG_PC, start);
+            board_set(watched.board, REG_PC, start);
+            unsigned pauses = watched.pauses;
+            finish_session(&plain, TOOL_NONE);
+            finish_session(&watched, run < HOT_RUNS ? TOOL_NONE : tool);
+            if (tool != TOOL_NONE && run >= HOT_RUNS) EXPECT(watched.pauses > pauses);
+        }
+        expect_same_outcome(&plain, &watched);
+        board_destroy(plain.board);
+        board_destroy(watched.board);
+    }
+}
+
+/* Both are paused at the same places, though one of them is interpreted. */
+TEST(hot_code_misses_no_breakpoint_or_watchpoint) {
+    for (u64 seed = 0; seed < 4; seed++) {
+        unsigned pauses[2];
+        for (unsigned is_plain = 0; is_plain < 2; is_plain++) {
+            struct session session;
+            start_session(&session, CORE_R5900, (struct settings){.no_translation = is_plain},
+                          put_random_program, seed);
+            u64 start = board_get(session.board, REG_PC);
+            attach(&session, TOOL_BREAKPOINTS);
+            for (unsigned run = 0; run < 50; run++) {
+                if (run == 45) attach(&session, TOOL_WATCHPOINTS);
+                board_set(session.board, REG_PC, start);
+                finish_session(&session, TOOL_NONE);
+            }
+            pauses[is_plain] = session.pauses;
+            board_destroy(session.board);
+        }
+        EXPECT_EQ(pauses[0], pauses[1]);
+    }
+}
+
 static void run_loop(struct session *session, enum core_kind kind, struct settings settings, u64 seed) {
     start_session(session, kind, settings, put_random_loop, seed);
     struct core *core = session->board->core;

@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #include "cpu/translate/assembler.h"
-#include "cpu/vu/vu.h"
+#include "cpu/vu/macro.h"
+#include "cpu/vu/unit.h"
 #include "tests/unit/float/awkward.h"
 #include "tests/unit/mips/programs.h"
 #include "tests/unit/vu/encode.h"
@@ -212,6 +213,99 @@ TEST_LOOP(cop2_runs_alike, 2) {
         expect_alike(&both, "COP2 code");
         finish_lockstep(&both);
     }
+}
+
+static u32 random_macro(u64 *seed) {
+    enum { FEW_OPERANDS = 15 << 21 | 3 << 16 | 3 << 11 | 3 << 6 };
+    for (;;) {
+        const struct vu_instruction *row = &vu_instructions[random_below(seed, vu_instruction_count)];
+        u32 word = COP2(row->match | ((u32)random_next(seed) & FEW_OPERANDS & ~row->mask));
+        unsigned opcode = vu_macro_decode(word);
+        if (opcode != VU_MACRO_RESERVED && !vu_macro_starts_program(opcode)) return word;
+    }
+}
+
+/* Sequences of any length, which meet the pipeline, the divider and the sticky flags in many states. */
+TEST(cop2_sequences_run_alike) {
+    for (u64 seed = 0; seed < 12; seed++) {
+        struct lockstep both = start_lockstep((struct settings){.floats = seed % 4 == 0}, seed);
+        EACH_BOARD(board, &both) {
+            u64 same_seed = seed;
+            for (unsigned i = 0; i < 150; i++) {
+                u32 roll = random_below(&same_seed, 12);
+                board_put(board, roll == 0   ? NOP
+                                 : roll == 1 ? ENCODE(CORE_R5900, "qmfc2", 1, (s32)i % FEW_REGISTERS)
+                                             : random_macro(&same_seed));
+            }
+            board_put_return(board);
+        }
+        for (unsigned round = 0; round < 12; round++) {
+            u32 last = 0;
+            for (unsigned i = 1; i < FEW_REGISTERS; i++) {
+                quadword value;
+                for (unsigned lane = 0; lane < 4; lane++)
+                    value.u32[lane] = last = awkward_float(&both.seed, last);
+                set_both(&both, REG_COP2_DATA + i, value);
+            }
+            if (round % 3 == 0) set_both(&both, REG_COP2_CONTROL + CONTROL_STATUS, (quadword){0});
+            EACH_BOARD(board, &both) board_run(board, BOARD_CODE);
+            expect_alike(&both, "COP2 sequences");
+        }
+        finish_lockstep(&both);
+    }
+}
+
+/* As the SDK's SyncDCache does, with clean lines, dirty ones and a store still on its way. */
+TEST(a_walk_over_the_data_tags_runs_alike) {
+    enum { SETS = 64, LINE = 64, LOAD_TAG = 0x10 };
+    struct lockstep both = start_lockstep((struct settings){0}, 0);
+    EACH_BOARD(board, &both) {
+        board_set(board, REG_A0, SETS * LINE);
+        board_set(board, REG_A1, BOARD_DATA % board->ram.size);
+        board_set(board, REG_A2, (u64)(s32)(KSEG1 | BOARD_DATA));
+        for (s32 line = 0; line < 2 * SETS; line += 3)
+            PUT(board, line % 2 ? "lw" : "sw", REG_V1, line * LINE, REG_A1);
+        u32 top = board->here;
+        PUT(board, "sw", REG_V0, 0, REG_A2);
+        for (s32 way = 0; way < 2; way++) {
+            PUT(board, "sync", 0);
+            PUT(board, "cache", LOAD_TAG, way - LINE, REG_A0);
+            PUT(board, "mfc0", REG_V1, R5900_TAG_LO);
+            PUT(board, "addu", REG_V0, REG_V0, REG_V0);
+            PUT(board, "xor", REG_V0, REG_V0, REG_V1);
+            PUT(board, "addu", REG_A3, REG_A3, REG_V0);
+        }
+        PUT(board, "addiu", REG_A0, REG_A0, -LINE);
+        PUT(board, "bgtz", REG_A0, (s32)(top - board->here - 4) / 4);
+        board_put(board, NOP);
+        board_put_return(board);
+        board_run(board, BOARD_CODE);
+        EXPECT(board_get(board, REG_A3) != 0);
+    }
+    expect_alike(&both, "the walk");
+    finish_lockstep(&both);
+}
+
+/* Translated code stores to a line as data, runs it, and stores to it again. */
+TEST_LOOP(a_line_that_becomes_code_is_closed_to_stores, 2) {
+    struct lockstep both = start_lockstep((struct settings){.timing = _i}, 0);
+    EACH_BOARD(board, &both) {
+        u32 callee = BOARD_DATA % board->ram.size;
+        board_set(board, REG_A1, callee);
+        board_set(board, REG_A2, ENCODE(CORE_R5900, "jr", REG_RA));
+        PUT(board, "sw", REG_A2, 0, REG_A1);
+        PUT(board, "sw", REG_A0, 4, REG_A1);
+        PUT(board, "jalr", REG_RA, REG_A1);
+        board_put(board, NOP);
+        board_put_return(board);
+        for (s32 step = 1; step <= 3; step++) {
+            board_set(board, REG_A0, ENCODE(CORE_R5900, "addiu", REG_V0, REG_V0, step));
+            board_run(board, BOARD_CODE);
+        }
+        EXPECT_EQ(board_get(board, REG_V0), 1 + 2 + 3);
+    }
+    expect_alike(&both, "the calls");
+    finish_lockstep(&both);
 }
 
 /* Each turn of the loop rewrites the constant that an instruction further on in it adds. */
