@@ -45,12 +45,24 @@ bool pages_list_lines(struct address_space *space, size_t reach) {
     return true;
 }
 
+/* Whether an entry's lines are among `open_lines`. */
+ALWAYS_INLINE bool is_listed(const struct address_space *space, const struct page *page) {
+    return page->mapping.region == 0 && page->address / LINE_SIZE < space->line_count &&
+           page->mapping.frame == page->address / RAM_PAGE_SIZE;
+}
+
 void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access) {
     *(access == LINE_READABLE ? &page->readable : &page->writable) |= lines;
     u32 first = page->mapping.frame * LINES_PER_PAGE;
     if (page->mapping.region != 0 || first >= space->line_count) return;
-    u8 flags = LINE_IN_TABLE | (page_is_listed(space, page) ? access : 0);
+    u8 flags = LINE_IN_TABLE | (is_listed(space, page) ? access : 0);
     for (; lines; lines &= lines - 1) space->open_lines[first + (u32)__builtin_ctzll(lines)] |= flags;
+}
+
+void pages_note_plain(struct address_space *space, const struct page *page) {
+    if (!is_listed(space, page)) return;
+    u8 *listed = &space->open_lines[page->address / LINE_SIZE];
+    for (unsigned i = 0; i < LINES_PER_PAGE; i++) listed[i] |= LINE_IS_PLAIN;
 }
 
 void pages_close(struct address_space *space, const struct region *region, u32 page, u64 lines,

@@ -110,14 +110,10 @@ ALWAYS_INLINE u8 *page_bytes(const struct page *page, u32 address) {
     return (u8 *)(page->host_offset + address);
 }
 
-/* Whether an entry's lines are among `open_lines`. */
-ALWAYS_INLINE bool page_is_listed(const struct address_space *space, const struct page *page) {
-    return page->mapping.region == 0 && page->address / LINE_SIZE < space->line_count &&
-           page->mapping.frame == page->address / RAM_PAGE_SIZE;
-}
-
 /* Lets accesses of one kind reach these lines of an entry with no more ado. */
 void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access);
+/* Marks an entry's lines LINE_IS_PLAIN, if they are listed, until they are next closed by `pages_close`. */
+void pages_note_plain(struct address_space *space, const struct page *page);
 /* Sends accesses to these lines of a region's page down the slow path again. */
 void pages_close(struct address_space *space, const struct region *region, u32 page, u64 lines,
                  enum line_access accesses);

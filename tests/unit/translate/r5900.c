@@ -3,7 +3,7 @@
 #include <fenv.h>
 #include <stdio.h>
 
-#include "cpu/translate/assembler.h"
+#include "cpu/translate/x86/assembler.h"
 #include "cpu/vu/macro.h"
 #include "cpu/vu/unit.h"
 #include "tests/unit/float/awkward.h"

@@ -1,8 +1,8 @@
 /* Translated vector units in lockstep with interpreted ones, on seeded random microprograms. */
 #include <xmmintrin.h>
 
-#include "cpu/translate/assembler.h"
 #include "cpu/translate/translate.h"
+#include "cpu/translate/x86/assembler.h"
 #include "cpu/vu/unit.h"
 #include "tests/unit/float/awkward.h"
 #include "tests/unit/vu/rig.h"
