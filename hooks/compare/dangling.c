@@ -21,7 +21,7 @@ static bool is_for_caller(struct compared_call *call, unsigned reg) {
     if (!set_lanes(&comparison->trace.written, reg) || set_lanes(&comparison->scratch_registers, reg))
         return false;
     if (reg == REG_V0 && comparison->sides[SIDE_REPLACEMENT].returned != TW_RETURNS_NOTHING) return true;
-    if (call->known) return set_lanes(&call->known->read, reg);
+    if (call->known && !call->is_for_any_caller) return set_lanes(&call->known->read, reg);
     struct reading reading =
         comparison->return_address == MIPS_HOST_RETURN
             ? reading_by_callers(comparison->readers, comparison->function->status.address, value)
@@ -82,6 +82,13 @@ static bool byte_differs(struct compared_call *call, const struct journal_line *
            value != line->after[SIDE_ORIGINAL][byte];
 }
 
+static bool was_dead(const struct compared_call *call, flat_address flat) {
+    if (call->known)
+        ARRAY_EACH(range, &call->known->dead_bytes)
+            if (range_holds(*range, flat)) return true;
+    return false;
+}
+
 /* With no caller, nothing shows how much is read. A local is taken to end where either side stopped writing.
  */
 static void count_local(struct compared_call *call, flat_address start) {
@@ -92,7 +99,7 @@ static void count_local(struct compared_call *call, flat_address start) {
         if (!line || !bit(line->behind_pointer & line->changed[SIDE_ORIGINAL] & ~line->saved, byte) ||
             (flat != start && !byte_of_replacement(call, flat, &value)))
             return;
-        if (byte_differs(call, line, byte)) line->presumed_dead &= ~(1ull << byte);
+        if (byte_differs(call, line, byte) && !was_dead(call, flat)) line->presumed_dead &= ~(1ull << byte);
     }
 }
 
@@ -113,8 +120,10 @@ void dangling_find(struct compared_call *call) {
         line->presumed_dead |= added;
         call->suspect_bytes += (u32)__builtin_popcountll(added);
     }
+    /* In a check, the play shows whether a pointer in memory is used. */
     ARRAY_EACH(pair, &comparison->pairs)
-        if (call->is_alone && (call->has_dangling_pointer || !call->known)) count_local(call, pair->original);
+        if (call->is_alone && (call->has_dangling_pointer || !call->is_for_any_caller))
+            count_local(call, pair->original);
 }
 
 u64 dangling_read(struct compared_call *call, const struct journal_line *line, u64 mask, bool is_by_sp) {

@@ -19,6 +19,7 @@ libcore_la_SOURCES += \
 	hooks/compare/sides/effects.c \
 	hooks/compare/sides/journal.c \
 	hooks/compare/sides/journal.h \
+	hooks/compare/sides/outcome.c \
 	hooks/compare/sides/playback.c \
 	hooks/compare/sides/sent.c \
 	hooks/compare/sides/stack.c \

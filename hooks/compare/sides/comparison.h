@@ -1,9 +1,10 @@
 /* The two sides of one call. Each is a dry run from the call's entry: the CPU runs alone, a recording answers
  * for the rest of the machine, and then everything is undone.
  *
- * dry_run.c runs a side, and trace.c follows the original's instructions. stack.c knows which memory is a
- * side's own. effects.c compares what leaves the CPU during the call, and playback.c answers it, with
- * waits.c to draw out its waits and sent.c to compare what DMA read meanwhile. */
+ * dry_run.c runs a side, outcome.c takes down what it leaves, and trace.c follows the original's
+ * instructions. stack.c knows which memory is a side's own. effects.c compares what leaves the CPU during the
+ * call, and playback.c answers it, with waits.c to draw out its waits and sent.c to compare what DMA read
+ * meanwhile. */
 #pragma once
 
 #include "hooks/analysis/readers.h"
@@ -222,6 +223,18 @@ PRINTF_LIKE(3, 4)
 void cut_short(struct comparison *comparison, tw_skip_reason cause, const char *format, ...);
 /* Ends the replacement at a difference, which the caller then describes. */
 void end_at_difference(struct comparison *comparison, tw_difference_kind kind);
+
+/* outcome.c */
+
+/* Those from `first` up to `end`, as the CPU has them now. */
+void outcome_take_registers(struct comparison *comparison, quadword registers[REG_COUNT], unsigned first,
+                            unsigned end);
+void outcome_take_vu0_memory(tw_cpu *cpu, struct side *side);
+/* Before the replacement runs. */
+void outcome_poison_registers(struct comparison *comparison);
+/* Once a side has returned, and once it has been undone. */
+void outcome_take(struct comparison *comparison);
+void outcome_complete_registers(struct comparison *comparison);
 
 /* trace.c */
 

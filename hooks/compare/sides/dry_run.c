@@ -13,7 +13,6 @@ enum {
     UNRECORDED_BUDGET = 100 * 1000,
     GUEST_CODE_BUDGET = 1000 * 1000,
     GUEST_CODE_SLOWDOWN = 100,
-    VU0_STATUS_REGISTER = 16,
     VU0_ACTIVITY = REG_COP2_CONTROL + 29,
 };
 
@@ -362,72 +361,6 @@ static void undo(struct comparison *comparison, const struct outside *outside) {
 
 /* A side */
 
-static void take_registers(struct comparison *comparison, quadword registers[REG_COUNT], unsigned first,
-                           unsigned end) {
-    struct core *core = comparison->cpu->core;
-    const struct register_set *all = &comparison->readers->registers;
-    /* Only flag registers have lanes that are not their words. */
-    for (unsigned reg = first; reg < end; reg++)
-        if (set_lanes(all, reg))
-            registers[reg] = reg == REG_FCR31 || reg >= REG_COP2_CONTROL ? mips_register_in_lanes(core, reg)
-                                                                         : core->ops->get(core, reg);
-}
-
-/* With the CPU at the entry. Most calls leave the coprocessors alone, and never need their registers. */
-static void complete_registers(struct comparison *comparison) {
-    if (comparison->register_count < REG_COUNT && running_side(comparison)->may_have_used_coprocessors) {
-        take_registers(comparison, comparison->entry_registers, REG_COP0, REG_COUNT);
-        comparison->register_count = REG_COUNT;
-    }
-    for (enum side_id side = 0; side <= comparison->running; side++)
-        if (!comparison->sides[side].may_have_used_coprocessors)
-            memcpy(comparison->sides[side].registers + REG_COP0, comparison->entry_registers + REG_COP0,
-                   (comparison->register_count - REG_COP0) * sizeof(quadword));
-}
-
-static void take_vu0_memory(tw_cpu *cpu, struct side *side) {
-    for (u32 offset = 0; is_ee(cpu) && offset < sizeof side->vu0_memory; offset += VU0_MEMORY_BYTES)
-        cpu_peek(cpu, vu0_window(offset), side->vu0_memory + offset, VU0_MEMORY_BYTES);
-}
-
-static void take_outcome(struct comparison *comparison) {
-    tw_cpu *cpu = comparison->cpu;
-    struct side *side = running_side(comparison);
-    u32 status;
-    if (side->may_have_used_coprocessors && is_ee(cpu)) {
-        /* An interlocked read lets a microprogram, and the divider, come to an end. */
-        cpu->core->ops->move_vu0_control(cpu->core, VU0_STATUS_REGISTER, false, &status);
-        take_vu0_memory(cpu, side);
-    }
-    take_registers(comparison, side->registers, 0, side->may_have_used_coprocessors ? REG_COUNT : REG_COP0);
-    /* What it has left on the stack, as `alloca` does, is its caller's. */
-    u32 kept = comparison->entry.sp - cpu_get(cpu, REG_SP);
-    if (kept <= side->stacks[0].top - side->stacks[0].low) side->stacks[0].top -= kept;
-    if (side->ending == ENDING_NONE) side->ending = ENDING_RETURNED;
-}
-
-/* A register that the original sets to the value that it already held would hide a replacement that does not
- * set it. The value may be left from an earlier call, which the replacement did not set either. */
-static void poison_registers(struct comparison *comparison) {
-    tw_cpu *cpu = comparison->cpu;
-    struct register_set set = comparison->trace.written;
-    set_subtract(&set, &comparison->trace.read_first);
-    SET_EACH(reg, &set) {
-        quadword value = comparison->entry_registers[reg];
-        unsigned lanes = set_lanes(&set, reg) & set_lanes(&comparison->readers->registers, reg);
-        bool is_unchanged = lanes && !abi_is_input(cpu, reg) && !mips_is_flag_register(cpu->core->kind, reg);
-        for (unsigned lane = 0; lane < LANES_PER_REGISTER; lane++) {
-            if (!bit(lanes, lane)) continue;
-            is_unchanged &= value.u32[lane] == comparison->sides[SIDE_ORIGINAL].registers[reg].u32[lane];
-            value.u32[lane] = ~value.u32[lane];
-        }
-        if (!is_unchanged) continue;
-        cpu->core->ops->set(cpu->core, reg, value);
-        set_add(&comparison->poisoned, reg, lanes);
-        running_side(comparison)->may_have_used_coprocessors |= is_cop2_register(reg);
-    }
-}
-
 static void run_side(struct comparison *comparison, enum side_id which) {
     tw_cpu *cpu = comparison->cpu;
     struct side *side = &comparison->sides[which];
@@ -452,7 +385,7 @@ static void run_side(struct comparison *comparison, enum side_id which) {
     struct guest_call call = {.caller_pc = comparison->return_address - 8, .caller_sp = comparison->entry.sp};
     cut_off(comparison, &outside);
     playback_begin(comparison);
-    if (which == SIDE_REPLACEMENT) poison_registers(comparison);
+    if (which == SIDE_REPLACEMENT) outcome_poison_registers(comparison);
     if (!call_begin(cpu, &call)) cut_short(comparison, TW_SKIP_NO_RETURN, "the host ran out of memory");
     else if (which == SIDE_REPLACEMENT) native_start(comparison->function, 0);
     while (!call.has_returned && side->ending == ENDING_NONE) cpu_advance(cpu);
@@ -462,9 +395,9 @@ static void run_side(struct comparison *comparison, enum side_id which) {
     if (side->ending == ENDING_NONE && !comparison->only_measures) effects_return(comparison);
     if (comparison->journal.is_incomplete)
         cut_short(comparison, TW_SKIP_NO_RETURN, "the host ran out of memory");
-    if (side->ending == ENDING_NONE) take_outcome(comparison);
+    if (side->ending == ENDING_NONE) outcome_take(comparison);
     undo(comparison, &outside);
-    if (!comparison->only_measures) complete_registers(comparison);
+    if (!comparison->only_measures) outcome_complete_registers(comparison);
 }
 
 bool comparison_begin(struct comparison *comparison, tw_function *function, bool only_measures) {
@@ -475,7 +408,7 @@ bool comparison_begin(struct comparison *comparison, tw_function *function, bool
     comparison->return_address = cpu_get(cpu, REG_RA);
     comparison->thread = cpu_thread(cpu);
     comparison->time = cpu->core->clock->now;
-    if (!only_measures) take_registers(comparison, comparison->entry_registers, 0, REG_COP0);
+    if (!only_measures) outcome_take_registers(comparison, comparison->entry_registers, 0, REG_COP0);
     comparison->register_count = REG_COP0;
     save_core(cpu->core, &comparison->core_state, only_measures);
     return comparison->core_state.count;
@@ -512,7 +445,8 @@ void comparison_run(struct comparison *comparison, const struct call_recording *
         run_side(comparison, SIDE_REPLACEMENT);
     bool is_using = comparison->sides[SIDE_ORIGINAL].may_have_used_coprocessors;
     if (is_using != replacement->may_have_used_coprocessors)
-        take_vu0_memory(comparison->cpu, &comparison->sides[is_using ? SIDE_REPLACEMENT : SIDE_ORIGINAL]);
+        outcome_take_vu0_memory(comparison->cpu,
+                                &comparison->sides[is_using ? SIDE_REPLACEMENT : SIDE_ORIGINAL]);
     bool is_deferred = replacement->ending == ENDING_CUT_SHORT && replacement->cause == TW_SKIP_DEFERRED;
     trace_end_coverage(comparison, replacement->ending != ENDING_NONE && !is_deferred);
 }

@@ -1,5 +1,7 @@
 """What becomes of a difference after the return: where it is copied to, and whether that matters."""
 
+from pathlib import Path
+
 import pytest
 from mips_builds import needs_compiler
 from small_programs import BOTH, assemble, nothing, verdict
@@ -157,6 +159,14 @@ def test_what_is_read_through_a_pointer_to_a_dead_local_counts(tw, console, in_m
         for second in 6, 7:
             function = machine.replace("f", leaving(second, 512, in_memory))
             assert function.compare_randomly("", cases=1).failed == (second == 7)
+    with tw.Machine(program) as machine:
+        machine.replace("f", leaving(7, 512, in_memory), "compare")
+        machine.capture("calls")
+        machine.run(1)
+    with tw.Machine(next(Path("calls").iterdir())) as capture:
+        for second in 6, 7:
+            capture.replace("f", leaving(second, 512, in_memory))
+            assert capture.replay() == (second == 6)
 
 
 @BOTH
