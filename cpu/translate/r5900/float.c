@@ -68,12 +68,17 @@ static bool emit_arithmetic(struct mips_writer *writer) {
     __auto_type row = ROW_FOR(writer, rows);
     if (!row) return false;
 
-    struct operand fallback = mips_fallback(writer);
+    struct operand done = new_label(as), in_doubt = begin_rare_path(as);
+    mips_emit_calling_handler(writer);
+    X86(JMP, done);
+    end_rare_path(as);
+
     emit_operands(writer);
     X86(CALL, finished_code(writer->routines.arithmetic[row->steps & ~TO_ACCUMULATOR]));
-    X86(JNZ, fallback);
+    X86(JNZ, in_doubt);
     X86(VMOVD, row->steps & TO_ACCUMULATOR ? EE(fpu.accumulator.value) : FD, RESULT);
     if (row->steps & TO_ACCUMULATOR) X86(MOV, EE(fpu.accumulator.flags), immediate(0));
+    place_label(as, done);
     return true;
 }
 

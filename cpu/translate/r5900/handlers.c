@@ -39,14 +39,18 @@ static bool only_computes(const struct instruction *row) {
     }
 }
 
-bool mips_emit_handler_call(struct mips_writer *writer) {
+void mips_emit_calling_handler(struct mips_writer *writer) {
     struct assembler *as = writer->as;
     const struct op *op = writer->op;
-    if (!writer->row || !only_computes(writer->row)) return false;
     X86(MOV, r32(RSI), immediate(op->rd | op->rs << 8 | op->rt << 16));
     X86(MOV, r64(RCX), POINTER(op->run));
     X86(MOV, r64(RAX), immediate((s64)((u64)(u32)op->immediate << 32 | op->word)));
     X86(CALL, finished_code(writer->routines.run_handler));
-    mips_forget_copy(writer, op->rd);
+}
+
+bool mips_emit_by_handler(struct mips_writer *writer) {
+    if (!writer->row || !only_computes(writer->row)) return false;
+    mips_emit_calling_handler(writer);
+    mips_forget_copy(writer, writer->op->rd);
     return true;
 }

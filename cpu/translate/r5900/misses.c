@@ -60,6 +60,24 @@ static void emit_page_check(struct assembler *as, unsigned size, bool is_write, 
     X86(JZ, refused);
 }
 
+/* For a store to a plain line that has been read, and so is in the cache. It returns as the next does. */
+static void emit_dirtying_line(struct assembler *as) {
+    struct operand line = indexed(memory(1, OPEN_LINES, 0), RCX, 1), absent = new_label(as);
+    struct operand tag = indexed(EE(caches.data_tags[0][0]), RCX, sizeof(u32));
+    X86(TEST, line, immediate(LINE_READABLE));
+    X86(JZ, absent);
+    X86(OR, line, immediate(LINE_WRITABLE));
+    X86(AND, r32(RCX), immediate(DATA_SETS - 1));
+    X86(ADD, r32(RCX), r32(RCX));
+    X86(MOV, r32(RSI), tag);
+    X86(XOR, r32(RSI), r32(RAX));
+    X86(CMP, r32(RSI), immediate(LINE_SIZE)); /* the carry is set if it is in the first way */
+    X86(SBB, r32(RCX), immediate(-1));
+    X86(OR, tag, immediate(TAG_DIRTY));
+    X86(RET, {OPERAND_NONE});
+    place_label(as, absent);
+}
+
 /* The commonest miss. It returns with RAX as it was, and the zero flag clear. */
 static void emit_opening_line(struct assembler *as, bool is_write) {
     X86(PREFETCHT0, indexed(memory(1, RAX, 0), MAIN_RAM, 1));
@@ -81,6 +99,7 @@ static const void *write_data_miss(struct mips_writer *writer, unsigned size, bo
     struct operand cycles = xmm(0), refused = new_label(as), not_plain = new_label(as), found = new_label(as);
     X86(TEST, indexed(memory(1, OPEN_LINES, 0), RCX, 1), immediate(LINE_IS_PLAIN));
     X86(JZ, not_plain);
+    if (is_write) emit_dirtying_line(as);
     emit_opening_line(as, is_write);
 
     place_label(as, not_plain);

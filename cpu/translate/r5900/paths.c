@@ -35,7 +35,7 @@ static bool emit_op(struct mips_writer *writer, const struct op *op) {
     writer->mnemonic = writer->row ? writer->row->name : "";
     return mips_emit_integer(writer) || mips_emit_access(writer) || mips_emit_float(writer) ||
            mips_emit_multimedia(writer) || mips_emit_cop2(writer) || mips_emit_system(writer) ||
-           mips_emit_handler_call(writer);
+           mips_emit_by_handler(writer);
 }
 
 /* Returns a way into the code at this point, for a handler that has done the op before it. */

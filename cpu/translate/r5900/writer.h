@@ -114,7 +114,7 @@ bool mips_emit_float(struct mips_writer *writer);
 bool mips_emit_multimedia(struct mips_writer *writer);
 bool mips_emit_cop2(struct mips_writer *writer);
 bool mips_emit_system(struct mips_writer *writer);
-bool mips_emit_handler_call(struct mips_writer *writer);
+bool mips_emit_by_handler(struct mips_writer *writer);
 
 /* groups.c */
 /* The group's member for a block, if it is one. */
@@ -182,6 +182,8 @@ struct operand mips_emit_data_miss(struct mips_writer *writer, unsigned size, bo
 
 /* handlers.c */
 bool mips_prepare_handler_calls(struct mips_writer *writer);
+/* For an op that only computes. The copies stay as they are. */
+void mips_emit_calling_handler(struct mips_writer *writer);
 
 /* cop2.c */
 bool mips_prepare_cop2(struct mips_writer *writer);

@@ -132,6 +132,11 @@ bool spu_mix_voices(struct spu *spu, struct spu_core *core, s32 mix[BUSES][SIDES
     if (core->noisy) step_noise(core);
     if (run_silent) core->awake = ALL_VOICES;
 
+    /* Both sides of both buses at once. */
+    typedef s32 mix_lanes __attribute__((vector_size(BUSES * SIDES * sizeof(s32))));
+    mix_lanes sums, sent;
+    memcpy(&sums, mix, sizeof sums);
+    memcpy(&sent, core->sent, sizeof sent);
     for (u32 left = core->awake & ALL_VOICES; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         struct spu_voice *voice = &core->voices[index];
@@ -142,11 +147,11 @@ bool spu_mix_voices(struct spu *spu, struct spu_core *core, s32 mix[BUSES][SIDES
         }
         sounding = true;
         step_voice(spu, core, index);
-        for (unsigned side = LEFT; side < SIDES; side++) {
-            s32 sample = spu_apply_volume(&voice->volume[side], voice->output);
-            for (unsigned bus = DRY; bus < BUSES; bus++)
-                mix[bus][side] += bit(core->sent[bus][side], index) ? sample : 0;
-        }
+        s32 left_sample = spu_apply_volume(&voice->volume[LEFT], voice->output);
+        s32 right_sample = spu_apply_volume(&voice->volume[RIGHT], voice->output);
+        sums += (mix_lanes){left_sample, right_sample, left_sample, right_sample} &
+                ((sent & (s32)(1u << index)) != 0);
     }
+    memcpy(mix, &sums, sizeof sums);
     return sounding;
 }

@@ -6,9 +6,6 @@ enum { CODE_UNSIGNED = 14, CODE_ADDS_TOPS = 15, CODE_MASKED = 28 };
 /* A format is the number of elements less one, in two bits, then their width: 32, 16, 8 or 5 bits. */
 enum { FORMAT_V4_5 = 15 };
 
-/* Vertices are read once a frame, so they are seldom in the host's caches. */
-enum { PREFETCH_DISTANCE = 512 };
-
 enum unpack_mode { MODE_NORMAL, MODE_OFFSET, MODE_DIFFERENCE, MODE_SET_ROW };
 enum mask_choice { MASK_DATA, MASK_ROW, MASK_COLUMN, MASK_PROTECT };
 
@@ -103,7 +100,6 @@ ALWAYS_INLINE void write_masked(const struct unpack *unpack, struct unpack_regis
 ALWAYS_INLINE u32x4 read_vector(unsigned format, bool is_unsigned, const u8 *data, size_t size,
                                 size_t index) {
     const u8 *source = data + index * vector_size(format), *next = source + vector_size(format);
-    __builtin_prefetch((const void *)((uintptr_t)source + PREFETCH_DISTANCE));
     bool is_followed = (size_t)(data + size - next) % sizeof(quadword) >= element_size(format);
     return expand(format, is_unsigned, source, is_followed ? next : NULL);
 }

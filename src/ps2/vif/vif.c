@@ -61,6 +61,12 @@ static u32 words_in_fifo(const struct vif_progress *progress) {
     return words;
 }
 
+/* Vertices are read once a frame, so they are seldom in the host's caches. */
+static void prefetch_words(const u32 *words, size_t count) {
+    enum { PREFETCHED_WORDS = 512, WORDS_PER_HOST_LINE = 16 };
+    for (size_t i = 0; i < MIN(count, PREFETCHED_WORDS); i += WORDS_PER_HOST_LINE) __builtin_prefetch(words + i);
+}
+
 size_t vif_feed(struct vif *vif, const u32 *words, size_t count) {
     struct vif_progress *progress = &vif->progress;
     struct origins *origins = vif_origins(vif);
@@ -74,6 +80,7 @@ size_t vif_feed(struct vif *vif, const u32 *words, size_t count) {
         taken += 4 - first;
     }
     vif->refused |= taken < count;
+    prefetch_words(words + taken, count - taken);
     return taken;
 }
 
