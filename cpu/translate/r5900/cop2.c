@@ -52,7 +52,7 @@ static void emit_idle_check(struct mips_writer *writer) {
 static void emit_wait(struct mips_writer *writer, unsigned index) {
     struct assembler *as = writer->as;
     emit_idle_check(writer);
-    struct operand ready = new_label(as), wait = begin_rare_path(as);
+    struct operand ready = new_label(as), wait = begin_side_path(as);
     emit_try(writer, writer->routines.vector_wait, index);
     X86(JMP, ready);
     end_rare_path(as);

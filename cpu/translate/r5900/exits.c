@@ -103,14 +103,18 @@ static void emit_counting(struct mips_writer *writer, struct operand if_expired)
     X86(JNZ, if_expired);
 }
 
+static struct operand target_of(const struct mips_writer *writer) {
+    return part(mips_register(writer->op->rs), 0, sizeof(u32));
+}
+
 /* Stops the CPU if its counters have run out. It may then resume at the label, with no copies. */
 static void emit_check_point(struct mips_writer *writer, struct operand resume) {
     struct assembler *as = writer->as;
     const struct op_record *record = code_record(&writer->cpu->code, writer->op);
-    struct operand stop = begin_rare_path(as);
+    struct operand stop = begin_side_path(as);
     if (record->after.slot == NOT_IN_SLOT && !writer->cpu->core.probe.ran) {
         union stop_site site = {.pipeline = record->after.pipeline, .is_check_point = record->is_check_point};
-        X86(MOV, r32(RSI), immediate((s32)record->after.pc));
+        X86(MOV, r32(RSI), record->target_register ? target_of(writer) : immediate((s32)record->after.pc));
         X86(MOV, r32(RCX), immediate((s32)site.packed));
         X86(LEA, r64(RAX), at_label(resume));
         X86(JMP, finished_code(writer->routines.stop_before_block));
@@ -155,20 +159,32 @@ void mips_emit_exit(struct mips_writer *writer) {
     X86(JMP, is_fetched ? member->body : member->head);
 }
 
+static HANDLER(do_nothing) {
+}
+
 void mips_emit_exit_to_register(struct mips_writer *writer) {
     _Static_assert(sizeof(struct recent_target) == 16,
                    "addresses count in fours, and a scale of 4 does the rest");
     struct assembler *as = writer->as;
-    enum host_register target = mips_source(writer, writer->op->rs), table = mips_spare(writer);
-    X86(MOV, r64(OP), POINTER(writer->op));
-    emit_counting(writer, finished_code(writer->routines.stop_at_exit));
-    X86(MOV, r32(RCX), r32(target));
+    const enum host_register table = R8;
+    struct operand search = new_label(as), resume = begin_side_path(as);
+    /* A tool may have changed the register since the jump. The run loop then looks for the block itself. */
+    X86(MOV, r32(RCX), target_of(writer));
+    X86(CMP, r32(RCX), EE(mips.position.pc));
+    X86(JZ, search);
+    mips_emit_jump(writer, do_nothing);
+    end_rare_path(as);
+
+    emit_check_point(writer, resume);
+    X86(MOV, r32(RCX), r32(mips_word_source(writer, writer->op->rs)));
+    place_label(as, search);
     X86(MOV, r64(RAX), immediate((s64)target_key(writer->op, 0)));
     X86(OR, r64(RAX), r64(RCX));
     X86(XOR, r32(RCX), immediate(target_salt(writer->op)));
     X86(AND, r32(RCX), immediate((RECENT_TARGETS - 1) * 4));
     X86(LEA, r64(table), data(8, writer->targets));
     X86(CMP, r64(RAX), indexed(MEMBER(table, struct recent_target, key), RCX, 4));
+    X86(MOV, r64(OP), POINTER(writer->op));
     X86(JNZ, finished_code(writer->routines.follow));
     X86(JMP, indexed(MEMBER(table, struct recent_target, entry), RCX, 4));
 }

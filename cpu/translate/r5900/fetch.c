@@ -19,7 +19,7 @@ void mips_emit_fetch(struct mips_writer *writer) {
     writer->path.line = (u32)fetch->immediate;
     if (!is_timed) return;
 
-    struct operand done = new_label(as), missed = begin_rare_path(as);
+    struct operand done = new_label(as), missed = begin_side_path(as);
     mips_emit_call(writer, writer->routines.instruction_miss);
     X86(JMP, done);
     end_rare_path(as);

@@ -135,7 +135,7 @@ bool mips_prepare_misses(struct mips_writer *writer) {
 struct operand mips_emit_data_miss(struct mips_writer *writer, unsigned size, bool is_write,
                                    struct operand done) {
     struct assembler *as = writer->as;
-    struct operand fallback = mips_fallback(writer), miss = begin_rare_path(as);
+    struct operand fallback = mips_fallback(writer), miss = begin_side_path(as);
     mips_emit_call(writer, writer->routines.data_misses[is_write][__builtin_ctz(size)]);
     X86(JNZ, done);
     X86(JMP, fallback);

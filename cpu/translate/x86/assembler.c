@@ -6,7 +6,7 @@
 
 #include "src/base/os/os.h"
 
-enum section { COMMON_PATHS, RARE_PATHS, SECTION_COUNT };
+enum section { COMMON_PATHS, SIDE_PATHS, RARE_PATHS, SECTION_COUNT };
 
 /* Limits on one piece of code, which are far above what the translators need. */
 enum { SECTION_SIZE = MIB, LABEL_CAPACITY = 1 << 16, REFERENCE_CAPACITY = 1 << 17, DATA_LIMIT = 32 * KIB };
@@ -113,11 +113,19 @@ void place_label(struct assembler *as, struct operand label) {
     as->labels[label.value] = here(as);
 }
 
-struct operand begin_rare_path(struct assembler *as) {
+static struct operand begin_path(struct assembler *as, enum section section) {
     struct operand start = new_label(as);
-    as->section = RARE_PATHS;
+    as->section = section;
     place_label(as, start);
     return start;
+}
+
+struct operand begin_rare_path(struct assembler *as) {
+    return begin_path(as, RARE_PATHS);
+}
+
+struct operand begin_side_path(struct assembler *as) {
+    return begin_path(as, SIDE_PATHS);
 }
 
 void end_rare_path(struct assembler *as) {

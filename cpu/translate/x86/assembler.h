@@ -65,6 +65,8 @@ const void *label_address(const struct assembler *as, struct operand label);
 
 /* Goes to the section for rare paths, and returns a label for the start of one. They do not nest. */
 struct operand begin_rare_path(struct assembler *as);
+/* The same for a path that runs now and then. These are packed together, so that they share cache lines. */
+struct operand begin_side_path(struct assembler *as);
 void end_rare_path(struct assembler *as);
 
 /* A constant in memory, of 16 bytes. */
