@@ -159,8 +159,7 @@ void mips_emit_exit(struct mips_writer *writer) {
     X86(JMP, is_fetched ? member->body : member->head);
 }
 
-static HANDLER(do_nothing) {
-}
+static HANDLER(do_nothing) {}
 
 void mips_emit_exit_to_register(struct mips_writer *writer) {
     _Static_assert(sizeof(struct recent_target) == 16,

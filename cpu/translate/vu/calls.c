@@ -3,7 +3,7 @@
 
 vu_block_runner *vu_write_runner(struct vu_writer *writer) {
     struct assembler *as = writer->as;
-    struct operand leave = new_label(as), call = new_label(as), round_product = new_label(as);
+    struct operand leave = new_label(as), call = new_label(as);
     X86(PUSH, r64(UNIT));
     X86(PUSH, r64(BLOCK_TIME));
     X86(PUSH, r64(CYCLES_LEFT));
@@ -30,15 +30,10 @@ vu_block_runner *vu_write_runner(struct vu_writer *writer) {
     emit_float_registers(as, vu_vector(VF_ACC)); /* C may change any vector register */
     X86(RET, {OPERAND_NONE});
 
-    place_label(as, round_product);
-    emit_round_product(as);
-    X86(RET, {OPERAND_NONE});
-
     const void *runner = assembler_finish(as);
     if (!runner) return NULL;
     writer->leave = label_address(as, leave);
     writer->call = label_address(as, call);
-    writer->round_product = label_address(as, round_product);
     return (vu_block_runner *)runner;
 }
 

@@ -74,44 +74,42 @@ static void emit_addition(struct vu_writer *writer, const struct vu_op *op, unsi
 
 #define ACCUMULATION ((struct float_operands){ACCUMULATOR, RESULT})
 
-/* Most doubts are over a lost carry, which this rare path settles before it goes on to `done`. */
-static struct operand emit_thorough_path(struct vu_writer *writer, const struct vu_op *op, unsigned steps,
-                                         struct operand fallback, struct operand done) {
+/* RESULT = the product in C, which finds any lost carry, and then any addition. */
+static void emit_thorough_multiplication(struct vu_writer *writer, const struct vu_op *op, unsigned steps,
+                                         struct operand fallback) {
     struct assembler *as = writer->as;
-    struct operand multiplied = new_label(as), not_round = new_label(as), path = begin_rare_path(as);
     emit_loading_operands(writer, op);
-    emit_doubt_unless_round(as);
-    emit_jump_if_in_doubt(as, op->lanes, not_round);
-    X86(CALL, finished_code(writer->round_product));
-    emit_jump_if_in_doubt(as, op->lanes, not_round);
-    place_label(as, multiplied);
-    if (steps & ADDS) {
-        emit_sticky_check(writer, op->lanes, fallback);
-        emit_addition(writer, op, steps, ACCUMULATION, fallback);
-    }
-    X86(JMP, done);
-
-    place_label(as, not_round);
     vu_emit_call(writer, (uintptr_t)multiply_thoroughly);
     vu_emit_reload(writer);
     X86(VMOVAPS, RESULT, xmm(0));
     X86(VPCMPEQD, DOUBT, RESULT, splat(as, FLOAT_MAX));
     emit_jump_if_in_doubt(as, op->lanes, fallback);
-    X86(JMP, multiplied);
-    end_rare_path(as);
-    return path;
+    if (!(steps & ADDS)) return;
+    emit_sticky_check(writer, op->lanes, fallback);
+    emit_addition(writer, op, steps, ACCUMULATION, fallback);
 }
 
-/* With any addition that follows it. */
+/* With any addition that follows it. Most doubts are over a lost carry, which its side path settles. */
 static void emit_multiplication(struct vu_writer *writer, const struct vu_op *op, unsigned steps,
                                 struct operand fallback) {
     struct assembler *as = writer->as;
     enum float_mode mode = writer->vu->floats;
-    struct operand done = new_label(as);
-    struct operand in_doubt =
-        mode == FLOATS_CONSOLE ? emit_thorough_path(writer, op, steps, fallback, done) : fallback;
-    emit_product(as, mode, emit_operands(writer, op), op->lanes);
+    struct operand multiplied = new_label(as), done = new_label(as), in_doubt = fallback;
+    struct float_operands factors = emit_operands(writer, op);
+    if (mode == FLOATS_CONSOLE) {
+        struct operand not_round = new_label(as);
+        in_doubt = begin_side_path(as);
+        emit_settling_round_product(as, factors, not_round);
+        X86(JMP, multiplied);
+        place_label(as, not_round);
+        emit_thorough_multiplication(writer, op, steps, fallback);
+        X86(JMP, done);
+        end_rare_path(as);
+    }
+
+    emit_product(as, mode, factors, op->lanes);
     X86(JNZ, in_doubt);
+    place_label(as, multiplied);
     if (steps & ADDS) {
         emit_sticky_check(writer, op->lanes, fallback);
         if (steps & NEGATES) X86(VPXOR, RESULT, RESULT, splat(as, FLOAT_SIGN));

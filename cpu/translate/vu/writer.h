@@ -64,8 +64,8 @@ struct vu_writer {
     struct vu *vu;
     /* A spare unit that the interpreter runs the block on as it is translated, to learn its timing. */
     struct vu *model;
-    u64 start_time;                           /* the model's */
-    const void *leave, *call, *round_product; /* code that blocks share */
+    u64 start_time;           /* the model's */
+    const void *leave, *call; /* code that blocks share */
     struct vu_copies copies;
 
     /* A block has a second version, for when the run will outlast it. That has no pauses, and leaves out the

@@ -7,6 +7,8 @@
 #define TRUST DOUBT
 /* Zero in the lanes where an operand of the product is zero, which need no other check. */
 #define HAS_FACTORS TEMPORARY(3)
+/* Zero in the lanes where a product is too near either end. */
+#define IN_RANGE TEMPORARY(0)
 
 #define ZERO splat(as, 0)
 #define EXPONENTS splat(as, EXPONENT(0xff))
@@ -53,10 +55,6 @@ static void emit_range(struct assembler *as, struct operand to, struct operand v
     X86(VPAND, to, to, splat(as, EXPONENT(256 - lowest - above)));
 }
 
-static void emit_result_range(struct assembler *as, struct operand to) {
-    emit_range(as, to, RESULT, 2, 2);
-}
-
 /* With a larger operand in this range, no sum can leave the whole one. */
 static void emit_sum_range(struct assembler *as, struct operand larger) {
     emit_range(as, TRUST, larger, 29, 3);
@@ -65,13 +63,6 @@ static void emit_sum_range(struct assembler *as, struct operand larger) {
 static void emit_doubt_unless_zero(struct assembler *as, struct operand value) {
     X86(VPCMPEQD, DOUBT, TRUST, ZERO);
     X86(VPAND, DOUBT, DOUBT, value);
-}
-
-static void emit_multiplying(struct assembler *as, struct float_operands factors) {
-    X86(VMULPS, RESULT, factors.left, factors.right);
-    /* Scaled up first, no product of two numbers can underflow. Adding zero takes the sign off a zero. */
-    X86(VMULPS, HAS_FACTORS, factors.left, HUGE_SCALE);
-    X86(VFMADD213PS, HAS_FACTORS, factors.right, ZERO);
 }
 
 /* Zero in each of `lanes`, and in the others a value that TRUST never has. */
@@ -85,8 +76,11 @@ static struct operand distrust_in(struct assembler *as, unsigned lanes) {
 /* A term in the middle of the range cannot take a sum out of it: it is lost in any that is near the top. So
  * the doubt does not wait for ACC, and the host finds a mispredicted branch on it early. */
 void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors, unsigned lanes) {
-    emit_multiplying(as, factors);
-    struct operand range = mode == FLOATS_CONSOLE ? TEMPORARY(0) : TRUST;
+    X86(VMULPS, RESULT, factors.left, factors.right);
+    /* Scaled up first, no product of two numbers can underflow. Adding zero takes the sign off a zero. */
+    X86(VMULPS, HAS_FACTORS, factors.left, HUGE_SCALE);
+    X86(VFMADD213PS, HAS_FACTORS, factors.right, ZERO);
+    struct operand range = mode == FLOATS_CONSOLE ? IN_RANGE : TRUST;
     X86(VPADDD, range, RESULT, splat(as, EXPONENT(PRODUCT_MARGIN)));
     X86(VPAND, range, range, PRODUCT_RANGE);
     if (mode == FLOATS_CONSOLE) {
@@ -97,66 +91,49 @@ void emit_product(struct assembler *as, enum float_mode mode, struct float_opera
     X86(VPTEST, DOUBT, HAS_FACTORS);
 }
 
-void emit_doubt_unless_round(struct assembler *as) {
-    X86(VPAND, DOUBT, DOUBT, HAS_FACTORS);
-    X86(VPSLLD, TEMPORARY(0), LEFT, immediate(16));
-    X86(VPMINUD, DOUBT, DOUBT, TEMPORARY(0));
-}
-
-/* All ones where a lost carry would reach the product in RESULT, as in `vector_borrows`. The tail is one bit
- * longer if the product carried into its exponent, which the three exponents' lowest bits tell. */
-static void emit_empty_tail(struct assembler *as, struct operand to) {
-    struct operand leading_one = splat(as, EXPONENT(1)), tail = TEMPORARY(1);
-    X86(VPOR, to, LEFT, leading_one);
-    X86(VPOR, tail, RIGHT, leading_one);
-    X86(VPMULLD, to, to, tail);
-    X86(VPXOR, tail, LEFT, RIGHT);
-    X86(VPXOR, tail, tail, RESULT);
-    X86(VPANDN, tail, tail, leading_one);
-    X86(VPOR, tail, tail, TAIL);
-    X86(VPAND, to, to, tail);
-    X86(VPCMPEQD, to, to, ZERO);
-}
-
-/* Not zero where `multiplier_falls_short_of_round`. The top five of RIGHT's low bits are looked up. */
-static void emit_falling_short(struct assembler *as, struct operand to) {
+/* Not zero where `multiplier_falls_short_of_round`. The top five of the right factor's low bits are looked
+ * up. */
+static void emit_falling_short(struct assembler *as, struct operand to, struct operand right) {
     enum { FIRST_LOOKED_UP = 11 };
     u32 table = 0, lower_bits = 0;
     for (u32 i = 0; i < 32; i++)
         table |= (multiplier_falls_short_of_round((u32x4){i << FIRST_LOOKED_UP})[0] & 1) << i;
     for (u32 i = 0; i < FIRST_LOOKED_UP; i++)
         lower_bits |= multiplier_falls_short_of_round((u32x4){1u << i})[0] & 1u << i;
-    X86(VPSRLD, to, RIGHT, immediate(FIRST_LOOKED_UP));
+    X86(VPSRLD, to, right, immediate(FIRST_LOOKED_UP));
     X86(VPAND, to, to, splat(as, 31));
     X86(VMOVUPS, TEMPORARY(1), splat(as, table));
     X86(VPSRLVD, to, TEMPORARY(1), to);
     X86(VPAND, to, to, splat(as, 1));
-    X86(VPAND, TEMPORARY(1), RIGHT, splat(as, lower_bits));
+    X86(VPAND, TEMPORARY(1), right, splat(as, lower_bits));
     X86(VPOR, to, to, TEMPORARY(1));
 }
 
-void emit_round_product(struct assembler *as) {
-    struct operand suspect = TEMPORARY(0), borrow = TEMPORARY(2);
-    emit_multiplying(as, (struct float_operands){LEFT, RIGHT});
-    emit_empty_tail(as, suspect);
-    emit_falling_short(as, borrow);
-    X86(VPAND, TEMPORARY(1), RESULT, EXPONENTS); /* a zero lends nothing */
-    X86(VPMINUD, borrow, borrow, TEMPORARY(1));
-    X86(VPSRLD, TEMPORARY(1), suspect, immediate(31));
-    X86(VPMINUD, borrow, borrow, TEMPORARY(1));
-    X86(VPSUBD, RESULT, RESULT, borrow);
+/* The product of a round factor has nothing below its tail, so the tail is empty just when it is exact.
+ * PRODUCT_MARGIN keeps what is left over from underflowing. */
+void emit_settling_round_product(struct assembler *as, struct float_operands factors,
+                                 struct operand unsettled) {
+    struct operand other_doubt = TEMPORARY(0), is_exact = TEMPORARY(0), borrow = TEMPORARY(2);
+    X86(VPAND, DOUBT, DOUBT, HAS_FACTORS);
+    X86(VPCMPEQD, other_doubt, IN_RANGE, ZERO);
+    X86(VPSLLD, TEMPORARY(1), factors.left, immediate(16));
+    X86(VPOR, other_doubt, other_doubt, TEMPORARY(1));
+    X86(VPMINUD, other_doubt, other_doubt, DOUBT);
+    X86(VPTEST, other_doubt, other_doubt);
+    X86(JNZ, unsettled);
 
-    /* A suspect lane is right only if LEFT is round. */
-    X86(VPSLLD, TRUST, LEFT, immediate(16));
-    X86(VPAND, TRUST, TRUST, suspect);
-    X86(VPCMPEQD, TRUST, TRUST, ZERO);
-    emit_result_range(as, TEMPORARY(0));
-    X86(VPMINUD, TRUST, TRUST, TEMPORARY(0));
-    emit_doubt_unless_zero(as, HAS_FACTORS);
+    X86(VMOVAPS, is_exact, RESULT);
+    X86(VFMSUB231PS, is_exact, factors.left, factors.right);
+    X86(VPCMPEQD, is_exact, is_exact, ZERO);
+    emit_falling_short(as, borrow, factors.right);
+    X86(VPMINUD, borrow, borrow, DOUBT);
+    X86(VPSRLD, is_exact, is_exact, immediate(31));
+    X86(VPMINUD, borrow, borrow, is_exact);
+    X86(VPSUBD, RESULT, RESULT, borrow);
 }
 
 void emit_copy_doubt(struct assembler *as) {
-    emit_result_range(as, TRUST);
+    emit_range(as, TRUST, RESULT, 2, 2);
     emit_doubt_unless_zero(as, RESULT);
 }
 

@@ -45,11 +45,10 @@ struct float_operands {
 /* RESULT = left * right, and the zero flag is set unless any of `lanes` is in doubt. A product that is not
  * can be added to ACC with no further check. */
 void emit_product(struct assembler *as, enum float_mode mode, struct float_operands factors, unsigned lanes);
-/* After that, with the left factor in LEFT: leaves in doubt only the lanes where it is not round. */
-void emit_doubt_unless_round(struct assembler *as);
-/* RESULT = LEFT * RIGHT, under FLOATS_CONSOLE, with no such promise. It is longer, but also finds the carry
- * that is lost from a round LEFT, such as a colour or 1. */
-void emit_round_product(struct assembler *as);
+/* After that has found a doubt, under FLOATS_CONSOLE: settles the carry that is lost from a round left
+ * factor, such as a colour or 1. For any other doubt it jumps, with the factors as they were. */
+void emit_settling_round_product(struct assembler *as, struct float_operands factors,
+                                 struct operand unsettled);
 /* RESULT = left + right */
 void emit_sum(struct assembler *as, enum float_mode mode, struct float_operands terms);
 /* The same, leaving DOUBT alone. */

@@ -64,7 +64,8 @@ static u32 words_in_fifo(const struct vif_progress *progress) {
 /* Vertices are read once a frame, so they are seldom in the host's caches. */
 static void prefetch_words(const u32 *words, size_t count) {
     enum { PREFETCHED_WORDS = 512, WORDS_PER_HOST_LINE = 16 };
-    for (size_t i = 0; i < MIN(count, PREFETCHED_WORDS); i += WORDS_PER_HOST_LINE) __builtin_prefetch(words + i);
+    for (size_t i = 0; i < MIN(count, PREFETCHED_WORDS); i += WORDS_PER_HOST_LINE)
+        __builtin_prefetch(words + i);
 }
 
 size_t vif_feed(struct vif *vif, const u32 *words, size_t count) {
