@@ -23,20 +23,23 @@ struct recurrence {
     u32 up, down; /* the next digit: all ones in `up` for 1, in `down` for -1 */
 };
 
+ALWAYS_INLINE u32 all_ones_if_negative(u32 value) {
+    return (u32)((s32)value >> 31);
+}
+
 /* Takes digit * `step` off the remainder, chooses the next digit and doubles the remainder. */
 ALWAYS_INLINE void retire_digit(struct recurrence *unit, u32 step) {
-    u32 addend = (~step & unit->up) | (step & unit->down);
-    u32 carry_in = unit->carry - unit->up;
-    u32 half_sum = unit->sum ^ carry_in;
-    u32 sum = half_sum ^ addend, carry = ((unit->sum & carry_in) | (half_sum & addend)) << 1;
+    u32 added = unit->up | unit->down, addend = (step & added) ^ unit->up;
+    u32 half_sum = (unit->sum ^ unit->carry) - unit->up, both = unit->sum & unit->carry;
+    u32 sum = half_sum ^ addend, carry = (both | (half_sum & addend)) << 1;
 
     /* After a zero digit the selector sees the remainder as it was before the adder. */
-    u32 added = unit->up | unit->down;
-    u32 seen_sum = unit->sum ^ ((sum ^ unit->sum) & added),
-        seen_carry = unit->carry ^ ((carry ^ unit->carry) & added);
-    /* It adds only the top bits, and merely ORs the quarters. */
-    s32 estimate = (s32)(((seen_sum & -HALF) + seen_carry) | (seen_sum & QUARTER));
-    *unit = (struct recurrence){sum << 1, carry << 1, -(u32)(estimate >= QUARTER), -(u32)(estimate < -HALF)};
+    u32 unadded = unit->carry & ~added;
+    u32 seen_sum = sum ^ unadded, seen_carry = 2 * ((both & added) | (half_sum & addend)) + unadded;
+    /* It adds only the top bits: 1 from a quarter up, and -1 below minus a half. */
+    u32 up = ~all_ones_if_negative((seen_sum & -QUARTER) - QUARTER + seen_carry);
+    u32 down = all_ones_if_negative((seen_sum & -HALF) + HALF + seen_carry);
+    *unit = (struct recurrence){sum << 1, carry << 1, up, down};
 }
 
 /* Both give a / b with 24 bits after the point. */
