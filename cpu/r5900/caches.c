@@ -244,7 +244,10 @@ static u32 operate(struct mips *cpu, enum cache_operation operation, u32 address
         return 0;
     case INSTRUCTION_INVALIDATE_INDEX: *instruction = 0; return 0;
     case DATA_LOAD_TAG: return load_data_tag(cpu, address), 0;
-    case DATA_STORE_TAG: replace_tag(cpu, data, tag_from_register(*tag_lo, address)); return 0;
+    case DATA_STORE_TAG:
+        replace_tag(cpu, data, tag_from_register(*tag_lo, address));
+        close_line(cpu, *data); /* it may be open by the other way, which this one now hides */
+        return 0;
     case DATA_INVALIDATE_INDEX: replace_tag(cpu, data, 0); return 0;
     case DATA_WRITE_BACK_INVALIDATE_INDEX: replace_tag(cpu, data, 0); return write_back;
     case BRANCH_TARGETS_FLUSH:

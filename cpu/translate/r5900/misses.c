@@ -70,6 +70,7 @@ static void emit_dirtying_line(struct assembler *as) {
     X86(AND, r32(RCX), immediate(DATA_SETS - 1));
     X86(ADD, r32(RCX), r32(RCX));
     X86(MOV, r32(RSI), tag);
+    X86(SUB, r32(RSI), immediate(TAG_VALID)); /* so that an empty way is not taken for address 0 */
     X86(XOR, r32(RSI), r32(RAX));
     X86(CMP, r32(RSI), immediate(LINE_SIZE)); /* the carry is set if it is in the first way */
     X86(SBB, r32(RCX), immediate(-1));

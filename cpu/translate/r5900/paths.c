@@ -81,19 +81,20 @@ static void offer_meeting(struct mips_writer *writer, const struct op *op) {
     *list = meeting;
 }
 
-/* Costs count from the start of a block, so the counters are made to suit the other's. The trial of an idle
- * loop runs one whole block at a time, and is left to the interpreter from here. */
+/* Costs count from the start of a block, so the counters are made to suit the other's. The interpreter
+ * finishes the block instead if the copies cannot match, or in the trial of an idle loop, which runs one whole
+ * block at a time. */
 static void emit_joining(struct mips_writer *writer, const struct op *op, const struct meeting *meeting) {
     struct assembler *as = writer->as;
-    struct operand on_trial = begin_rare_path(as);
+    struct operand unjoined = begin_rare_path(as);
     emit_handover(writer, op + 1);
     end_rare_path(as);
 
     X86(CMP, EE(mips.idle.is_on_trial), immediate(0));
-    X86(JNZ, on_trial);
+    X86(JNZ, unjoined);
+    mips_emit_matching_copies(writer, &meeting->copies, unjoined);
     X86(MOV, r64(RAX), immediate((s64)(op->cost - meeting->op->cost)));
     X86(ADD, r64(COUNTERS), r64(RAX));
-    mips_emit_matching_copies(writer, &meeting->copies);
     X86(JMP, meeting->label);
 }
 

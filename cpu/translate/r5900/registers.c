@@ -19,13 +19,18 @@ void mips_emit_reload(struct mips_writer *writer) {
         if (slots[i] != NO_COPY) X86(MOV, r64(FIRST_COPY + i), mips_register(slots[i]));
 }
 
-void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected) {
+void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected,
+                               struct operand mismatch) {
     struct assembler *as = writer->as;
     const struct copies *held = &writer->copies;
     for (unsigned i = 0; i < COPY_COUNT; i++) {
-        bool is_held = held->slots[i] == expected->slots[i] && (expected->is_word[i] || !held->is_word[i]);
-        if (expected->slots[i] != NO_COPY && !is_held)
-            X86(MOV, r64(FIRST_COPY + i), mips_register(expected->slots[i]));
+        bool is_same = held->slots[i] == expected->slots[i];
+        if (expected->slots[i] == NO_COPY || (is_same && held->is_word[i] == expected->is_word[i])) continue;
+        X86(MOV, r64(FIRST_COPY + i), mips_register(expected->slots[i]));
+        if (!expected->is_word[i]) continue;
+        X86(MOVSXD, r64(RAX), r32(FIRST_COPY + i));
+        X86(CMP, r64(RAX), r64(FIRST_COPY + i));
+        X86(JNZ, mismatch);
     }
 }
 

@@ -201,8 +201,10 @@ void mips_emit_exit_to_register(struct mips_writer *writer);
 void mips_forget_copies(struct mips_writer *writer);
 void mips_forget_copy(struct mips_writer *writer, unsigned slot);
 void mips_emit_reload(struct mips_writer *writer);
-/* Loads whatever it takes for the copies to be those that other code expects. */
-void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected);
+/* Loads whatever it takes for the copies to be those that other code expects. Jumps to `mismatch` if a
+ * register that the code takes for a word has more than that in it. */
+void mips_emit_matching_copies(struct mips_writer *writer, const struct copies *expected,
+                               struct operand mismatch);
 /* A host register that holds a guest one, and must not be changed. */
 enum host_register mips_source(struct mips_writer *writer, unsigned slot);
 /* The same, of which only the low word is used. */

@@ -178,6 +178,31 @@ TEST(a_block_is_dropped_from_its_group) {
     finish_lockstep(&both);
 }
 
+/* One outcome of a branch leaves a word in v0, and the other a doubleword. Their code is shared from there. */
+TEST_LOOP(a_doubleword_survives_joining_code_that_had_a_word, 2) {
+    enum { TURNS = 1000 };
+    const u64 doubleword = 1ull << 40;
+    struct lockstep both = start_lockstep((struct settings){.timing = _i}, 0);
+    both.boards[1]->host.settings.translates_all = false;
+    EACH_BOARD(board, &both) {
+        board_set(board, REG_A0, TURNS);
+        board_set(board, REG_A1, doubleword);
+        PUT(board, "andi", REG_A2, REG_A0, 7);
+        PUT(board, "beq", REG_A2, REG_ZERO, 2);
+        PUT(board, "or", REG_V0, REG_A1, REG_ZERO);
+        PUT(board, "subu", REG_V0, REG_A0, REG_A0);
+        for (unsigned i = 0; i < 4; i++) PUT(board, "addiu", REG_A0, REG_A0, i ? 0 : -1);
+        PUT(board, "daddu", REG_V1, REG_V1, REG_V0);
+        PUT(board, "bgtz", REG_A0, (s32)(BOARD_CODE - board->here - 4) / 4);
+        board_put(board, NOP);
+        board_put_return(board);
+        board_run(board, BOARD_CODE);
+        EXPECT_EQ(board_get(board, REG_V1), TURNS / 8 * doubleword);
+    }
+    expect_alike(&both, "the loop");
+    finish_lockstep(&both);
+}
+
 /* A move, an access through a cached or an uncached pointer, a macro instruction, or a call of a
  * microprogram. */
 static u32 random_cop2(u64 *seed) {
@@ -283,6 +308,26 @@ TEST(a_walk_over_the_data_tags_runs_alike) {
         EXPECT(board_get(board, REG_A3) != 0);
     }
     expect_alike(&both, "the walk");
+    finish_lockstep(&both);
+}
+
+/* The first line of RAM has the address that an empty way's tag has. */
+TEST(a_store_to_address_zero_dirties_its_own_way) {
+    enum { CACHED_AND_WRITABLE = 0x1f, INVALIDATE_INDEX = 0x16 };
+    struct lockstep both = start_lockstep((struct settings){0}, 0);
+    EACH_BOARD(board, &both) {
+        r5900_write_tlb(board->r5900, R5900_TLB_ENTRIES - 1,
+                        (struct r5900_tlb_entry){.entry_lo = {CACHED_AND_WRITABLE, CACHED_AND_WRITABLE}});
+        for (s32 line = 8; line < 10; line++) PUT(board, "lw", REG_V0, line * LINE_SIZE, REG_ZERO);
+        PUT(board, "lw", REG_V0, RAM_PAGE_SIZE, REG_A0);
+        PUT(board, "lw", REG_V0, 0, REG_ZERO);
+        PUT(board, "cache", INVALIDATE_INDEX, 0, REG_ZERO);
+        PUT(board, "sw", REG_V0, 0, REG_ZERO);
+        board_put_return(board);
+        board_set(board, REG_A0, (u64)(s32)BOARD_DATA);
+        board_run(board, BOARD_CODE);
+    }
+    expect_alike(&both, "the store");
     finish_lockstep(&both);
 }
 
