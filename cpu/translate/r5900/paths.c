@@ -82,8 +82,8 @@ static void offer_meeting(struct mips_writer *writer, const struct op *op) {
 }
 
 /* Costs count from the start of a block, so the counters are made to suit the other's. The interpreter
- * finishes the block instead if the copies cannot match, or in the trial of an idle loop, which runs one whole
- * block at a time. */
+ * finishes the block instead if the copies cannot match, or in the trial of an idle loop, which runs one
+ * whole block at a time. */
 static void emit_joining(struct mips_writer *writer, const struct op *op, const struct meeting *meeting) {
     struct assembler *as = writer->as;
     struct operand unjoined = begin_rare_path(as);

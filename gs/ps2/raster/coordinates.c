@@ -70,8 +70,10 @@ static struct range unwrapped_range(const struct shape *shape, const struct draw
 }
 
 static struct range wrapped_range(struct range range, struct texture_wrap wrap, s32 reach) {
+    /* A filter that is clamped to the first texel still reads the second, though it has no weight. */
     if (wrap.mask < 0)
-        return (struct range){CLAMP(range.low, wrap.low, wrap.high), CLAMP(range.high, wrap.low, wrap.high)};
+        return (struct range){CLAMP(range.low, wrap.low, wrap.high),
+                              CLAMP(range.high, wrap.low + 1, wrap.high)};
     bool repeats_whole = wrap.fix == 0 && (wrap.mask & (wrap.mask + 1)) == 0;
     return repeats_whole && range.low >= 0 && range.high < reach ? range : (struct range){0, reach - 1};
 }

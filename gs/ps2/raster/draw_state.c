@@ -34,7 +34,7 @@ static void decode_filter(struct texture *texture, u64 tex1, bool uses_uv) {
     texture->linear_when_minified =
         deepest ? minifiers[bits(tex1, TEX1_MMIN)].linear : texture->linear_when_magnified;
     texture->mip_mode = deepest ? minifiers[bits(tex1, TEX1_MMIN)].mip_mode : MIP_NONE;
-    texture->image.level_count = texture->mip_mode == MIP_NONE ? 1 : deepest + 1;
+    texture->image.level_count = texture->mip_mode == MIP_NONE ? 1 : (u16)(deepest + 1);
     texture->lod_from_q = !bits(tex1, TEX1_LCM) && !uses_uv;
     texture->lod_shift = (u8)bits(tex1, TEX1_L);
     texture->lod_bias = (s16)sign_extend(bits(tex1, TEX1_K), 12);
@@ -48,8 +48,10 @@ static void decode_texture(struct texture *texture, const u64 *context, u64 texa
     texture->has_alpha = bits(tex0, TEX0_TCC);
     texture->size_log2[0] = (u8)bits(tex0, TEX0_TW);
     texture->size_log2[1] = (u8)bits(tex0, TEX0_TH);
-    for (unsigned axis = 0; axis < 2; axis++)
+    for (unsigned axis = 0; axis < 2; axis++) {
         texture->wrap[axis] = decode_wrap(context[GS_CLAMP], axis, texture->size_log2[axis]);
+        image->repeats[axis] = texture->wrap[axis].mask >= 0;
+    }
     decode_filter(texture, context[GS_TEX1], uses_uv);
 
     u32 psm = bits(tex0, TEX0_PSM);

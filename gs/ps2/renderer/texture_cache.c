@@ -112,7 +112,7 @@ static struct entry *add_entry(struct texture_cache *cache, const struct texture
     const struct texture_image *image = &texture->image;
     u32 tile_count = tiles_above(image, image->level_count);
     size_t header_size = tile_count * sizeof(u64);
-    size_t size = header_size + texture_level_start(image, image->level_count) * sizeof(u32);
+    size_t size = header_size + texture_decoded_length(image) * sizeof(u32);
     unsigned index = make_room(cache, size);
     u64 *storage = malloc(size);
     if (!storage) return NULL;

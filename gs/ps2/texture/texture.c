@@ -111,11 +111,12 @@ void texture_decode_bordered(const struct texture *texture, const u32 *memory, u
     u32 *texels = decoded + texture_level_start(&texture->image, level);
     u32 *lower_border = texels + whole.bottom * stride;
     texture_decode(texture, memory, level, rect, texels, (u32)stride);
-    if (rect.left == 0)
+    bool fills_right = rect.left == 0 && texture->image.repeats[0];
+    if (fills_right)
         for (s32 y = rect.top; y < rect.bottom; y++) texels[y * stride + whole.right] = texels[y * stride];
-    if (rect.top > 0) return;
+    if (rect.top > 0 || !texture->image.repeats[1]) return;
     memcpy(lower_border + rect.left, texels + rect.left, (size_t)(rect.right - rect.left) * sizeof *texels);
-    if (rect.left == 0) lower_border[whole.right] = texels[0];
+    if (fills_right) lower_border[whole.right] = texels[0];
 }
 
 void texture_add_pages(const struct texture_image *image, struct page_set *pages) {

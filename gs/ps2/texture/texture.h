@@ -20,7 +20,8 @@ struct texture_image {
     struct gs_buffer levels[TEXTURE_LEVEL_LIMIT];
     u64 texa;
     u16 width, height; /* as far as wrapping can reach, which may be beyond TW and TH */
-    u32 level_count;
+    u16 level_count;
+    bool repeats[2]; /* across and down: whether the border is filled in */
 };
 
 struct texture {
@@ -38,7 +39,8 @@ struct texture {
 };
 
 /* A decoded texture is rows of RGBA, with each level below the last. A level has a border to its right and
- * below it that repeats its first column and row, so the four texels under a filter are always adjacent. */
+ * below it, so the four texels under a filter are always adjacent. Where the texture repeats, the border
+ * holds its first column or row. Where it clamps, the border has no weight, and is never written. */
 static inline u32 texture_stride(const struct texture_image *image) {
     return image->width + 1u;
 }
@@ -48,6 +50,15 @@ static inline u32 texture_level_start(const struct texture_image *image, unsigne
     u32 top = 0;
     for (unsigned above = 0; above < level; above++) top += ((image->height - 1u) >> above) + 2;
     return top * texture_stride(image);
+}
+
+/* After the last level comes room for one filter's texels, which are never written either. */
+static inline u32 texture_spare_start(const struct texture_image *image) {
+    return texture_level_start(image, image->level_count);
+}
+
+static inline u32 texture_decoded_length(const struct texture_image *image) {
+    return texture_spare_start(image) + texture_stride(image) + 2;
 }
 
 static inline struct gs_rect texture_level_rect(const struct texture_image *image, unsigned level) {

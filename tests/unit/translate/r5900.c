@@ -178,7 +178,8 @@ TEST(a_block_is_dropped_from_its_group) {
     finish_lockstep(&both);
 }
 
-/* One outcome of a branch leaves a word in v0, and the other a doubleword. Their code is shared from there. */
+/* One outcome of a branch leaves a word in v0, and the other a doubleword. Their code is shared from there.
+ */
 TEST_LOOP(a_doubleword_survives_joining_code_that_had_a_word, 2) {
     enum { TURNS = 1000 };
     const u64 doubleword = 1ull << 40;

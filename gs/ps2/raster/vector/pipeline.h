@@ -58,7 +58,7 @@ struct lane_wrap {
 
 struct sampler {
     struct lane_wrap wrap; /* in a general sampler, each lane is for a mip level */
-    s32x8 level_starts;
+    s32x8 level_starts, spare_start;
     s16x16 strides; /* 1 and the row's length, in turn */
     f32x8 scale_u;  /* from S / Q */
     f32x8 aspect;   /* the same for T, over `scale_u` */

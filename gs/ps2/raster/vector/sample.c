@@ -1,5 +1,5 @@
-/* `texture_sample` for tiles, from a decoded texture. Idle lanes and texels with no weight are read too. They
- * are inside the texture but may not be decoded yet, and their values are never used. */
+/* `texture_sample` for tiles, from a decoded texture. Another thread may be decoding what no queued shape can
+ * sample, so a lane that is not drawn reads the texture's spare texels. */
 #include "gs/ps2/raster/vector/vector.h"
 
 #ifdef __x86_64__
@@ -25,6 +25,7 @@ VECTOR_INLINE s16x16 wrap_limit(s32 u, s32 v, s32x8 levels) {
 VECTOR_TARGET void sampler_set_up(struct sampler *sampler, const struct texture *texture, const u32 *texels) {
     const struct texture_wrap *u = &texture->wrap[0], *v = &texture->wrap[1];
     sampler->texels = texels;
+    sampler->spare_start = all_32((s32)texture_spare_start(&texture->image));
     sampler->repeats_region = repeats_region(*u) || repeats_region(*v);
     sampler->is_general = texture->image.level_count > 1 || sampler->repeats_region ||
                           texture->linear_when_magnified != texture->linear_when_minified;
@@ -80,6 +81,11 @@ VECTOR_INLINE void drop_guard_bits(struct pipeline *pipeline) {
 
 VECTOR_INLINE s32x8 texel_index(const struct sampler *sampler, s16x16 position) {
     return (s32x8)LANEWISE(madd_epi16, position >> 4, sampler->strides);
+}
+
+/* `values` in the lanes that are drawn, and `idle` in the others. */
+VECTOR_INLINE s32x8 where_drawn(const struct tile *tile, s32x8 values, s32x8 idle) {
+    return choose((s32x8)((u32x8)all_32((s32)tile->lanes) << (u32x8)(31 - LANE_INDEX)), values, idle);
 }
 
 /* Clamping the position, and not each texel, leaves no weight for a texel beyond the limit. */
@@ -149,8 +155,8 @@ VECTOR_INLINE struct colours unfiltered(const struct sampler *sampler, s32x8 ind
 VECTOR_INLINE void sample_nearest(struct pipeline *pipeline, const struct sampler *sampler) {
     EACH_TILE(tile, pipeline) {
         struct positions at = tile->positions;
-        tile->footprints[0].index =
-            texel_index(sampler, clamped(&sampler->wrap, at.u, at.v) & sampler->wrap.mask);
+        s16x16 position = clamped(&sampler->wrap, at.u, at.v) & sampler->wrap.mask;
+        tile->footprints[0].index = where_drawn(tile, texel_index(sampler, position), sampler->spare_start);
     }
     EACH_TILE(tile, pipeline) tile->texel = unfiltered(sampler, tile->footprints[0].index);
 }
@@ -159,7 +165,7 @@ VECTOR_INLINE void sample_bilinear(struct pipeline *pipeline, const struct sampl
     EACH_TILE(tile, pipeline) {
         struct positions at = tile->positions;
         s16x16 position = clamped(&sampler->wrap, at.u - HALF_TEXEL, at.v - HALF_TEXEL) & sampler->wrap.mask;
-        tile->footprints[0].index = texel_index(sampler, position);
+        tile->footprints[0].index = where_drawn(tile, texel_index(sampler, position), sampler->spare_start);
         tile->footprints[0].weights = filter_weights(position);
     }
     const u32 *texels = sampler->texels, *lower_texels = texels + sampler->strides[1];
@@ -180,8 +186,9 @@ VECTOR_INLINE s32x8 lod_lanes(const struct texture *texture, const struct tile *
 }
 
 /* Pixels that are not in `linear` give all the weight to their nearest texel. */
-VECTOR_INLINE void find_footprint(const struct sampler *sampler, struct positions at, s32x8 levels,
+VECTOR_INLINE void find_footprint(const struct sampler *sampler, const struct tile *tile, s32x8 levels,
                                   s32x8 linear, struct footprint *footprint) {
+    struct positions at = tile->positions;
     struct lane_wrap wrap = {LANEWISE(permutevar8x32_epi32, sampler->wrap.low, levels),
                              LANEWISE(permutevar8x32_epi32, sampler->wrap.high, levels),
                              LANEWISE(permutevar8x32_epi32, sampler->wrap.mask, levels),
@@ -193,11 +200,13 @@ VECTOR_INLINE void find_footprint(const struct sampler *sampler, struct position
         wrap.fix = LANEWISE(permutevar8x32_epi32, sampler->wrap.fix, levels);
         position |= wrap.fix;
         s16x16 steps = (((s16x16)((u16x16)unwrapped + TEXEL) & wrap.mask) | wrap.fix) - position;
-        footprint->to_right = texel_index(sampler, steps & all_pairs(-1, 0));
-        footprint->to_lower = texel_index(sampler, steps & all_pairs(0, -1));
+        footprint->to_right = where_drawn(tile, texel_index(sampler, steps & all_pairs(-1, 0)), all_32(1));
+        footprint->to_lower =
+            where_drawn(tile, texel_index(sampler, steps & all_pairs(0, -1)), all_32(sampler->strides[1]));
     }
-    footprint->index =
+    s32x8 index =
         texel_index(sampler, position) + LANEWISE(permutevar8x32_epi32, sampler->level_starts, levels);
+    footprint->index = where_drawn(tile, index, sampler->spare_start);
     footprint->weights = filter_weights(position & (s16x16)linear);
 }
 
@@ -219,14 +228,14 @@ VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sample
     const struct texture *texture = &pipeline->state->texture;
     s32x8 last_level = all_32((s32)texture->image.level_count - 1);
     EACH_TILE(tile, pipeline) {
-        struct positions at = tile->positions;
         s32x8 lod = lod_lanes(texture, tile), depth = clamp_32(lod, all_32(0), last_level * 16);
         s32x8 linear =
             choose(lod > 0, all_32(-texture->linear_when_minified), all_32(-texture->linear_when_magnified));
         if (texture->mip_mode != MIP_LINEAR) depth = (depth + 8) & ~15;
         tile->next_level_weight = (u32x8)depth & 15;
-        find_footprint(sampler, at, depth >> 4, linear, &tile->footprints[0]);
-        if (blends_levels(tile)) find_footprint(sampler, at, (depth + 15) >> 4, linear, &tile->footprints[1]);
+        find_footprint(sampler, tile, depth >> 4, linear, &tile->footprints[0]);
+        if (blends_levels(tile))
+            find_footprint(sampler, tile, (depth + 15) >> 4, linear, &tile->footprints[1]);
     }
     EACH_TILE(tile, pipeline) {
         tile->texel = fetch_footprint(sampler, texture, &tile->footprints[0]);
