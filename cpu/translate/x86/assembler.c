@@ -9,7 +9,7 @@
 enum section { COMMON_PATHS, SIDE_PATHS, RARE_PATHS, SECTION_COUNT };
 
 /* Limits on one piece of code, which are far above what the translators need. */
-enum { SECTION_SIZE = MIB, LABEL_CAPACITY = 1 << 16, REFERENCE_CAPACITY = 1 << 17, DATA_LIMIT = 32 * KIB };
+enum { SECTION_SIZE = MIB, LABEL_CAPACITY = 1 << 16, REFERENCE_CAPACITY = 1 << 17, DATA_LIMIT = 64 * KIB };
 enum { CONSTANT_CAPACITY = 256, REMEMBERED_ENCODINGS = 8192 };
 
 struct place {

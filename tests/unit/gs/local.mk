@@ -8,6 +8,7 @@ unit_tests_SOURCES += \
 	tests/unit/gs/pixels.c \
 	tests/unit/gs/rig.c \
 	tests/unit/gs/rig.h \
+	tests/unit/gs/sampling.c \
 	tests/unit/gs/scribble.c \
 	tests/unit/gs/textures.c \
 	tests/unit/gs/tuned.c

@@ -202,6 +202,22 @@ R5900_TEST(cache_instructions_see_and_change_tags) {
     board_destroy(board);
 }
 
+/* With one line in both ways, a store dirties the first, however recently the second was stored to. */
+R5900_TEST(a_stored_tag_takes_effect_at_the_next_access) {
+    enum { LOAD_TAG = 0x10, STORE_TAG = 0x12, TAG = 0x140000 | 0x20, DIRTY = 0x40 };
+    struct board *board = board_create(kind, (struct settings){0});
+    board_set(board, REG_A0, BOARD_DATA);
+    PUT(board, "lw", REG_V0, RAM_PAGE_SIZE, REG_A0);
+    PUT(board, "sw", REG_V0, 0, REG_A0);
+    put_move_to_cop0(board, R5900_TAG_LO, TAG);
+    PUT(board, "cache", STORE_TAG, 0, REG_ZERO);
+    PUT(board, "sw", REG_V0, 0, REG_A0);
+    PUT(board, "cache", LOAD_TAG, 0, REG_ZERO);
+    board_run_code(board);
+    EXPECT_EQ(cop0(board, R5900_TAG_LO), TAG | DIRTY);
+    board_destroy(board);
+}
+
 TEST_LOOP(a_damaged_state_is_refused_or_harmless, 2) {
     struct board *board = board_create(_i, (struct settings){0});
     PUT(board, "lw", REG_V0, 0, REG_A0);

@@ -3,7 +3,7 @@
 #include <fenv.h>
 #include <stdio.h>
 
-#include "cpu/translate/x86/assembler.h"
+#include "cpu/translate/r5900/writer.h"
 #include "cpu/vu/macro.h"
 #include "cpu/vu/unit.h"
 #include "tests/unit/float/awkward.h"
@@ -371,6 +371,19 @@ TEST(overwritten_code_is_dropped_at_once) {
         EXPECT_EQ(board_get(board, REG_V0), TURNS * (TURNS + 1) / 2);
     }
     expect_alike(&both, "the loop");
+    finish_lockstep(&both);
+}
+
+TEST(translation_starts_again_when_its_memory_is_full) {
+    if (!assembler_is_wanted(&(struct settings){0})) return;
+    struct lockstep both = start_lockstep((struct settings){0}, 0);
+    EACH_BOARD(board, &both) board_run(board, put_random_program(board, 1));
+    struct mips_writer *writer = mips_writer_of(mips_of(both.boards[1]->core));
+    while (assembler_has_room(writer->as)) assembler_allocate(writer->as, KIB);
+    u64 blocks = writer->installed.blocks;
+    EACH_BOARD(board, &both) board_run(board, put_random_program(board, 2));
+    EXPECT(assembler_has_room(writer->as) && writer->installed.blocks > blocks);
+    expect_alike(&both, "the flush");
     finish_lockstep(&both);
 }
 
