@@ -18,7 +18,7 @@ bool pages_init(struct address_space *space, tw_error *error) {
 
 void pages_free(struct address_space *space) {
     if (space->table) munmap(space->table, 2 * TABLE_SIZE);
-    if (space->open_lines) munmap(space->open_lines, space->line_list_size);
+    if (space->open_lines) munmap(space->open_lines, space->line_list_reach);
     for (unsigned i = 0; i < space->region_count; i++) {
         free(space->regions[i].entries);
         free(space->regions[i].code_pages);
@@ -27,36 +27,40 @@ void pages_free(struct address_space *space) {
 
 void pages_flush(struct address_space *space) {
     memset(space->table, 0, TABLE_SIZE);
-    if (space->open_lines) memset(space->open_lines, 0, space->line_count);
+    for (const struct region *region = space->regions; region < space->regions + space->region_count;
+         region++)
+        if (region->open_lines) memset(region->open_lines, 0, region->ram->size / LINE_SIZE);
 }
 
 bool pages_list_lines(struct address_space *space, size_t reach) {
-    u32 count = space->regions[0].ram->size / LINE_SIZE;
-    u8 *lines = mmap(NULL, count + reach, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    u8 *lines = mmap(NULL, reach, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (lines == MAP_FAILED) return false;
-    if (mprotect(lines, count, PROT_READ | PROT_WRITE) != 0) {
-        munmap(lines, count + reach);
+    if (mprotect(lines, LINE_LIST_SIZE, PROT_READ | PROT_WRITE) != 0) {
+        munmap(lines, reach);
         return false;
     }
     space->open_lines = lines;
-    space->line_count = count;
-    space->line_list_size = count + reach;
+    space->line_list_reach = reach;
+    for (struct region *region = space->regions; region < space->regions + space->region_count; region++) {
+        uintptr_t distance = (uintptr_t)region->ram->bytes - (uintptr_t)space->regions[0].ram->bytes;
+        if (distance <= UINT32_MAX - region->ram->size) region->open_lines = lines + distance / LINE_SIZE;
+    }
     pages_flush(space); /* so that whatever is open is listed */
     return true;
 }
 
 /* Whether an entry's lines are among `open_lines`. */
 ALWAYS_INLINE bool is_listed(const struct address_space *space, const struct page *page) {
-    return page->mapping.region == 0 && page->address / LINE_SIZE < space->line_count &&
-           page->mapping.frame == page->address / RAM_PAGE_SIZE;
+    return space->open_lines && page->host_offset == (uintptr_t)space->regions[0].ram->bytes;
 }
 
 void pages_open(struct address_space *space, struct page *page, u64 lines, enum line_access access) {
     *(access == LINE_READABLE ? &page->readable : &page->writable) |= lines;
-    u32 first = page->mapping.frame * LINES_PER_PAGE;
-    if (page->mapping.region != 0 || first >= space->line_count) return;
+    const struct region *region = &space->regions[page->mapping.region];
+    if (!region->open_lines) return;
+    u8 *listed = &region->open_lines[(page_bytes(page, page->address) - region->ram->bytes) / LINE_SIZE];
     u8 flags = LINE_IN_TABLE | (is_listed(space, page) ? access : 0);
-    for (; lines; lines &= lines - 1) space->open_lines[first + (u32)__builtin_ctzll(lines)] |= flags;
+    for (; lines; lines &= lines - 1) listed[__builtin_ctzll(lines)] |= flags;
 }
 
 void pages_note_plain(struct address_space *space, const struct page *page) {
@@ -70,8 +74,8 @@ void pages_close(struct address_space *space, const struct region *region, u32 p
     struct page *entry = page_showing(space, region, page);
     if (accesses & LINE_READABLE) entry->readable &= ~lines;
     if (accesses & LINE_WRITABLE) entry->writable &= ~lines;
-    if (!space->open_lines || region != space->regions) return;
-    u8 *listed = &space->open_lines[page * LINES_PER_PAGE];
+    if (!region->open_lines) return;
+    u8 *listed = &region->open_lines[page * LINES_PER_PAGE];
     if (lines == ALL_LINES)
         for (unsigned i = 0; i < LINES_PER_PAGE; i++) listed[i] &= ~(accesses | LINE_IS_PLAIN);
     else

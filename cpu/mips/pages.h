@@ -41,6 +41,7 @@ struct region {
     bool is_rom, is_data_only;
     u16 *entries; /* for each page, the only entry of the table that may have its lines open */
     struct code_page *code_pages;
+    u8 *open_lines; /* may be NULL: its share of the address space's */
 };
 
 struct address_range {
@@ -48,6 +49,8 @@ struct address_range {
 };
 
 enum { PAGE_ENTRIES = 8192, REGION_CAPACITY = 5, POLLABLE_CAPACITY = 32 };
+
+enum { LINE_LIST_SIZE = 1 << (32 - LINE_BITS) };
 
 enum line_access {
     LINE_READABLE = 1,
@@ -60,10 +63,10 @@ struct address_space {
     struct page *table; /* direct mapped, by virtual address */
     const struct page *empty_table;
     /* NULL unless code is translated. The table's bits again, in a form that is quicker to test: a byte of
-     * `enum line_access` for each line of the first region, where that is mapped at its own address. */
+     * `enum line_access` for each line of the address space. It lists a page only if its distance from the
+     * first region's bytes is its own address. */
     u8 *open_lines;
-    u32 line_count;
-    size_t line_list_size;
+    size_t line_list_reach;
     struct region regions[REGION_CAPACITY];
     unsigned region_count;
     struct address_range pollable[POLLABLE_CAPACITY];
@@ -73,7 +76,8 @@ struct address_space {
 bool pages_init(struct address_space *space, tw_error *error);
 void pages_free(struct address_space *space);
 void pages_flush(struct address_space *space);
-/* Starts `open_lines`. Zeros follow it, for a further `reach` bytes. False if there is no memory. */
+/* Starts `open_lines`. Zeros follow its LINE_LIST_SIZE bytes, as far as `reach`. False if there is no memory.
+ */
 bool pages_list_lines(struct address_space *space, size_t reach);
 
 /* Regions are numbered in the order in which they are added. */

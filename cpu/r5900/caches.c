@@ -71,8 +71,8 @@ u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now) {
 ALWAYS_INLINE void close_line(struct mips *cpu, u32 tag) {
     const struct region *ram = &cpu->space.regions[REGION_RAM];
     if (!(tag & TAG_VALID) || tag >= ram->span) return;
-    if (tag / LINE_SIZE < cpu->space.line_count) {
-        u8 *listed = &cpu->space.open_lines[tag / LINE_SIZE], flags = *listed;
+    if (ram->open_lines) {
+        u8 *listed = &ram->open_lines[tag / LINE_SIZE], flags = *listed;
         *listed = flags & LINE_IS_PLAIN;
         if (LIKELY(!(flags & LINE_IN_TABLE))) return;
     }

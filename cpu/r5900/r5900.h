@@ -83,6 +83,13 @@ struct r5900_setup {
     struct vu *vu0;         /* its state is walked with the core's. NULL makes COP2 unusable. */
 };
 
+#define R5900_SCRATCHPAD 0x70000000u
+
+/* For two new memories. Translated code reaches the scratchpad much sooner afterwards. */
+static inline void r5900_arrange_memories(struct ram *ram, struct ram *scratchpad) {
+    ram_move_apart(ram, scratchpad, R5900_SCRATCHPAD);
+}
+
 /* The caller fills in the core's `bus`. The TLB starts as the console's kernel leaves it: RAM at 0
  * (cached; from 0x80000 up), 0x20000000 (uncached) and 0x30000000 (accelerated), devices at 0x10000000 to
  * 0x1fffffff, the scratchpad at 0x70000000, and RAM's 0x78000 to 0x7ffff at 0xffff8000. Privilege is not

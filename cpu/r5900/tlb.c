@@ -110,7 +110,7 @@ void r5900_reset_tlb(struct r5900 *cpu) {
     for (unsigned i = 0; i < R5900_TLB_ENTRIES; i++)
         r5900_write_tlb(cpu, i, (struct r5900_tlb_entry){.entry_hi = 0xe0000000 + i * 2 * RAM_PAGE_SIZE});
     r5900_write_tlb(cpu, 0,
-                    (struct r5900_tlb_entry){0, 0x70000000, {ENTRY_LO_SCRATCHPAD | present, present}});
+                    (struct r5900_tlb_entry){0, R5900_SCRATCHPAD, {ENTRY_LO_SCRATCHPAD | present, present}});
     r5900_write_tlb(cpu, 1, page_pair(0xffff8000, 0x78000, 32 * KIB, MODE_CACHED));
     for (u32 i = 0; i < DEVICE_ENTRIES; i++)
         r5900_write_tlb(

@@ -8,16 +8,23 @@
  * mapping, faults at once. It is a huge page long, to keep their alignment. */
 enum { FENCE_SIZE = 2 * MIB };
 
-static void unmap(u8 *bytes, u32 size) {
-    munmap(bytes - FENCE_SIZE, (size_t)size + 2 * FENCE_SIZE);
+static void unmap(u8 *bytes, size_t size) {
+    munmap(bytes - FENCE_SIZE, size + 2 * FENCE_SIZE);
+}
+
+static u8 *reserve(size_t size) {
+    u8 *fence = mmap(NULL, size + 2 * FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return fence == MAP_FAILED ? NULL : fence + FENCE_SIZE;
+}
+
+static bool make_usable(u8 *bytes, u32 size) {
+    return mprotect(bytes, size, PROT_READ | PROT_WRITE) == 0;
 }
 
 /* Mapped, so that pages the guest never touches cost neither memory nor start-up time. */
 static u8 *map(u32 size) {
-    u8 *fence = mmap(NULL, (size_t)size + 2 * FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (fence == MAP_FAILED) return NULL;
-    u8 *bytes = fence + FENCE_SIZE;
-    if (mprotect(bytes, size, PROT_READ | PROT_WRITE) == 0) return bytes;
+    u8 *bytes = reserve(size);
+    if (!bytes || make_usable(bytes, size)) return bytes;
     unmap(bytes, size);
     return NULL;
 }
@@ -28,6 +35,18 @@ bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error) {
     if (ram->bytes && ram->guards) return true;
     ram_free(ram);
     return fail_memory(error);
+}
+
+void ram_move_apart(struct ram *low, struct ram *high, u32 distance) {
+    u8 *span = reserve((size_t)distance + high->size);
+    if (!span) return;
+    if (!make_usable(span, low->size) || !make_usable(span + distance, high->size))
+        return unmap(span, (size_t)distance + high->size);
+    munmap(span + low->size + FENCE_SIZE, distance - low->size - 2 * FENCE_SIZE);
+    unmap(low->bytes, low->size);
+    unmap(high->bytes, high->size);
+    low->bytes = span;
+    high->bytes = span + distance;
 }
 
 void ram_free(struct ram *ram) {

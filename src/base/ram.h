@@ -67,6 +67,9 @@ struct ram {
 
 /* Zeroed. `size` is a whole number of pages. */
 bool ram_init(struct ram *ram, const char *name, u32 size, tw_error *error);
+/* Puts two new memories, which nothing points into yet, as far apart in the host as they are in the guest. If
+ * the host has no room for that, they stay where they are. */
+void ram_move_apart(struct ram *low, struct ram *high, u32 distance);
 void ram_free(struct ram *ram);
 
 static inline u32 ram_page_count(const struct ram *ram) {

@@ -125,8 +125,10 @@ bool ps2_init(struct ps2 *ps2, struct host *host, tw_error *error) {
     scheduler_init(&ps2->clock);
     if (!host_add_ram(host, &ps2->ram, "EE RAM", PS2_RAM_SIZE, error) ||
         !host_add_ram(host, &ps2->scratchpad, "EE scratchpad", PS2_SCRATCHPAD_SIZE, error) ||
-        !ram_init(&ps2->rom, "ROM", PS2_ROM_SIZE, error) || !create_chips(ps2, error))
+        !ram_init(&ps2->rom, "ROM", PS2_ROM_SIZE, error))
         return false;
+    r5900_arrange_memories(&ps2->ram, &ps2->scratchpad);
+    if (!create_chips(ps2, error)) return false;
     wire_controllers(ps2);
     if (!vector_path_connect(&ps2->vectors[0], error) || !vector_path_connect(&ps2->vectors[1], error) ||
         !create_ipu(ps2, error))

@@ -23,7 +23,7 @@ static const void *write_entering(struct mips_writer *writer, const struct calle
     X86(MOV, r64(EXPIRY), immediate((s64)COUNTERS_EXPIRED));
     X86(MOV, r64(VECTOR_UNIT), EE(vu0));
     X86(MOV, r64(OPEN_LINES), EE(mips.space.open_lines));
-    X86(LEA, r64(RCX), memory(8, OPEN_LINES, space->line_count));
+    X86(LEA, r64(RCX), memory(8, OPEN_LINES, LINE_LIST_SIZE));
     X86(MOV, r64(RAX), EE(mips.pages));
     X86(CMP, r64(RAX), EE(mips.space.table));
     X86(CMOVNZ, r64(OPEN_LINES), r64(RCX));

@@ -94,7 +94,7 @@ static void emit_opening_line(struct assembler *as, bool is_write) {
     X86(RET, {OPERAND_NONE});
 }
 
-/* The scratchpad, and RAM at another address, are never among the open lines. The page table has them. */
+/* RAM at another address is never among the open lines, but the page table has it. */
 static const void *write_data_miss(struct mips_writer *writer, unsigned size, bool is_write) {
     struct assembler *as = writer->as;
     struct operand cycles = xmm(0), refused = new_label(as), not_plain = new_label(as), found = new_label(as);

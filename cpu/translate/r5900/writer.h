@@ -163,8 +163,8 @@ static inline u64 mips_time_at(const struct mips *cpu, u32 cycles, u64 counters)
 
 /* access.c: the host's memory for the op's access, by way of RAX. */
 struct operand mips_emit_lookup(struct mips_writer *writer, unsigned size, bool is_write);
-/* How far past the open lines a lookup may read. */
-#define OPEN_LINES_REACH ((1ull << 32) / LINE_SIZE * sizeof(u64))
+/* How far a lookup may read: from the zeros after the open lines, for a misaligned doubleword. */
+#define OPEN_LINES_REACH ((1 + sizeof(u64)) * LINE_LIST_SIZE)
 
 /* branches.c: the start of a branch's outcome. */
 void mips_emit_outcome(struct mips_writer *writer, const struct op *branch, bool is_taken);

@@ -62,6 +62,7 @@ struct board *board_create(enum core_kind kind, struct settings settings) {
     scheduler_init(&board->clock);
     EXPECT(ram_init(&board->ram, "RAM", 2 * MIB, NULL) && ram_init(&board->rom, "ROM", RAM_PAGE_SIZE, NULL));
     EXPECT(ram_init(&board->scratchpad, "scratchpad", kind == CORE_R5900 ? 16 * KIB : RAM_PAGE_SIZE, NULL));
+    if (kind == CORE_R5900) r5900_arrange_memories(&board->ram, &board->scratchpad);
     create_core(board);
     if (kind == CORE_R5900) translate_r5900(board->core);
     board->core->probe = board_default_probe;

@@ -354,6 +354,29 @@ TEST_LOOP(a_line_that_becomes_code_is_closed_to_stores, 2) {
     finish_lockstep(&both);
 }
 
+static void count_access(void *context, const struct ram_access *access) {
+    ++*(unsigned *)context;
+}
+
+TEST(a_watchpoint_closes_the_scratchpad_to_translated_code) {
+    struct lockstep both = start_lockstep((struct settings){0}, 0);
+    EACH_BOARD(board, &both) {
+        unsigned accesses = 0;
+        board_set(board, REG_A0, R5900_SCRATCHPAD + RAM_PAGE_SIZE);
+        PUT(board, "lw", REG_V0, 8, REG_A0);
+        PUT(board, "addiu", REG_V0, REG_V0, 1);
+        PUT(board, "sw", REG_V0, 8, REG_A0);
+        board_put_return(board);
+        for (unsigned turn = 0; turn < 3; turn++) board_run(board, BOARD_CODE);
+        board->scratchpad.observer = (struct ram_observer){&accesses, count_access};
+        ram_guard(&board->scratchpad, 1, GUARD_WATCH_READ | GUARD_WATCH_WRITE);
+        board_run(board, BOARD_CODE);
+        EXPECT_EQ(accesses, 2);
+        EXPECT_EQ(load_u32(board->scratchpad.bytes + RAM_PAGE_SIZE + 8), 4);
+    }
+    finish_lockstep(&both);
+}
+
 /* Each turn of the loop rewrites the constant that an instruction further on in it adds. */
 TEST(overwritten_code_is_dropped_at_once) {
     enum { TURNS = 10 };
