@@ -6,7 +6,7 @@
 #include "cpu/mips/analysis/marks.h"
 #include "hooks/core/abi.h"
 
-enum { NEARBY_INSTRUCTIONS = 2000, FAR_INSTRUCTIONS = 50 * 1000, EFFECTS_DEPTH = 4 };
+enum { NEARBY_INSTRUCTIONS = 2000, FAR_INSTRUCTIONS = 50 * 1000, CALLEE_DEPTH = 4 };
 
 struct references {
     ARRAY(tw_address) sites;
@@ -32,6 +32,7 @@ static void forget_calls(struct readers *readers) {
     MAP_EACH(entry, &readers->calls) array_free(&((struct references *)entry->value)->sites);
     map_free_values(&readers->calls);
     map_free_values(&readers->answers);
+    map_free_values(&readers->left_alone);
     array_free(&readers->late_readers);
     pointer_calls_free(&readers->pointer_calls);
     readers->has_calls = false;
@@ -170,13 +171,54 @@ static void jump_to_register(struct walk *walk, const struct instruction_facts *
     }
 }
 
-/* A register may outlast a call, but only code that knows its callee relies on that. */
+typedef bool instruction_test(const struct known_instruction *known, unsigned reg);
+
+/* Whether a function or one that it calls has such an instruction, or runs code that cannot be seen. */
+static bool may_run(struct readers *readers, tw_address entry, instruction_test *test, unsigned reg, unsigned depth) {
+    struct code_function function;
+    if (depth == CALLEE_DEPTH || !discovery_find(readers->cpu, entry, true, &function)) return true;
+    bool jumps_to_register = false, returns = false;
+    for (u32 offset = 0; offset < MIN(function.size, (u32)LARGEST_FUNCTION); offset += 4) {
+        tw_address address = function.address + offset;
+        struct instruction_facts facts = facts_at(readers->cpu, address);
+        bool enters_kernel = facts.flow == FLOW_EXCEPTION && facts.name && strcmp(facts.name, "break") != 0;
+        if (enters_kernel || facts.flow == FLOW_CALL_REGISTER ||
+            test(readers_decode(readers, cpu_peek32(readers->cpu, address)), reg) ||
+            (leaves(&function, &facts) && facts.target != entry && may_run(readers, facts.target, test, reg, depth + 1)))
+            return true;
+        jumps_to_register |= facts.flow == FLOW_JUMP_REGISTER;
+        returns |= facts.flow == FLOW_JUMP_REGISTER && facts.base == REG_RA;
+    }
+    return jumps_to_register && !returns; /* as the stubs of the PS1's kernel do */
+}
+
+static bool may_overwrite(const struct known_instruction *known, unsigned reg) {
+    return !known->facts.name || set_lanes(&known->uses.writes, reg) || (reg <= REG_RA && bit(known->facts.writes, reg));
+}
+
+static bool stores_outside_stack(const struct known_instruction *known, unsigned reg) {
+    return known->facts.is_store && known->facts.base != REG_SP && known->facts.base != REG_FP;
+}
+
+/* A compiler that knows a callee keeps values in the temporary registers that it leaves alone. */
+static bool is_left_alone(struct readers *readers, tw_address callee, unsigned reg) {
+    if (abi_preserves(readers->cpu, reg) || outlasts_calls(reg)) return false;
+    u64 key = (u64)callee << 32 | reg;
+    const bool *known = map_get(&readers->left_alone, key);
+    if (known) return *known;
+    bool is_alone = !may_run(readers, callee, may_overwrite, reg, 0);
+    bool *kept = map_get_or_add(&readers->left_alone, key, sizeof *kept);
+    if (kept) *kept = is_alone;
+    return is_alone;
+}
+
 static void pass_call(struct walk *walk, const struct instruction_facts *facts, struct path path) {
     bool is_shared = is_cop2_register(walk->value.reg);
     if (facts->flow == FLOW_CALL_REGISTER) pass_to_unknown_code(walk, path.lanes);
     if (facts->flow == FLOW_CALL && (!walk->is_far || is_shared))
         add_path(walk, (struct path){facts->target, 0, path.lanes});
-    if (!walk->is_far) add_path(walk, (struct path){path.address + 8, path.owner, path.lanes});
+    if (!walk->is_far || (facts->flow == FLOW_CALL && path.lanes && is_left_alone(walk->readers, facts->target, walk->value.reg)))
+        add_path(walk, (struct path){path.address + 8, path.owner, path.lanes});
 }
 
 /* Returns the lanes that are left after the instruction. */
@@ -275,10 +317,8 @@ const tw_address *calls_of(struct readers *readers, tw_address function, size_t 
     return *count ? to->sites.items : NULL;
 }
 
-bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value) {
+bool may_reach_pointer_call(struct readers *readers, struct held_value value) {
     update_calls(readers);
-    const struct references *to = map_get(&readers->calls, address_key(function));
-    if (to && to->sites.count) return false;
     ARRAY_EACH(site, &readers->pointer_calls.all)
         if (reading_after(readers, *site + 8, value).reader) return true;
     return false;
@@ -304,20 +344,6 @@ bool is_input_of_any_function(struct readers *readers, unsigned reg, bool counts
     return false;
 }
 
-static bool has_effects(tw_cpu *cpu, tw_address entry, unsigned depth) {
-    struct code_function function;
-    if (depth == EFFECTS_DEPTH || !discovery_find(cpu, entry, true, &function)) return true;
-    for (u32 offset = 0; offset < MIN(function.size, (u32)LARGEST_FUNCTION); offset += 4) {
-        struct instruction_facts facts = facts_at(cpu, function.address + offset);
-        bool enters_kernel = facts.flow == FLOW_EXCEPTION && facts.name && strcmp(facts.name, "break") != 0;
-        if ((facts.is_store && facts.base != REG_SP && facts.base != REG_FP) || enters_kernel ||
-            facts.flow == FLOW_CALL_REGISTER ||
-            (leaves(&function, &facts) && facts.target != entry && has_effects(cpu, facts.target, depth + 1)))
-            return true;
-    }
-    return false;
-}
-
-bool function_has_effects(tw_cpu *cpu, tw_address function) {
-    return has_effects(cpu, function, 0);
+bool function_has_effects(struct readers *readers, tw_address function) {
+    return may_run(readers, function, stores_outside_stack, REG_ZERO, 0);
 }

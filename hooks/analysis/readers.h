@@ -20,6 +20,7 @@ struct readers {
     struct register_set registers; /* all that the CPU has */
     struct known_instruction instructions[1 << KNOWN_INSTRUCTION_BITS];
     struct map answers;
+    struct map left_alone; /* from a function's address and a register to whether it never writes that */
     struct map calls; /* from a function's address to the calls and jumps that lead there */
     struct pointer_calls pointer_calls;
     bool has_calls;
@@ -67,19 +68,18 @@ bool is_read_nearby(struct readers *readers, tw_address address, struct held_val
 /* Whether it cannot, and it passes the value to no code that cannot be seen. */
 bool is_surely_unread(struct readers *readers, tw_address address, struct held_value value);
 /* Like `is_read_nearby`, from a return address, and on through the callers of the function that holds it. A
- * call is taken to need only COP2's registers. */
+ * call is taken to need only COP2's registers, and to keep only the temporaries that it never writes. */
 struct reading reading_after(struct readers *readers, tw_address return_address, struct held_value value);
 /* The same for every call of a function. */
 struct reading reading_by_callers(struct readers *readers, tw_address function, struct held_value value);
 /* The calls and jumps that lead to a function. None are given if it may be called through a pointer too. */
 const tw_address *calls_of(struct readers *readers, tw_address function, size_t *count);
-/* Whether nothing is seen to call a function, but a call through a pointer, which may have been computed, can
- * read the value. */
-bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value);
+/* Whether any call through a pointer, which may have been computed out of sight, can read the value. */
+bool may_reach_pointer_call(struct readers *readers, struct held_value value);
 /* Whether a call whose target the program is seen to compute can read the value. */
 bool may_reach_computed_call(struct readers *readers, struct held_value value);
 /* Whether any function of the program may read a register that outlasts calls as it finds it. A microprogram
  * may read any, so starting one counts only if asked. */
 bool is_input_of_any_function(struct readers *readers, unsigned reg, bool counts_microprograms);
 /* Whether a function, or one that it calls, can store outside its stack or enter the kernel. */
-bool function_has_effects(tw_cpu *cpu, tw_address function);
+bool function_has_effects(struct readers *readers, tw_address function);

@@ -104,6 +104,8 @@ enum verdict judge_by_code(struct compared_call *call);
 /* dangling.c */
 /* If the call leaves a pointer into its frames, adds those to the suspects. */
 void dangling_find(struct compared_call *call);
+/* Of some suspect bytes that another function overwrites, those that must still be followed. */
+u64 dangling_overwrite(const struct compared_call *call, struct journal_line *line, u64 mask);
 /* Of some suspect bytes that are read, those that count. */
 u64 dangling_read(struct compared_call *call, const struct journal_line *line, u64 mask, bool is_by_sp);
 void say_behind_pointer(struct compared_call *call, const struct journal_line *line, unsigned byte);
@@ -112,6 +114,8 @@ void say_behind_pointer(struct compared_call *call, const struct journal_line *l
 /* After an instruction that has read a suspect or a copy. False if what it did with it cannot be followed. */
 bool copies_make(struct compared_call *call, tw_address address, const struct known_instruction *known,
                  struct copy *made);
+/* After an instruction that has overwritten all but the `kept` bits of a register's low half. */
+void copies_keep(struct compared_call *call, tw_address address, unsigned reg, u64 kept, struct copy *made);
 /* False if there are too many. */
 bool copies_add(struct compared_call *call, const struct copy *copy);
 const struct copy *copies_read_by(struct compared_call *call, const struct register_uses *uses);
@@ -155,7 +159,7 @@ void follow_instruction(struct compared_call *call, tw_address address, u32 word
 void follow_cop2_instruction(struct compared_call *call, tw_address address, u32 word);
 void follow_kernel_call(struct compared_call *call, const struct kernel_call *kernel_call);
 /* A routine of the kernel that only computes is about to run. */
-void follow_kernel_routine(struct compared_call *call);
+void follow_kernel_routine(struct compared_call *call, const struct kernel_call *routine);
 /* A replacement that is on uses the first `size` bytes of a register. */
 void follow_native_use(struct compared_call *call, unsigned reg, size_t size, bool is_write);
 void follow_frame_access(struct comparer *comparer, const struct ram_access *access);

@@ -77,6 +77,14 @@ static bool store_in_frame(struct compared_call *call, tw_address address,
     return true;
 }
 
+/* Two calls' differences must not mask each other, as those of `f(1) & f(2)` would when both are zero. */
+static u64 marks_of_any_call(const struct comparer *comparer, unsigned reg) {
+    u64 marks = 0;
+    EACH_CALL(call, &comparer->traced)
+        if (!call->absence.is_away) marks |= marks_in(call, reg, 0).marks.u64[0];
+    return marks;
+}
+
 bool copies_make(struct compared_call *call, tw_address address, const struct known_instruction *known,
                  struct copy *made) {
     const struct instruction_facts *facts = &known->facts;
@@ -84,13 +92,20 @@ bool copies_make(struct compared_call *call, tw_address address, const struct kn
     u32 rs = bits(known->word, 21, 5), rt = bits(known->word, 16, 5);
     struct copy s = marks_in(call, set_lanes(&known->uses.reads, rs) ? rs : REG_ZERO, address),
                 t = marks_in(call, set_lanes(&known->uses.reads, rt) ? rt : REG_ZERO, address);
-    struct marks marks = {s.marks, t.marks};
+    struct marks marks = {s.marks, t.marks, marks_of_any_call(comparer_of(call), rs), marks_of_any_call(comparer_of(call), rt)};
     if (!mips_pass_marks(call->comparison.cpu->core, known->word, &marks)) return false;
     *made = lanes_of(&s) & set_lanes(&known->uses.reads, rs) ? s : t;
     made->marks = facts->writes ? marks.result : (quadword){0};
     made->reg = facts->writes ? (u8)__builtin_ctz(facts->writes) : REG_ZERO;
     made->is_saved = false;
     return true;
+}
+
+void copies_keep(struct compared_call *call, tw_address address, unsigned reg, u64 kept, struct copy *made) {
+    *made = marks_in(call, reg, address);
+    made->marks = (quadword){.u64 = {made->marks.u64[0] & kept}};
+    made->reg = (u8)reg;
+    made->is_saved = false;
 }
 
 const struct copy *copies_read_by(struct compared_call *call, const struct register_uses *uses) {

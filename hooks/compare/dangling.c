@@ -64,6 +64,12 @@ static flat_address counterpart(const struct comparison *comparison, flat_addres
     return flat_of_address(comparison->memory, nearest->replacement + (flat - nearest->original));
 }
 
+static bool is_near_a_pointer(const struct comparison *comparison, flat_address flat) {
+    ARRAY_EACH(pair, &comparison->pairs)
+        if (flat - pair->original < LONGEST_LOCAL) return true;
+    return false;
+}
+
 /* What would be in that byte's place now, were the replacement on. False if it wrote nothing there. */
 static bool byte_of_replacement(struct compared_call *call, flat_address original, u8 *value) {
     struct comparison *comparison = &call->comparison;
@@ -71,15 +77,19 @@ static bool byte_of_replacement(struct compared_call *call, flat_address origina
     const struct journal_line *line = flat == NOWHERE ? NULL : journal_find(&comparison->journal, flat);
     unsigned byte = flat % LINE_SIZE;
     if (!line || !bit(line->changed[SIDE_REPLACEMENT], byte)) return false;
-    *value = bit(line->found_dead, byte) ? *flat_bytes(comparison->memory, flat)
+    *value = bit(line->found_dead | line->reused, byte) ? *flat_bytes(comparison->memory, flat)
                                          : line->after[SIDE_REPLACEMENT][byte];
     return true;
+}
+
+static u8 byte_of_original(const struct compared_call *call, const struct journal_line *line, unsigned byte) {
+    return bit(line->reused, byte) ? *flat_bytes(call->comparison.memory, line->start + byte) : line->after[SIDE_ORIGINAL][byte];
 }
 
 static bool byte_differs(struct compared_call *call, const struct journal_line *line, unsigned byte) {
     u8 value;
     return !byte_of_replacement(call, line->start + byte, &value) ||
-           value != line->after[SIDE_ORIGINAL][byte];
+           value != byte_of_original(call, line, byte);
 }
 
 static bool was_dead(const struct compared_call *call, flat_address flat) {
@@ -126,6 +136,17 @@ void dangling_find(struct compared_call *call) {
             count_local(call, pair->original);
 }
 
+/* Where the two sides' pointers differ, a later frame overwrites only one side's local. */
+u64 dangling_overwrite(const struct compared_call *call, struct journal_line *line, u64 mask) {
+    u64 reused = 0;
+    BYTES_OF(byte, mask & line->behind_pointer & line->changed[SIDE_ORIGINAL]) {
+        flat_address flat = line->start + (u32)byte;
+        reused |= (u64)(counterpart(&call->comparison, flat) != flat && is_near_a_pointer(&call->comparison, flat)) << byte;
+    }
+    line->reused |= reused;
+    return reused;
+}
+
 u64 dangling_read(struct compared_call *call, const struct journal_line *line, u64 mask, bool is_by_sp) {
     call->has_dangling_pointer |= (mask & line->dangling) != 0;
     u64 counted = mask & ~line->dangling & ~line->behind_pointer;
@@ -145,6 +166,6 @@ void say_behind_pointer(struct compared_call *call, const struct journal_line *l
     SAY(comparison, "  a local at 0x%08x, to which the original left a pointer\n",
         comparison->mismatch.address);
     if (byte_of_replacement(call, line->start + byte, &value))
-        say_values(comparison, line->after[SIDE_ORIGINAL][byte], value, 1, false);
+        say_values(comparison, byte_of_original(call, line, byte), value, 1, false);
     else SAY(comparison, "  the replacement wrote nothing behind its pointer\n");
 }

@@ -400,6 +400,10 @@ enum verdict find_differences(struct compared_call *call) {
         if (lasting < REG_COUNT) return VERDICT_MISMATCH;
     }
     if (find_in_vu0_memory(comparison)) return VERDICT_MISMATCH;
+    if (waits_leave_doubt(&comparison->waits)) {
+        call->skip = TW_SKIP_NO_RETURN;
+        return VERDICT_SKIPPED;
+    }
     dangling_find(call);
     return call->suspect_bytes || !set_is_empty(&call->suspects) ? VERDICT_OPEN : VERDICT_MATCH;
 }

@@ -21,18 +21,12 @@ static void tidy_line(struct followed_line *followed, flat_address start,
     }
 }
 
-/* Those of one function's calls, or with NULL of every call. */
-static void forgive_bytes(struct followed_line *followed, flat_address start, u64 mask,
-                          const tw_function *function) {
-    EACH_CALL(call, &followed->calls) {
-        struct journal_line *line = line_of(call, start);
-        u64 dead = !function || function == call->comparison.function ? mask & bytes_left(line) : 0;
-        line->found_dead |= dead;
-        call->suspect_bytes -= (u32)__builtin_popcountll(dead);
-        comparer_of(call)->followed_bytes -= (u64)__builtin_popcountll(dead);
-        if (dead && !call->suspect_bytes) follow_take_stock(call);
-    }
-    tidy_line(followed, start, NULL);
+static void forgive_bytes(struct compared_call *call, struct journal_line *line, u64 mask) {
+    u64 dead = mask & bytes_left(line);
+    line->found_dead |= dead;
+    call->suspect_bytes -= (u32)__builtin_popcountll(dead);
+    comparer_of(call)->followed_bytes -= (u64)__builtin_popcountll(dead);
+    if (dead && !call->suspect_bytes) follow_take_stock(call);
 }
 
 /* Were the replacement on, what it left in these bytes on an earlier call would now be this call's
@@ -42,7 +36,10 @@ static void follow_line(struct compared_call *call, struct journal_line *line) {
     struct followed_line *followed = map_get_or_add(&comparer->lines, line->start, sizeof *followed);
     comparer->followed_bytes += (u64)__builtin_popcountll(line->suspect);
     if (!followed) return;
-    forgive_bytes(followed, line->start, line->suspect & ~line->behind_pointer, call->comparison.function);
+    EACH_CALL(earlier, &followed->calls)
+        if (earlier->comparison.function == call->comparison.function)
+            forgive_bytes(earlier, line_of(earlier, line->start), line->suspect & ~line->behind_pointer);
+    tidy_line(followed, line->start, NULL);
     /* So that `follow_is_on_code` is asked about any code here. */
     cpu_drop_code(comparer->cpu, flat_to_address(&comparer->memory, line->start), LINE_SIZE);
     followed->has_differed |= line->suspect & ~line->presumed_dead;
@@ -58,13 +55,23 @@ static void say_reader(struct compared_call *call, const struct ram_access *acce
             tw_describe(comparison->cpu, cpu_get(comparison->cpu, REG_PC)).text);
 }
 
-/* A function's next call overwrites its last one's bytes whether or not the game would have read them later.
- */
-static bool is_writers_own_difference(const struct comparer *comparer, const struct followed_line *followed) {
-    EACH_CALL(call, &followed->calls)
-        ARRAY_EACH(running, &comparer->running)
-            if ((*running)->comparison.function == call->comparison.function) return true;
+static bool is_running(const struct comparer *comparer, const tw_function *function) {
+    ARRAY_EACH(running, &comparer->running)
+        if ((*running)->comparison.function == function) return true;
     return false;
+}
+
+static void overwrite_bytes(struct comparer *comparer, struct followed_line *followed, flat_address start, u64 mask) {
+    /* A function's next call overwrites its last one's bytes whether or not they are dead. */
+    bool is_by_next_call = false;
+    EACH_CALL(call, &followed->calls) {
+        struct journal_line *line = line_of(call, start);
+        bool is_own = is_running(comparer, call->comparison.function);
+        is_by_next_call |= is_own;
+        forgive_bytes(call, line, is_own ? mask : mask & ~dangling_overwrite(call, line, mask));
+    }
+    if (!is_by_next_call) followed->has_been_dead |= mask;
+    tidy_line(followed, start, NULL);
 }
 
 bool follow_is_on_code(const struct comparer *comparer, tw_address address) {
@@ -101,8 +108,7 @@ void follow_access(struct comparer *comparer, const struct ram_access *access) {
         u64 mask = followed ? followed->followed & line_mask(start, range) : 0;
         if (!mask) continue;
         if (access->is_write) {
-            if (!is_writers_own_difference(comparer, followed)) followed->has_been_dead |= mask;
-            forgive_bytes(followed, start, mask, NULL);
+            overwrite_bytes(comparer, followed, start, mask);
             continue;
         }
         struct load load = load_of(comparer, access, range);

@@ -157,8 +157,13 @@ static void pass_instruction(struct compared_call *call, tw_address address,
     if ((suspect < REG_COUNT || copy) && !copies_make(call, address, known, &made))
         return suspect < REG_COUNT ? find_read(call, suspect, address) : find_use(call, copy, address);
     struct register_uses overwritten = overwritten_by(call, known);
+    u64 kept = known->facts.is_load ? mips_bits_kept_by_load(call->comparison.cpu->core, known->word) : 0;
+    if (kept) {
+        copies_keep(call, address, known->facts.data_register, kept, &made);
+        set_unite(&overwritten.writes, &known->uses.writes);
+    }
     /* What an R3000's next instruction sees of the register is kept beside what is loaded. */
-    if (has_loaded) call->loading = 0;
+    if (has_loaded || kept) call->loading = 0;
     overwrite_suspects(call, &overwritten, false);
     copies_overwrite(call, &overwritten.writes);
     if (!copies_add(call, &made)) return find_use(call, &made, address);
@@ -208,7 +213,7 @@ void follow_instruction(struct compared_call *call, tw_address address, u32 word
     follow_take_stock(call);
 }
 
-/* Native code */
+/* The kernel, and replacements that are on */
 
 static void overwrite_register(struct compared_call *call, unsigned reg) {
     struct register_set result = {0};
@@ -217,9 +222,18 @@ static void overwrite_register(struct compared_call *call, unsigned reg) {
     copies_overwrite(call, &result);
 }
 
-static bool has_given_a_copy(struct compared_call *call) {
+/* If so, the call has its verdict. */
+static bool is_given_to_kernel(struct compared_call *call, const struct kernel_call *kernel_call) {
+    tw_cpu *cpu = call->comparison.cpu;
+    /* Old libraries leave out the fourth argument of AddIntcHandler and its kin, so it is junk. */
+    int count = MIN(kernel_call->argument_count, is_ee(cpu) ? 3 : 4);
+    for (int i = 0; i < count; i++) {
+        if (!(set_lanes(&call->suspects, REG_A0 + (unsigned)i) & LANES_LOW_WORD)) continue;
+        find_read(call, REG_A0 + (unsigned)i, cpu_get(cpu, REG_PC));
+        return true;
+    }
     const struct copy *given = copies_given_to_kernel(call);
-    if (given) find_use(call, given, cpu_get(call->comparison.cpu, REG_PC));
+    if (given) find_use(call, given, cpu_get(cpu, REG_PC));
     return given;
 }
 
@@ -238,20 +252,15 @@ void follow_native_use(struct compared_call *call, unsigned reg, size_t size, bo
     else if (copy) find_use(call, copy, pc);
 }
 
-void follow_kernel_routine(struct compared_call *call) {
-    if (call->absence.is_away || has_given_a_copy(call)) return;
+void follow_kernel_routine(struct compared_call *call, const struct kernel_call *routine) {
+    if (call->absence.is_away || is_given_to_kernel(call, routine)) return;
     overwrite_register(call, REG_V0);
     overwrite_register(call, is_ee(call->comparison.cpu) ? REG_F0 : REG_V1);
     follow_take_stock(call);
 }
 
 void follow_kernel_call(struct compared_call *call, const struct kernel_call *kernel_call) {
-    /* Old libraries leave out the fourth argument of AddIntcHandler and its kin, so it is whatever was there.
-     */
-    for (int i = 0; i < MIN(kernel_call->argument_count, 3); i++)
-        if (set_lanes(&call->suspects, REG_A0 + (unsigned)i) & LANES_LOW_WORD)
-            return find_read(call, REG_A0 + (unsigned)i, cpu_get(call->comparison.cpu, REG_PC));
-    if (has_given_a_copy(call)) return;
+    if (is_given_to_kernel(call, kernel_call)) return;
     overwrite_register(call, REG_V0);
     follow_take_stock(call);
 }

@@ -25,7 +25,7 @@ static bool has_only_registers_to_show(const struct comparison *comparison) {
                 !is_in_frames(comparison, SIDE_ORIGINAL, line->start + (u32)byte))
                 return false;
     return !comparison->sides[SIDE_ORIGINAL].effects.count &&
-           !function_has_effects(comparison->cpu, comparison->function->status.address);
+           !function_has_effects(comparison->readers, comparison->function->status.address);
 }
 
 /* The ranks of registers that can be a function's only effect. The best that it has is taken. */
@@ -102,7 +102,7 @@ static enum reason reason_to_count(struct compared_call *call, struct held_value
     if (call->is_alone && !call->known && is_set && is_only_effect(comparison, reg)) return ONLY_EFFECT;
     reading.escapes |=
         comparison->return_address == MIPS_HOST_RETURN && is_made_for_caller(comparison, reg) &&
-        may_reach_unseen_caller(comparison->readers, comparison->function->status.address, value);
+        may_reach_pointer_call(comparison->readers, value);
     bool may_escape = call->is_alone && is_undeclared && is_set && may_be_result(comparison, reg);
     if (may_escape &&
         (reading.escapes || (comparison->return_address == MIPS_HOST_RETURN && is_result_register(reg) &&
@@ -160,6 +160,6 @@ struct known_liveness compare_liveness(struct compared_call *call) {
         }
     }
     ARRAY_EACH(line, &comparison->journal.lines)
-        (void)ranges_add(&known.dead_bytes, 0, line->start, line->found_dead);
+        (void)ranges_add(&known.dead_bytes, 0, line->start, line->found_dead | (call->verdict == VERDICT_MATCH ? line->reused : 0));
     return known;
 }

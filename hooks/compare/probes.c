@@ -177,7 +177,7 @@ static bool note_hypercall(void *context, u32 number) {
         return false;
     }
     cpu->comparer->computing_at = cpu->core->instructions;
-    EACH_CALL(call, &cpu->comparer->traced) follow_kernel_routine(call);
+    EACH_CALL(call, &cpu->comparer->traced) follow_kernel_routine(call, &kernel_call);
     return false;
 }
 

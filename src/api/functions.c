@@ -101,6 +101,7 @@ static void find_unbound(tw_machine *machine, byte_array *reasons) {
 bool tw_check_compared(tw_machine *machine, tw_error *error) {
     if (workbench_is_busy(&machine->bench))
         return fail(error, "comparisons cannot be checked inside a callback");
+    compare_look_ahead(&machine->bench);
     compare_settle(&machine->bench, true);
     byte_array reasons = {0};
     find_unbound(machine, &reasons);

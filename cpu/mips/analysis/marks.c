@@ -24,9 +24,10 @@ static struct known_bits known_bits_of(struct core *core, const struct decoded *
     return (struct known_bits){value & ~marks, ~value & ~marks};
 }
 
-static u64 pass_bitwise(struct core *core, const struct decoded *decoded, u64 marks_s, u64 marks_t) {
-    struct known_bits s = known_bits_of(core, decoded, decoded->rs, marks_s),
-                      t = known_bits_of(core, decoded, decoded->rt, marks_t);
+static u64 pass_bitwise(struct core *core, const struct decoded *decoded, const struct marks *marks) {
+    u64 marks_s = marks->s.u64[0], marks_t = marks->t.u64[0];
+    struct known_bits s = known_bits_of(core, decoded, decoded->rs, marks_s | marks->unsure_s),
+                      t = known_bits_of(core, decoded, decoded->rt, marks_t | marks->unsure_t);
     if (decoded->immediate) t = (struct known_bits){(u64)decoded->immediate, ~(u64)decoded->immediate};
     u32 flags = decoded->row->flags;
     u64 fixed = flags & ANDS ? s.zeros | t.zeros : flags & ORS ? s.ones | t.ones : 0;
@@ -61,10 +62,11 @@ bool mips_moves_either_way(enum core_kind kind, u32 first, u32 second) {
            a.rt == b.rt && a.rd != a.rt && a.rd != a.rs && b.rd != b.rs;
 }
 
-static u64 pass_scalar(struct core *core, const struct decoded *decoded, u64 s, u64 t) {
+static u64 pass_scalar(struct core *core, const struct decoded *decoded, const struct marks *marks) {
+    u64 s = marks->s.u64[0], t = marks->t.u64[0];
     u32 flags = decoded->row->flags;
     if (is_conditional_move(decoded)) return may_have_moved(core, decoded) ? s : 0;
-    if (flags & (ANDS | ORS | XORS)) return pass_bitwise(core, decoded, s, t);
+    if (flags & (ANDS | ORS | XORS)) return pass_bitwise(core, decoded, marks);
     if (flags & (SHIFTS_LEFT | SHIFTS_RIGHT | SHIFTS_SIGN)) return pass_shift(decoded, t);
     u64 any = flags & READS_WORDS ? (u64)(s32)(s | t) : s | t;
     bool is_copy = flags & COPIES && (decoded->rs == REG_ZERO || decoded->rt == REG_ZERO);
@@ -89,7 +91,7 @@ bool mips_pass_marks(struct core *core, u32 word, struct marks *marks) {
         return true;
     }
     if (!(decoded.row->flags & PURE) || (is_conditional_move(&decoded) && marks->t.u64[0])) return false;
-    u64 result = pass_scalar(core, &decoded, marks->s.u64[0], marks->t.u64[0]);
+    u64 result = pass_scalar(core, &decoded, marks);
     marks->result = (quadword){.u64 = {core->kind == CORE_R3000 ? (u32)result : result}};
     return true;
 }
@@ -100,4 +102,11 @@ struct used_bytes mips_access_of(struct core *core, u32 word) {
     u32 address = core_get32(core, decoded.rs) + (u32)decoded.immediate, offset = address % size;
     if (flags & RIGHT_PART) return (struct used_bytes){address, size - offset, true};
     return (struct used_bytes){address - offset, flags & LEFT_PART ? offset + 1 : size, flags & LEFT_PART};
+}
+
+u64 mips_bits_kept_by_load(struct core *core, u32 word) {
+    const struct instruction *row = decode(core->kind, word).row;
+    struct used_bytes used = mips_access_of(core, word);
+    if (!(row->flags & LOADS) || !used.is_partial || used.size == row->size) return 0;
+    return row->flags & RIGHT_PART ? UINT64_MAX << 8 * used.size : (1ull << 8 * (row->size - used.size)) - 1;
 }

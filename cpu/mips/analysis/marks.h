@@ -10,6 +10,7 @@ struct used_bytes {
 
 struct marks {
     quadword s, t;   /* of the sources, by the fields that name them */
+    u64 unsure_s, unsure_t; /* further bits that may differ, and so cannot be relied on to mask any */
     quadword result; /* those that the instruction gives its destination */
 };
 
@@ -22,3 +23,5 @@ bool mips_has_moved(struct core *core, u32 word);
 bool mips_moves_either_way(enum core_kind kind, u32 first, u32 second);
 /* Of a load or store whose base register is as it was before it. */
 struct used_bytes mips_access_of(struct core *core, u32 word);
+/* The same for LWL and its kin: the bits of the destination that they leave alone. It is 0 for any other. */
+u64 mips_bits_kept_by_load(struct core *core, u32 word);

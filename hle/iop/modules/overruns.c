@@ -31,7 +31,7 @@ static struct phrase describe_writer(struct iop *iop, enum actor actor) {
 void iop_report_overrun(void *context, const struct ram_access *access) {
     struct iop *iop = context;
     const struct used_block *block = iop_memory_find_padding(iop, access->offset, access->size);
-    if (!block) return;
+    if (!block || iop->host->is_dry_run) return;
     bool *was_told = &iop->told_overruns[block->address / MEMORY_UNIT % COUNT_OF(iop->told_overruns)];
     if (*was_told) return;
     *was_told = true;

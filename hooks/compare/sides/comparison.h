@@ -126,6 +126,7 @@ struct wait {
     /* What the original did: */
     u32 polls;
     bool is_endless;
+    bool is_cut_short; /* a limit ended it for either side before it had lasted as long as it really did */
 };
 
 struct waits {
@@ -306,6 +307,8 @@ void waits_find(struct waits *waits, const struct call_recording *recording);
 bool waits_shorten(struct waits *waits);
 /* At each poll that a step would answer. Whether the side must get the old answer once more. */
 bool waits_withhold(struct comparison *comparison, size_t step);
+/* Whether a replacement that waited as long as it was made to might yet have given up too soon. */
+bool waits_leave_doubt(const struct waits *waits);
 
 /* sent.c */
 

@@ -34,7 +34,7 @@ struct journal_line *journal_add(struct journal *journal, flat_address flat) {
     line = &journal->lines.items[journal->lines.count++];
     line->start = start;
     line->inputs = line->defined = line->suspect = line->presumed_dead = line->found_dead = 0;
-    line->saved = line->dangling = line->behind_pointer = 0;
+    line->saved = line->dangling = line->behind_pointer = line->reused = 0;
     memcpy(line->before, flat_bytes(journal->memory, start), LINE_SIZE);
     for (enum side_id side = 0; side < SIDE_COUNT; side++) {
         line->written[side] = line->changed[side] = 0;

@@ -20,6 +20,7 @@ struct journal_line {
     u64 found_dead;          /* of those: they have since been overwritten */
     u64 dangling;            /* of those: a pointer into the original's frames */
     u64 behind_pointer;      /* of those: both sides' frames, if there is such a pointer */
+    u64 reused;              /* of those: a later frame has overwritten them */
     u32 writers[LINE_SIZE];  /* the original's last instruction to write each byte */
     u32 replacement_writers[LINE_SIZE / 4]; /* and the replacement's, for each word */
 };

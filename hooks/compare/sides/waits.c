@@ -114,12 +114,21 @@ static bool has_waited_enough(struct comparison *comparison, struct wait *wait) 
     bool is_original = comparison->running == SIDE_ORIGINAL;
     if (!is_original && !wait->is_endless) return polls >= wait->polls;
     bool is_endless = repeats_itself(comparison);
+    bool is_at_limit = polls >= MOST_POLLS || comparison->waits.instructions >= MOST_INSTRUCTIONS;
+    u64 waited = polls > FEWEST_POLLS ? cycles_waited(comparison) : 0;
+    wait->is_cut_short = is_at_limit && !is_endless && waited < wait->cycles;
     if (is_original) {
         wait->is_endless = is_endless;
         wait->polls = polls;
     }
-    return is_endless || polls >= wait->poll_limit || comparison->waits.instructions >= MOST_INSTRUCTIONS ||
-           (polls > FEWEST_POLLS && cycles_waited(comparison) >= wait->cycles * PERCENT_OF_REAL_TIME / 100);
+    return is_endless || is_at_limit || polls >= wait->poll_limit ||
+           (waited && waited >= wait->cycles * PERCENT_OF_REAL_TIME / 100);
+}
+
+bool waits_leave_doubt(const struct waits *waits) {
+    for (unsigned i = 0; i < waits->count; i++)
+        if (waits->items[i].is_cut_short) return true;
+    return false;
 }
 
 bool waits_withhold(struct comparison *comparison, size_t step) {

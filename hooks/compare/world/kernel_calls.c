@@ -2,7 +2,8 @@
  *
  *   0-5  it acts, with that many arguments in registers    f  the same, with a format that says how many
  *   p q  it polls, with no argument or with one            t  it tries, with one
- *   c    it computes                                       s  it sends
+ *   A-C  it computes, with one to three arguments          c  it computes, with none that is known
+ *   s    it sends
  *   x    it never returns                                  ?  not known, as is any past the end
  *
  * The kernel reads further arguments from the stack, where they are compared as memory. */
@@ -26,9 +27,9 @@ static const char ee_syscalls[] =
     "??03" /* 0x80 */;
 
 static const char ps1_a_table[] =
-    "233313x112cccccc" /* 0x00 */
-    "cccccccccccccccc" /* 0x10 */
-    "ccc2ccccccccccc0" /* 0x20 */
+    "233313x112AACCAA" /* 0x00 */
+    "AABABBCBCBCABBBB" /* 0x10 */
+    "BBB2BAACBCCCCCC0" /* 0x20 */
     "1cc11cc222x0111f" /* 0x30 */
     "x223004411210p0?" /* 0x40 */
     "?x??000?????????" /* 0x50 */
@@ -63,7 +64,7 @@ static const char *const iop_libraries[LIBRARY_COUNT] = {
     [LIBRARY_thvpool]  = "1122" "22?2" "2",
     [LIBRARY_timrman]  = "3412" "q2q2" "q???" "1q??" "4341" "1",
     [LIBRARY_vblank]   = "0000" "42",
-    [LIBRARY_sysclib]  = "cccc" "cccc" "cccc" "cccc" "cccc" "cccc" "cccc" "ccc2" "cccc" "cccc",
+    [LIBRARY_sysclib]  = "ABAA" "AcCC" "CCCC" "CBCB" "BBBB" "BBBA" "CCCB" "BBB2" "CBCc" "CCCc",
     [LIBRARY_stdio]    = "f011" "1?12" "2",
     [LIBRARY_ioman]    = "2133" "3311" "1112" "231?" "11",
     [LIBRARY_modload]  = "??14" "4?1",
@@ -110,6 +111,10 @@ static struct kernel_call describe(tw_cpu *cpu, u32 target, char entry, tw_addre
         call.behaviour = entry == 'q' ? KERNEL_POLLS : KERNEL_TRIES;
         call.argument_count = 1;
         call.step.detail = cpu_get(cpu, REG_A0);
+        break;
+    case 'A' ... 'C':
+        call.behaviour = KERNEL_COMPUTES;
+        call.argument_count = entry - 'A' + 1;
         break;
     case 'c': call.behaviour = KERNEL_COMPUTES; break;
     case 's':

@@ -176,3 +176,14 @@ def test_a_dead_local_that_nothing_reads_through_its_pointer_is_dead(tw, console
         console, "call f; lw $8, g; call later", f=KEEPS_A_LOCAL.format("sw $10, g"), later=later
     )
     assert verdict(tw, program, leaving(7, 512, True), frames=1) == ""
+
+
+@BOTH
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_dead_local_counts_even_if_a_later_frame_has_overwritten_it(tw, console, in_memory):
+    original = KEEPS_A_LOCAL.format("sw $10, g" if in_memory else "move $2, $10")
+    main = f"call f; call later; {'lw $2, g; nop;' * in_memory} lw $8, 4($2); nop; sw $8, g + 4"
+    later = "addiu $sp, -256; sw $0, 20($sp); addiu $sp, 256; ret"
+    program = assemble(console, main, f=original, later=later)
+    assert verdict(tw, program, leaving(7, 256, in_memory), frames=1) == ""
+    assert "left a pointer" in verdict(tw, program, leaving(6, 512, in_memory), frames=1)
