@@ -193,7 +193,8 @@ static bool may_run(struct readers *readers, tw_address entry, instruction_test 
 }
 
 static bool may_overwrite(const struct known_instruction *known, unsigned reg) {
-    return !known->facts.name || set_lanes(&known->uses.writes, reg) || (reg <= REG_RA && bit(known->facts.writes, reg));
+    bool is_hypercall = known->word && !known->facts.name;
+    return is_hypercall || set_lanes(&known->uses.writes, reg) || (reg <= REG_RA && bit(known->facts.writes, reg));
 }
 
 static bool stores_outside_stack(const struct known_instruction *known, unsigned reg) {
@@ -317,19 +318,19 @@ const tw_address *calls_of(struct readers *readers, tw_address function, size_t 
     return *count ? to->sites.items : NULL;
 }
 
-bool may_reach_pointer_call(struct readers *readers, struct held_value value) {
+bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value) {
     update_calls(readers);
-    ARRAY_EACH(site, &readers->pointer_calls.all)
-        if (reading_after(readers, *site + 8, value).reader) return true;
+    const struct references *to = map_get(&readers->calls, address_key(function));
+    if (to && to->sites.count) return false;
+    ARRAY_EACH(call, &readers->pointer_calls.all)
+        if (reading_after(readers, call->site + 8, value).reader) return true;
     return false;
 }
 
 bool may_reach_computed_call(struct readers *readers, struct held_value value) {
     update_calls(readers);
-    const struct pointer_calls *calls = &readers->pointer_calls;
-    const tw_address *sites = calls->stores_computed ? calls->all.items : calls->computed.items;
-    for (size_t i = 0; i < (calls->stores_computed ? calls->all.count : calls->computed.count); i++)
-        if (reading_after(readers, sites[i] + 8, value).reader) return true;
+    ARRAY_EACH(call, &readers->pointer_calls.all)
+        if (pointer_call_may_be_computed(&readers->pointer_calls, call) && reading_after(readers, call->site + 8, value).reader) return true;
     return false;
 }
 

@@ -74,8 +74,9 @@ struct reading reading_after(struct readers *readers, tw_address return_address,
 struct reading reading_by_callers(struct readers *readers, tw_address function, struct held_value value);
 /* The calls and jumps that lead to a function. None are given if it may be called through a pointer too. */
 const tw_address *calls_of(struct readers *readers, tw_address function, size_t *count);
-/* Whether any call through a pointer, which may have been computed out of sight, can read the value. */
-bool may_reach_pointer_call(struct readers *readers, struct held_value value);
+/* Whether nothing is seen to call a function, but a call through a pointer, which may have been computed, can
+ * read the value. */
+bool may_reach_unseen_caller(struct readers *readers, tw_address function, struct held_value value);
 /* Whether a call whose target the program is seen to compute can read the value. */
 bool may_reach_computed_call(struct readers *readers, struct held_value value);
 /* Whether any function of the program may read a register that outlasts calls as it finds it. A microprogram

@@ -102,7 +102,7 @@ static enum reason reason_to_count(struct compared_call *call, struct held_value
     if (call->is_alone && !call->known && is_set && is_only_effect(comparison, reg)) return ONLY_EFFECT;
     reading.escapes |=
         comparison->return_address == MIPS_HOST_RETURN && is_made_for_caller(comparison, reg) &&
-        may_reach_pointer_call(comparison->readers, value);
+        may_reach_unseen_caller(comparison->readers, comparison->function->status.address, value);
     bool may_escape = call->is_alone && is_undeclared && is_set && may_be_result(comparison, reg);
     if (may_escape &&
         (reading.escapes || (comparison->return_address == MIPS_HOST_RETURN && is_result_register(reg) &&

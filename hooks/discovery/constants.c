@@ -16,15 +16,19 @@ void constants_forget(struct constants *constants, u32 registers) {
     if (constants->gp && bit(registers, REG_GP)) learn(constants, REG_GP, constants->gp, false);
 }
 
+bool adds_two_registers(u32 word) {
+    u32 function = bits(word, 0, 6);
+    return bits(word, 26, 6) == 0 && (function == ADDU || function == DADDU) && bits(word, 21, 5) && bits(word, 16, 5);
+}
+
 void constants_follow(struct constants *constants, u32 word, const struct instruction_facts *facts) {
-    unsigned rs = bits(word, 21, 5), rt = bits(word, 16, 5), function = bits(word, 0, 6);
+    unsigned rs = bits(word, 21, 5), rt = bits(word, 16, 5);
     u32 known = constants->known;
-    bool is_sum = bits(word, 26, 6) == 0 && (function == ADDU || function == DADDU);
     if ((facts->adds_immediate || facts->ors_immediate) && bit(known, facts->base)) {
         u32 base = constants->values[facts->base], immediate = (u32)facts->immediate;
         learn(constants, facts->data_register, facts->ors_immediate ? base | immediate : base + immediate,
               bit(constants->indexed, facts->base));
-    } else if (is_sum && rs && rt && (bit(known, rs) || bit(known, rt))) {
+    } else if (adds_two_registers(word) && (bit(known, rs) || bit(known, rt))) {
         u32 sum = (bit(known, rs) ? constants->values[rs] : 0) + (bit(known, rt) ? constants->values[rt] : 0);
         u32 exact = known & ~constants->indexed;
         learn(constants, bits(word, 11, 5), sum, !bit(exact, rs) || !bit(exact, rt));

@@ -10,6 +10,7 @@ struct constants {
     u32 gp; /* what gp always holds, or 0 */
 };
 
+bool adds_two_registers(u32 word);
 /* `registers` has a bit for each. Forget them all to begin. */
 void constants_forget(struct constants *constants, u32 registers);
 void constants_follow(struct constants *constants, u32 word, const struct instruction_facts *facts);

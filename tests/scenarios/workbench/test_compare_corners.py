@@ -173,6 +173,22 @@ def test_a_call_to_a_computed_address_may_read_any_functions_result(tw, console,
         assert machine.replace("f", store).compare_randomly("", cases=1).failed == counts
 
 
+@pytest.mark.parametrize("makes, counts", [("addu", True), ("movn", False)])
+@pytest.mark.parametrize(
+    "main, other",
+    [
+        ("call other; jalr $2; nop; sw $2, g", "{} $2, $4, $5; ret"),
+        ("{} $4, $4, $5; call other", "jalr $4; nop; sw $2, g; ret"),
+        ("call other; lw $8, g + 4; jalr $8; nop; sw $2, g", "{} $8, $4, $5; sw $8, g + 4; ret"),
+    ],
+)
+def test_an_address_may_be_computed_in_another_function(tw, main, other, makes, counts):
+    main = f"call f; li $2, 0; {main.format(makes)}"
+    with tw.Machine(assemble("ee", main, f="sw $0, g + 8; li $2, 5; ret", other=other.format(makes))) as machine:
+        function = machine.replace("f", lambda cpu: cpu.mem.write("g+8", bytes(4)))
+        assert function.compare_randomly("", cases=1).failed == counts
+
+
 def test_a_run_frame_by_frame_has_the_verdicts_of_one_long_run(tw):
     main = f"2: call f; {wait_for_blank('ps1')}; spin 1000; la $8, g; sw $0, 0($8); b 2b; nop"
     program = assemble("ps1", main, f="la $8, g; store 1, 0($8); ret")

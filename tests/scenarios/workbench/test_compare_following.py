@@ -29,6 +29,9 @@ def judge(tw, console, then, **functions):
         ("andi $8, $2, 4; addu $8, $sp; lw $0, 0($8); li $8, 0", True),
         ("move $17, $2; li $2, 0; spin 30000; sw $17, g", True),
         ("sw $2, 4($sp); li $2, 0; spin 30000; lw $8, 4($sp); nop; sw $8, g", True),
+        ("lwl $2, 1($sp); nop; sh $2, g", True),
+        ("lwl $2, 1($sp); nop; srl $2, 16; sh $2, g", False),
+        ("lwr $2, 1($sp); lwl $2, 4($sp); nop; sw $2, g", False),
         ("sb $2, 7($sp); lw $8, 4($sp); sw $0, 4($sp); sh $8, g; li $8, 0", False),
         ("sb $2, 7($sp); lb $8, 7($sp); sw $0, 4($sp); srl $8, 16; sb $8, g; li $8, 0", True),
     ],
@@ -51,6 +54,20 @@ def test_a_read_counts_once_it_leads_somewhere(tw, console, then, matters):
 )
 def test_conditional_moves_and_kernel_calls(tw, then, matters):
     assert bool(judge(tw, "ee", then)) == matters
+
+
+@BOTH
+def test_two_calls_do_not_mask_each_others_differences(tw, console):
+    main = "call f; move $10, $2; call f; and $8, $10, $2; sw $8, g; li $10, 0; li $2, 0"
+    program = assemble(console, main, f="li $2, 0; ret")
+    assert "used what it made" in verdict(tw, program, lambda cpu: setattr(cpu.regs, "v0", 1), frames=1)
+
+
+@pytest.mark.parametrize("register, matters", [("$5", True), ("$6", False)])
+def test_a_kernel_routine_reads_its_own_arguments(tw, register, matters):
+    main = "la $4, g; la $5, g; call f; call strcmp; li $5, 0; li $6, 0"
+    program = assemble("ps1", main, f=f"la {register}, g + 8; ret", strcmp="li $10, 0xa0; jr $10; li $9, 0x17")
+    assert bool(verdict(tw, program, nothing, frames=1)) == matters
 
 
 @pytest.mark.parametrize("second, can_read", [("movz", False), ("movn", True)])

@@ -74,6 +74,20 @@ def test_guest_code_must_outlast_it_too(tw, original_limit, limit, differs):
         assert (machine.functions["f"].compared, machine.functions["f"].mismatches) == (1, differs)
 
 
+def test_a_wait_too_long_to_draw_out_is_no_match(tw):
+    """The replacement gives up after 15 million instructions, and the real wait takes eight frames."""
+    loop = "1: {} lw $9, 0x10000020; beqz $9, 1b; nop; 2: ret"
+    source = assembly("ee", "", f="li $11, 30000;" + loop.format("beqz $11, 2f; addiu $11, -1; spin 170;"))
+    source = source.replace("_start", "unused")
+    with tw.Machine(assemble("ee", "call f", f=loop.format(""))) as machine:
+        machine.load_plugin(object_from(source + "\n", "ee", "-G0 -Wa,-W", "mine.s"))
+        machine.set_mode("f", "compare")
+        machine.run(8)
+        machine.store(0x10000020, 1)
+        machine.run(1)
+        assert (machine.functions["f"].compared, machine.functions["f"].skipped) == (0, 1)
+
+
 def test_native_code_may_leave_the_wait_to_guest_code_but_not_cut_it_short(tw):
     address, clear, flag = BLANK_FLAGS["ps1"]
     wait, ask = wait_for_blank("ps1") + "; ret", f"lw $2, {address}; nop; andi $2, {flag}; ret"
