@@ -78,14 +78,19 @@ static bool reads_function_address(struct scan *scan, u32 reads) {
 }
 
 /* `after` has the constants as the instruction leaves them. */
-static struct value result_of(struct scan *scan, u32 word, const struct instruction_facts *facts, const struct constants *after) {
-    if (facts->is_load) return slot_of(scan, facts) ? *slot_of(scan, facts) : (struct value){PLAIN, route_by_variable(scan, facts)};
-    if (!facts->reads) return (struct value){facts->adds_immediate && !(u16)facts->immediate ? UPPER_HALF : PLAIN};
+static struct value result_of(struct scan *scan, u32 word, const struct instruction_facts *facts,
+                              const struct constants *after) {
+    if (facts->is_load)
+        return slot_of(scan, facts) ? *slot_of(scan, facts)
+                                    : (struct value){PLAIN, route_by_variable(scan, facts)};
+    if (!facts->reads)
+        return (struct value){facts->adds_immediate && !(u16)facts->immediate ? UPPER_HALF : PLAIN};
     if (facts->flow != FLOW_NEXT || facts->uses_coprocessor) return (struct value){PLAIN};
     bool has_immediate = facts->adds_immediate || facts->ors_immediate;
     if (has_immediate && scan->registers[facts->base].origin == UPPER_HALF) return (struct value){PLAIN};
     if (has_immediate && !facts->immediate) return scan->registers[facts->base];
-    if (after->indexed & facts->writes && reads_function_address(scan, facts->reads)) return (struct value){OFFSET_FUNCTION};
+    if (after->indexed & facts->writes && reads_function_address(scan, facts->reads))
+        return (struct value){OFFSET_FUNCTION};
     return (struct value){adds_two_registers(word) ? SUM : COMPUTED};
 }
 
@@ -109,7 +114,8 @@ static void forget(struct scan *scan, bool is_call) {
 /* Once its delay slot has run. */
 static void take_jump(struct scan *scan, const struct instruction_facts *jump) {
     if (jump->flow == FLOW_CALL || jump->flow == FLOW_JUMP)
-        for (unsigned reg = REG_A0; reg <= REG_A3; reg++) send(scan, reg, route_by_register(jump->target, reg));
+        for (unsigned reg = REG_A0; reg <= REG_A3; reg++)
+            send(scan, reg, route_by_register(jump->target, reg));
     if (jump->flow == FLOW_JUMP_REGISTER) send(scan, REG_V0, route_by_register(scan->function, REG_V0));
     forget(scan, jump->flow == FLOW_CALL || jump->flow == FLOW_CALL_REGISTER);
     if (jump->flow == FLOW_CALL) scan->registers[REG_V0].route = route_by_register(jump->target, REG_V0);
@@ -119,7 +125,8 @@ void pointer_calls_add(struct pointer_calls *calls, tw_cpu *cpu, tw_address func
     struct scan scan = {calls, cpu, function};
     struct instruction_facts before = {0};
     forget(&scan, false);
-    for (unsigned reg = REG_A0; reg <= REG_A3; reg++) scan.registers[reg].route = route_by_register(function, reg);
+    for (unsigned reg = REG_A0; reg <= REG_A3; reg++)
+        scan.registers[reg].route = route_by_register(function, reg);
     for (tw_address address = function; address - function < size; address += 4) {
         u32 word = cpu_peek32(cpu, address);
         struct instruction_facts facts = mips_classify(cpu->core->kind, address, word);

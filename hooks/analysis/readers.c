@@ -174,7 +174,8 @@ static void jump_to_register(struct walk *walk, const struct instruction_facts *
 typedef bool instruction_test(const struct known_instruction *known, unsigned reg);
 
 /* Whether a function or one that it calls has such an instruction, or runs code that cannot be seen. */
-static bool may_run(struct readers *readers, tw_address entry, instruction_test *test, unsigned reg, unsigned depth) {
+static bool may_run(struct readers *readers, tw_address entry, instruction_test *test, unsigned reg,
+                    unsigned depth) {
     struct code_function function;
     if (depth == CALLEE_DEPTH || !discovery_find(readers->cpu, entry, true, &function)) return true;
     bool jumps_to_register = false, returns = false;
@@ -184,7 +185,8 @@ static bool may_run(struct readers *readers, tw_address entry, instruction_test 
         bool enters_kernel = facts.flow == FLOW_EXCEPTION && facts.name && strcmp(facts.name, "break") != 0;
         if (enters_kernel || facts.flow == FLOW_CALL_REGISTER ||
             test(readers_decode(readers, cpu_peek32(readers->cpu, address)), reg) ||
-            (leaves(&function, &facts) && facts.target != entry && may_run(readers, facts.target, test, reg, depth + 1)))
+            (leaves(&function, &facts) && facts.target != entry &&
+             may_run(readers, facts.target, test, reg, depth + 1)))
             return true;
         jumps_to_register |= facts.flow == FLOW_JUMP_REGISTER;
         returns |= facts.flow == FLOW_JUMP_REGISTER && facts.base == REG_RA;
@@ -194,7 +196,8 @@ static bool may_run(struct readers *readers, tw_address entry, instruction_test 
 
 static bool may_overwrite(const struct known_instruction *known, unsigned reg) {
     bool is_hypercall = known->word && !known->facts.name;
-    return is_hypercall || set_lanes(&known->uses.writes, reg) || (reg <= REG_RA && bit(known->facts.writes, reg));
+    return is_hypercall || set_lanes(&known->uses.writes, reg) ||
+           (reg <= REG_RA && bit(known->facts.writes, reg));
 }
 
 static bool stores_outside_stack(const struct known_instruction *known, unsigned reg) {
@@ -218,7 +221,8 @@ static void pass_call(struct walk *walk, const struct instruction_facts *facts, 
     if (facts->flow == FLOW_CALL_REGISTER) pass_to_unknown_code(walk, path.lanes);
     if (facts->flow == FLOW_CALL && (!walk->is_far || is_shared))
         add_path(walk, (struct path){facts->target, 0, path.lanes});
-    if (!walk->is_far || (facts->flow == FLOW_CALL && path.lanes && is_left_alone(walk->readers, facts->target, walk->value.reg)))
+    if (!walk->is_far || (facts->flow == FLOW_CALL && path.lanes &&
+                          is_left_alone(walk->readers, facts->target, walk->value.reg)))
         add_path(walk, (struct path){path.address + 8, path.owner, path.lanes});
 }
 
@@ -330,7 +334,9 @@ bool may_reach_unseen_caller(struct readers *readers, tw_address function, struc
 bool may_reach_computed_call(struct readers *readers, struct held_value value) {
     update_calls(readers);
     ARRAY_EACH(call, &readers->pointer_calls.all)
-        if (pointer_call_may_be_computed(&readers->pointer_calls, call) && reading_after(readers, call->site + 8, value).reader) return true;
+        if (pointer_call_may_be_computed(&readers->pointer_calls, call) &&
+            reading_after(readers, call->site + 8, value).reader)
+            return true;
     return false;
 }
 

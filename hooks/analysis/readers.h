@@ -21,7 +21,7 @@ struct readers {
     struct known_instruction instructions[1 << KNOWN_INSTRUCTION_BITS];
     struct map answers;
     struct map left_alone; /* from a function's address and a register to whether it never writes that */
-    struct map calls; /* from a function's address to the calls and jumps that lead there */
+    struct map calls;      /* from a function's address to the calls and jumps that lead there */
     struct pointer_calls pointer_calls;
     bool has_calls;
     ARRAY(tw_address) late_readers; /* the functions that read a register which outlasts calls */

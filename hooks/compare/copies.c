@@ -92,7 +92,8 @@ bool copies_make(struct compared_call *call, tw_address address, const struct kn
     u32 rs = bits(known->word, 21, 5), rt = bits(known->word, 16, 5);
     struct copy s = marks_in(call, set_lanes(&known->uses.reads, rs) ? rs : REG_ZERO, address),
                 t = marks_in(call, set_lanes(&known->uses.reads, rt) ? rt : REG_ZERO, address);
-    struct marks marks = {s.marks, t.marks, marks_of_any_call(comparer_of(call), rs), marks_of_any_call(comparer_of(call), rt)};
+    struct marks marks = {s.marks, t.marks, marks_of_any_call(comparer_of(call), rs),
+                          marks_of_any_call(comparer_of(call), rt)};
     if (!mips_pass_marks(call->comparison.cpu->core, known->word, &marks)) return false;
     *made = lanes_of(&s) & set_lanes(&known->uses.reads, rs) ? s : t;
     made->marks = facts->writes ? marks.result : (quadword){0};

@@ -78,12 +78,13 @@ static bool byte_of_replacement(struct compared_call *call, flat_address origina
     unsigned byte = flat % LINE_SIZE;
     if (!line || !bit(line->changed[SIDE_REPLACEMENT], byte)) return false;
     *value = bit(line->found_dead | line->reused, byte) ? *flat_bytes(comparison->memory, flat)
-                                         : line->after[SIDE_REPLACEMENT][byte];
+                                                        : line->after[SIDE_REPLACEMENT][byte];
     return true;
 }
 
 static u8 byte_of_original(const struct compared_call *call, const struct journal_line *line, unsigned byte) {
-    return bit(line->reused, byte) ? *flat_bytes(call->comparison.memory, line->start + byte) : line->after[SIDE_ORIGINAL][byte];
+    return bit(line->reused, byte) ? *flat_bytes(call->comparison.memory, line->start + byte)
+                                   : line->after[SIDE_ORIGINAL][byte];
 }
 
 static bool byte_differs(struct compared_call *call, const struct journal_line *line, unsigned byte) {
@@ -141,7 +142,9 @@ u64 dangling_overwrite(const struct compared_call *call, struct journal_line *li
     u64 reused = 0;
     BYTES_OF(byte, mask & line->behind_pointer & line->changed[SIDE_ORIGINAL]) {
         flat_address flat = line->start + (u32)byte;
-        reused |= (u64)(counterpart(&call->comparison, flat) != flat && is_near_a_pointer(&call->comparison, flat)) << byte;
+        reused |=
+            (u64)(counterpart(&call->comparison, flat) != flat && is_near_a_pointer(&call->comparison, flat))
+            << byte;
     }
     line->reused |= reused;
     return reused;

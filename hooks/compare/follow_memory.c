@@ -61,7 +61,8 @@ static bool is_running(const struct comparer *comparer, const tw_function *funct
     return false;
 }
 
-static void overwrite_bytes(struct comparer *comparer, struct followed_line *followed, flat_address start, u64 mask) {
+static void overwrite_bytes(struct comparer *comparer, struct followed_line *followed, flat_address start,
+                            u64 mask) {
     /* A function's next call overwrites its last one's bytes whether or not they are dead. */
     bool is_by_next_call = false;
     EACH_CALL(call, &followed->calls) {

@@ -160,6 +160,7 @@ struct known_liveness compare_liveness(struct compared_call *call) {
         }
     }
     ARRAY_EACH(line, &comparison->journal.lines)
-        (void)ranges_add(&known.dead_bytes, 0, line->start, line->found_dead | (call->verdict == VERDICT_MATCH ? line->reused : 0));
+        (void)ranges_add(&known.dead_bytes, 0, line->start,
+                         line->found_dead | (call->verdict == VERDICT_MATCH ? line->reused : 0));
     return known;
 }

@@ -18,7 +18,8 @@ void constants_forget(struct constants *constants, u32 registers) {
 
 bool adds_two_registers(u32 word) {
     u32 function = bits(word, 0, 6);
-    return bits(word, 26, 6) == 0 && (function == ADDU || function == DADDU) && bits(word, 21, 5) && bits(word, 16, 5);
+    return bits(word, 26, 6) == 0 && (function == ADDU || function == DADDU) && bits(word, 21, 5) &&
+           bits(word, 16, 5);
 }
 
 void constants_follow(struct constants *constants, u32 word, const struct instruction_facts *facts) {

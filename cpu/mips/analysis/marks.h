@@ -9,9 +9,9 @@ struct used_bytes {
 };
 
 struct marks {
-    quadword s, t;   /* of the sources, by the fields that name them */
+    quadword s, t;          /* of the sources, by the fields that name them */
     u64 unsure_s, unsure_t; /* further bits that may differ, and so cannot be relied on to mask any */
-    quadword result; /* those that the instruction gives its destination */
+    quadword result;        /* those that the instruction gives its destination */
 };
 
 /* The core has just run the instruction. False unless it only computes a general register from others, and

@@ -58,7 +58,8 @@ static s32 descend(struct iop *iop, struct location *at, const char *name) {
 
 static s32 refuse_without_folder(struct iop *iop) {
     if (iop->told_of_no_host_folder || iop->host->is_dry_run) return IO_NO_DEVICE;
-    host_warn(iop->host, "the program looks for files on host:, which has no folder; --host-dir gives it one");
+    host_warn(iop->host,
+              "the program looks for files on host:, which has no folder; --host-dir gives it one");
     iop->told_of_no_host_folder = true;
     return IO_NO_DEVICE;
 }

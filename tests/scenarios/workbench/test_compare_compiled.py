@@ -47,7 +47,9 @@ def test_a_wrong_result_is_followed_to_its_use(twinstep, console, level):
     game = compiled_game(console, level)
     for wrong in 0, 1:
         mine = object_from(FUNCTIONS, console, f"-G0 -O1 -DWRONG={wrong}")
-        report = twinstep.report("run", game, "--plugin", mine, "--hle", "all=compare", "--frames", 2, status=wrong)
+        report = twinstep.report(
+            "run", game, "--plugin", mine, "--hle", "all=compare", "--frames", 2, status=wrong
+        )
         differing = {name for name, each in report["functions"].items() if each["mismatches"]}
         assert differing == ({"both", "kept", "late"} if wrong else set())
 
@@ -55,5 +57,7 @@ def test_a_wrong_result_is_followed_to_its_use(twinstep, console, level):
 @BOTH
 def test_with_no_caller_a_result_counts_if_it_is_read_after_another_call(twinstep, console):
     mine = object_from(FUNCTIONS, console, "-G0 -O1 -DWRONG=1")
-    done = twinstep("compare", compiled_game(console, "-O2"), "kept", "int", "--plugin", mine, "--cases", 1, status=1)
+    done = twinstep(
+        "compare", compiled_game(console, "-O2"), "kept", "int", "--plugin", mine, "--cases", 1, status=1
+    )
     assert "the code after a call can read it" in done.stdout + done.stderr

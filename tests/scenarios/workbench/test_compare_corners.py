@@ -184,7 +184,9 @@ def test_a_call_to_a_computed_address_may_read_any_functions_result(tw, console,
 )
 def test_an_address_may_be_computed_in_another_function(tw, main, other, makes, counts):
     main = f"call f; li $2, 0; {main.format(makes)}"
-    with tw.Machine(assemble("ee", main, f="sw $0, g + 8; li $2, 5; ret", other=other.format(makes))) as machine:
+    with tw.Machine(
+        assemble("ee", main, f="sw $0, g + 8; li $2, 5; ret", other=other.format(makes))
+    ) as machine:
         function = machine.replace("f", lambda cpu: cpu.mem.write("g+8", bytes(4)))
         assert function.compare_randomly("", cases=1).failed == counts
 

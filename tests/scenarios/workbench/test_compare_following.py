@@ -66,7 +66,9 @@ def test_two_calls_do_not_mask_each_others_differences(tw, console):
 @pytest.mark.parametrize("register, matters", [("$5", True), ("$6", False)])
 def test_a_kernel_routine_reads_its_own_arguments(tw, register, matters):
     main = "la $4, g; la $5, g; call f; call strcmp; li $5, 0; li $6, 0"
-    program = assemble("ps1", main, f=f"la {register}, g + 8; ret", strcmp="li $10, 0xa0; jr $10; li $9, 0x17")
+    program = assemble(
+        "ps1", main, f=f"la {register}, g + 8; ret", strcmp="li $10, 0xa0; jr $10; li $9, 0x17"
+    )
     assert bool(verdict(tw, program, nothing, frames=1)) == matters
 
 
