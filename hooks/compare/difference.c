@@ -266,6 +266,8 @@ static void say_register_values(struct comparison *comparison, unsigned reg, uns
     if (reg != REG_V0 && reg != REG_F0) SAY(comparison, "  the replacement did not set it\n");
     else if (comparison->sides[SIDE_REPLACEMENT].returned == TW_RETURNS_NOTHING || offset == 0)
         SAY(comparison, "  the replacement returned no %s\n", reg == REG_F0 ? "float" : "integer");
+    if (values[SIDE_ORIGINAL] == values[SIDE_REPLACEMENT])
+        SAY(comparison, "  so the values agree only by chance\n");
 }
 
 static void say_result(struct comparison *comparison, unsigned reg, unsigned offset, unsigned size) {

@@ -198,6 +198,23 @@ TEST(a_dry_run_writes_nothing) {
     iop_rig_destroy(rig);
 }
 
+static unsigned warning_count;
+
+static void count_warning(void *context, const char *message) {
+    warning_count++;
+}
+
+TEST(a_dry_run_leaves_its_warning_to_the_real_one) {
+    struct rig *rig = iop_rig_start();
+    rig->host.listener.warned = count_warning;
+    for (unsigned is_real = 0; is_real < 2; is_real++) {
+        rig->host.is_dry_run = !is_real;
+        EXPECT_EQ(open_file(rig, "host:a", OPEN_READ), IO_NO_DEVICE);
+        EXPECT_EQ(warning_count, is_real);
+    }
+    iop_rig_destroy(rig);
+}
+
 TEST(what_a_bare_console_lacks_is_not_missing) {
     struct rig *rig = iop_rig_start();
     EXPECT_EQ(open_file(rig, "host:a", OPEN_READ), IO_NO_DEVICE);
