@@ -211,12 +211,12 @@ def test_calls_that_sleep_poll_or_are_interrupted_are_compared(ee):
         return cpu.call("enter_kernel", cpu.mem.u32["spare_semaphore"], 0, 0, 0, 0, 0x42)
 
     start = ee.snapshot()
-    ee.run(frames=6)
+    ee.run(frames=8)
     off = ee.state_hash
     ee.restore(start)
     natives = take_turn, wait_by_polling, outlast_a_frame, signal_spare
     functions = [ee.replace(native.__name__, native, "compare") for native in natives]
-    ee.run(frames=6)
+    ee.run(frames=8)
     assert (ee.state_hash, ee.mismatches) == (off, [])
     assert all(function.compared and not function.skipped for function in functions)
     ee.replace("signal_spare", lambda cpu: cpu.mem.u32["spare_semaphore"], "compare")
