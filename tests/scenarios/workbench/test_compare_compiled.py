@@ -67,5 +67,6 @@ def test_a_run_that_ends_before_new_scratch_memory_is_overwritten_has_no_mismatc
     turn = f"call f; {wait_for_blank('ps1')}; spin 1000; sw $0, 0($16); addiu $16, 4"
     game = assemble("ps1", f"la $16, g; 2: {turn}; b 2b; nop", f="store 1, 0($16); ret")
     mine = object_from("void f(void) {}", "ps1")
-    row = twinstep.report("run", game, "--plugin", mine, "--hle", "f=compare", "--frames", 3)["functions"]["f"]
+    report = twinstep.report("run", game, "--plugin", mine, "--hle", "f=compare", "--frames", 3)
+    row = report["functions"]["f"]
     assert row["compared"] > 0 and (row["mismatches"], row["skipped"]) == (0, 1)
