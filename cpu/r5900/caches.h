@@ -54,8 +54,8 @@ void r5900_aim_fetch(struct mips *cpu, struct op *fetch);
 u32 r5900_fill_line(struct mips *cpu, u32 address, u64 now);
 u32 r5900_fetch_line(struct mips *cpu, struct op *fetch, u64 now);
 u64 r5900_time_access(struct mips *cpu, const struct page *page, u32 address, u32 size, bool is_write);
-/* For an access to a line that LINE_IS_PLAIN, `cycles` after the counters' time. Returns them with its stall.
- */
+/* Brings a line that is marked LINE_IS_PLAIN into the data cache, and opens it. The access comes `cycles`
+ * after the counters' time. Returns the counters with its stall added. */
 u64 r5900_open_line(struct mips *cpu, u32 address, u64 counters, u32 cycles, bool is_write);
 /* A tag as TagLo shows it. */
 u32 r5900_tag_to_register(u32 tag);

@@ -13,9 +13,8 @@ static u64 run_handler(struct mips *cpu, u32 registers, u64 counters, op_handler
     return counters;
 }
 
-/* The routine is called with the op's registers in ESI, its handler in RCX, and its immediate above its word
- * in RAX.
- */
+/* The routine is called with the op's registers in ESI and its handler in RCX. RAX has its word in the lower
+ * half, and its immediate in the upper. */
 bool mips_prepare_handler_calls(struct mips_writer *writer) {
     struct assembler *as = writer->as;
     mips_emit_saving(as);

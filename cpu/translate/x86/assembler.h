@@ -67,6 +67,7 @@ const void *label_address(const struct assembler *as, struct operand label);
 struct operand begin_rare_path(struct assembler *as);
 /* The same for a path that runs now and then. These are packed together, so that they share cache lines. */
 struct operand begin_side_path(struct assembler *as);
+/* Goes back to the common path, from either kind. */
 void end_rare_path(struct assembler *as);
 
 /* A constant in memory, of 16 bytes. */
