@@ -226,6 +226,23 @@ static void pass_call(struct walk *walk, const struct instruction_facts *facts, 
         add_path(walk, (struct path){path.address + 8, path.owner, path.lanes});
 }
 
+/* LWL and its kin replace a register only together with the other of their pair, which a compiler may put a
+ * little further on. */
+static bool leaves_part(struct readers *readers, tw_address address, struct held_value value) {
+    enum { PAIR_REACH = 16 };
+    tw_cpu *cpu = readers->cpu;
+    u32 word = cpu_peek32(cpu, address);
+    if (!mips_loads_part(cpu->core->kind, word)) return false;
+    bool is_last = facts_at(cpu, address - 4).has_delay_slot;
+    for (tw_address next = address + 4; !is_last && next - address <= 4 * PAIR_REACH; next += 4) {
+        const struct known_instruction *known = readers_decode(readers, cpu_peek32(cpu, next));
+        if (mips_loads_other_part(cpu->core->kind, word, known->word)) return false;
+        if (instruction_reads(&known->uses, value) || known->facts.is_likely) break;
+        is_last = facts_at(cpu, next - 4).has_delay_slot;
+    }
+    return true;
+}
+
 /* Returns the lanes that are left after the instruction. */
 static u8 pass_instruction(struct walk *walk, tw_address address, u8 lanes) {
     tw_cpu *cpu = walk->readers->cpu;
@@ -238,7 +255,8 @@ static u8 pass_instruction(struct walk *walk, tw_address address, u8 lanes) {
         mips_moves_either_way(cpu->core->kind, word, cpu_peek32(cpu, address + 4)) &&
         !facts_at(cpu, address - 4).has_delay_slot)
         lanes &= LANES_HIGH_HALF;
-    return lanes & (u8)~set_lanes(&uses->writes, value.reg);
+    u8 written = (u8)set_lanes(&uses->writes, value.reg);
+    return written && !leaves_part(walk->readers, address, value) ? lanes & (u8)~written : lanes;
 }
 
 static void take_step(struct walk *walk, struct path path) {

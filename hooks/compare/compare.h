@@ -65,7 +65,8 @@ struct compared_call {
     size_t earlier_returns; /* that were awaited at the same address */
     size_t guest_call_count;
     bool has_left_caller;
-    u32 loading; /* a bit for a general register that an R3000's load is about to overwrite */
+    u32 loading;         /* a bit for a general register that an R3000's load is about to overwrite */
+    u64 kept_by_loading; /* the bits of it that LWL and LWR will leave */
     struct copy copies[COPY_LIMIT];
     unsigned copy_count;
     struct copy loaded; /* by the instruction that is running */

@@ -140,6 +140,18 @@ static struct register_uses overwritten_by(struct compared_call *call,
     return uses;
 }
 
+/* What differs in the part of a register that LWL or LWR leaves alone, once the load has landed. */
+static struct copy keep_unloaded_bits(struct compared_call *call, tw_address address,
+                                      const struct known_instruction *known) {
+    u64 bits = known->facts.is_load ? mips_bits_kept_by_load(call->comparison.cpu->core, known->word) : 0;
+    struct copy kept = {0};
+    if (bits && !known->late_writes) copies_keep(call, address, known->facts.data_register, bits, &kept);
+    else if (call->loading & ~known->facts.writes && call->kept_by_loading)
+        copies_keep(call, address, (unsigned)__builtin_ctz(call->loading), call->kept_by_loading, &kept);
+    call->kept_by_loading = call->loading & known->late_writes ? call->kept_by_loading & bits : bits;
+    return kept;
+}
+
 static bool may_concern(const struct compared_call *call, const struct known_instruction *known) {
     return call->copy_count || call->loading || set_overlaps(&call->suspects, &known->uses.reads) ||
            set_overlaps(&call->suspects, &known->uses.writes) ||
@@ -156,16 +168,13 @@ static void pass_instruction(struct compared_call *call, tw_address address,
     const struct copy *copy = copies_read_by(call, &known->uses);
     if ((suspect < REG_COUNT || copy) && !copies_make(call, address, known, &made))
         return suspect < REG_COUNT ? find_read(call, suspect, address) : find_use(call, copy, address);
+    struct copy kept = keep_unloaded_bits(call, address, known);
     struct register_uses overwritten = overwritten_by(call, known);
-    u64 kept = known->facts.is_load ? mips_bits_kept_by_load(call->comparison.cpu->core, known->word) : 0;
-    if (kept) {
-        copies_keep(call, address, known->facts.data_register, kept, &made);
-        set_unite(&overwritten.writes, &known->uses.writes);
-    }
     /* What an R3000's next instruction sees of the register is kept beside what is loaded. */
-    if (has_loaded || kept) call->loading = 0;
+    if (has_loaded) call->loading = 0;
     overwrite_suspects(call, &overwritten, false);
     copies_overwrite(call, &overwritten.writes);
+    if (!copies_add(call, &kept)) return find_use(call, &kept, address);
     if (!copies_add(call, &made)) return find_use(call, &made, address);
     copies_drop_abandoned(call, address, &known->facts);
     follow_take_stock(call);
@@ -225,8 +234,7 @@ static void overwrite_register(struct compared_call *call, unsigned reg) {
 /* If so, the call has its verdict. */
 static bool is_given_to_kernel(struct compared_call *call, const struct kernel_call *kernel_call) {
     tw_cpu *cpu = call->comparison.cpu;
-    /* Old libraries leave out the fourth argument of AddIntcHandler and its kin, so it is junk. */
-    int count = MIN(kernel_call->argument_count, is_ee(cpu) ? 3 : 4);
+    int count = kernel_call->argument_count - kernel_call->may_end_in_junk;
     for (int i = 0; i < count; i++) {
         if (!(set_lanes(&call->suspects, REG_A0 + (unsigned)i) & LANES_LOW_WORD)) continue;
         find_read(call, REG_A0 + (unsigned)i, cpu_get(cpu, REG_PC));

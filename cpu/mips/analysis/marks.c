@@ -96,6 +96,18 @@ bool mips_pass_marks(struct core *core, u32 word, struct marks *marks) {
     return true;
 }
 
+bool mips_loads_part(enum core_kind kind, u32 word) {
+    u32 flags = decode(kind, word).row->flags;
+    return flags & LOADS && flags & (LEFT_PART | RIGHT_PART);
+}
+
+bool mips_loads_other_part(enum core_kind kind, u32 first, u32 second) {
+    struct decoded a = decode(kind, first), b = decode(kind, second);
+    s32 left_past_right = a.row->flags & LEFT_PART ? a.immediate - b.immediate : b.immediate - a.immediate;
+    return mips_loads_part(kind, second) && a.row != b.row && a.row->size == b.row->size && a.rd == b.rd &&
+           a.rs == b.rs && left_past_right == a.row->size - 1;
+}
+
 struct used_bytes mips_access_of(struct core *core, u32 word) {
     struct decoded decoded = decode(core->kind, word);
     u32 flags = decoded.row->flags, size = MAX(decoded.row->size, 1u);

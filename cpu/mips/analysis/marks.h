@@ -21,6 +21,10 @@ bool mips_pass_marks(struct core *core, u32 word, struct marks *marks);
 bool mips_has_moved(struct core *core, u32 word);
 /* Whether two conditional moves of one destination have opposite conditions, so that one of them moves. */
 bool mips_moves_either_way(enum core_kind kind, u32 first, u32 second);
+/* Whether it is LWL, LWR, LDL or LDR. */
+bool mips_loads_part(enum core_kind kind, u32 word);
+/* Whether `second` loads the rest of the register, and of the bytes, that such a `first` does not. */
+bool mips_loads_other_part(enum core_kind kind, u32 first, u32 second);
 /* Of a load or store whose base register is as it was before it. */
 struct used_bytes mips_access_of(struct core *core, u32 word);
 /* The same for LWL and its kin: the bits of the destination that they leave alone. It is 0 for any other. */

@@ -128,13 +128,16 @@ static struct kernel_call describe(tw_cpu *cpu, u32 target, char entry, tw_addre
 }
 
 struct kernel_call kernel_syscall(tw_cpu *cpu) {
-    enum { PS1_CHANGE_THREAD = 3 };
+    enum { PS1_CHANGE_THREAD = 3, ADD_INTC_HANDLER = 0x10, ADD_DMAC_HANDLER = 0x12 };
     tw_address resume = cpu_get(cpu, REG_PC) + 4;
     if (cpu->id == CPU_IOP) return describe(cpu, KERNEL_SYSCALL | (u16)cpu_get(cpu, REG_V0), '?', resume);
     u32 number = cpu_get(cpu, is_ee(cpu) ? REG_V1 : REG_A0), target = KERNEL_SYSCALL | (u16)number;
     if (!is_ee(cpu)) return describe(cpu, target, number == PS1_CHANGE_THREAD ? '2' : '0', resume);
     /* Interrupt handlers use negative numbers. */
-    return describe(cpu, target, entry_of(ee_syscalls, bit(number, 31) ? -number : number), resume);
+    struct kernel_call call =
+        describe(cpu, target, entry_of(ee_syscalls, bit(number, 31) ? -number : number), resume);
+    call.may_end_in_junk = number == ADD_INTC_HANDLER || number == ADD_DMAC_HANDLER;
+    return call;
 }
 
 /* Routines that are in no table only carry on with one that is. */

@@ -20,8 +20,9 @@ enum { UNKNOWN_ARGUMENTS = -1, KERNEL_ARGUMENT_LIMIT = 5 };
 struct kernel_call {
     struct step step;
     enum kernel_behaviour behaviour;
-    int argument_count; /* in registers */
-    tw_address resume;  /* where it returns to */
+    int argument_count;   /* in registers */
+    tw_address resume;    /* where it returns to */
+    bool may_end_in_junk; /* old libraries leave out its last argument */
 };
 
 /* With the CPU as the core's `intercept_exception` and `intercept_hypercall` find it. */

@@ -56,6 +56,28 @@ def test_conditional_moves_and_kernel_calls(tw, then, matters):
     assert bool(judge(tw, "ee", then)) == matters
 
 
+def test_the_delay_slot_of_a_lone_lwl_sees_the_whole_old_value(tw):
+    assert "then the game read it" in judge(tw, "ps1", "lwl $2, 1($sp); srl $8, $2, 16; sh $8, g; li $8, 0")
+
+
+@pytest.mark.parametrize("number, matters", [(0x55, True), (0x10, False)])
+def test_a_syscall_reads_its_fourth_argument_unless_old_libraries_omit_it(tw, number, matters):
+    main = f"li $4, 2; la $5, f; li $6, 0; call f; kernel {number}; li $7, 0"
+    program = assemble("ee", main, f="li $7, 5; sw $0, g; ret")
+    assert bool(verdict(tw, program, nothing, frames=1)) == matters
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "then, can_read", [("nop", True), ("li $8, 0; lwr $2, 1($sp)", False), ("lwr $2, 2($sp)", True)]
+)
+def test_with_no_caller_only_a_pair_of_partial_loads_overwrites_a_register(tw, console, then, can_read):
+    main = f"call f; lwl $2, 4($sp); {then}; nop; sw $2, g"
+    with tw.Machine(assemble(console, main, f=LEAVES_JUNK)) as machine:
+        function = machine.replace("f", lambda cpu: cpu.mem.write("g+60", bytes(4)))
+        assert function.compare_randomly("", cases=1).failed == can_read
+
+
 @BOTH
 def test_two_calls_do_not_mask_each_others_differences(tw, console):
     main = "call f; move $10, $2; call f; and $8, $10, $2; sw $8, g; li $10, 0; li $2, 0"
