@@ -14,6 +14,7 @@ fuzz_sources = \
 	tests/fuzz/guests.c \
 	tests/fuzz/iop.c \
 	tests/fuzz/kernels.c \
+	tests/fuzz/objects.c \
 	tests/fuzz/streams.c \
 	tests/fuzz/texts.c
 
