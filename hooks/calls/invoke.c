@@ -98,7 +98,7 @@ bool call_set_up(tw_cpu *cpu, tw_address function, const tw_value *arguments, si
 /* A replacement that starts by repeating its own call would never end, so it must mean the original. */
 static bool means_original(tw_cpu *cpu, tw_address function, const struct call_arguments *before) {
     const struct native_call *native = cpu->native;
-    if (!native || native->has_acted || address_key(function) != address_key(native->entry)) return false;
+    if (native->has_acted || address_key(function) != address_key(native->entry)) return false;
     struct call_arguments passed = abi_arguments(cpu);
     passed.sp = before->sp;
     return memcmp(&passed, before, sizeof passed) == 0;
@@ -144,10 +144,11 @@ bool tw_call(tw_cpu *cpu, tw_address function, const tw_value *arguments, size_t
     struct host_call saved = {0};
     core->ops->save_context(core, &context);
     if (!call.caller) saved = enter_from_host(cpu, function);
-    struct call_arguments before = abi_arguments(cpu);
+    struct call_arguments before;
+    if (call.caller) before = abi_arguments(cpu);
     bool is_passed =
         abi_pass(cpu, call.caller ? cpu_get(cpu, REG_SP) : stack_for_host_call(cpu), arguments, count, error);
-    call.is_of_original = means_original(cpu, function, &before);
+    call.is_of_original = call.caller && means_original(cpu, function, &before);
     if (is_passed && cpu->is_cut_off) cpu->dry_run.calling(cpu, arguments, count);
     bool returned = is_passed && make_call(cpu, &call, error);
     if (returned && result) tw_get_result(cpu, result);

@@ -113,9 +113,15 @@ static bool can_go_back(struct workbench *bench) {
     return bench->host->halt.reason == HALT_NONE && !bench->is_inside_microprogram && !bench->timeline;
 }
 
+static bool follows_memory(struct workbench *bench) {
+    EACH_CPU(cpu, bench)
+        if (cpu->comparer && cpu->comparer->followed_bytes) return true;
+    return false;
+}
+
 void compare_look_ahead(struct workbench *bench) {
+    if (!follows_memory(bench) || !can_go_back(bench)) return;
     struct foresight foresight = {0};
-    if (!can_go_back(bench)) return;
     EACH_CPU(cpu, bench)
         if (cpu->comparer && cpu->comparer->followed_bytes) await_bytes(&foresight, cpu->comparer);
     if (!foresight.awaited_bytes) return;
