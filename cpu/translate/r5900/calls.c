@@ -56,17 +56,17 @@ void mips_emit_saving(struct assembler *as) {
     X86(LEA, r64(RDI), memory(8, CPU, -CPU_BIAS));
 }
 
-void mips_emit_restoring(struct assembler *as) {
+void mips_emit_call_and_restore(struct assembler *as, uintptr_t function, enum host_register result) {
+    X86(MOV, r64(RAX), POINTER(function));
+    X86(CALL, r64(RAX));
+    X86(MOV, r64(result), r64(RAX));
     for (unsigned i = COUNT_OF(caller_saved); i-- > 0;) X86(POP, r64(caller_saved[i]));
 }
 
 void mips_emit_routine(struct assembler *as, mips_routine *routine) {
     mips_emit_saving(as);
     X86(MOV, r64(RCX), r64(RAX));
-    X86(MOV, r64(RAX), POINTER(routine));
-    X86(CALL, r64(RAX));
-    X86(MOV, r64(RCX), r64(RAX));
-    mips_emit_restoring(as);
+    mips_emit_call_and_restore(as, (uintptr_t)routine, RCX);
     X86(MOV, r64(RAX), r64(RCX));
     X86(TEST, r64(RAX), r64(RAX));
 }

@@ -20,10 +20,7 @@ bool mips_prepare_handler_calls(struct mips_writer *writer) {
     mips_emit_saving(as);
     X86(MOV, r32(R8), r32(RAX));
     X86(RORX, r64(R9), r64(RAX), immediate(32));
-    X86(MOV, r64(RAX), POINTER(run_handler));
-    X86(CALL, r64(RAX));
-    X86(MOV, r64(COUNTERS), r64(RAX));
-    mips_emit_restoring(as);
+    mips_emit_call_and_restore(as, (uintptr_t)run_handler, COUNTERS);
     X86(RET, {OPERAND_NONE});
     return (writer->routines.run_handler = assembler_finish(as)) != NULL;
 }

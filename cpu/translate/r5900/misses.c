@@ -86,10 +86,7 @@ static void emit_opening_line(struct assembler *as, bool is_write) {
     X86(MOV, r32(RCX), r32(RSI));
     X86(MOV, r32(RSI), r32(RAX));
     X86(MOV, r32(R8), immediate(is_write));
-    X86(MOV, r64(RAX), POINTER(r5900_open_line));
-    X86(CALL, r64(RAX));
-    X86(MOV, r64(COUNTERS), r64(RAX));
-    mips_emit_restoring(as);
+    mips_emit_call_and_restore(as, (uintptr_t)r5900_open_line, COUNTERS);
     X86(TEST, r64(CPU), r64(CPU));
     X86(RET, {OPERAND_NONE});
 }

@@ -137,9 +137,10 @@ bool mips_prepare_calls(struct mips_writer *writer);
 /* Leaves translated code for a handler, with its op in OP. */
 void mips_emit_jump(struct mips_writer *writer, op_handler *handler);
 
-/* Bracket a call to C from within a routine. They keep RAX and the copies, and put the CPU in RDI. */
+/* A call to C from within a routine, in two halves with its arguments set between them. It keeps RAX and the
+ * copies, puts the CPU in RDI, and leaves what the function returns in `result`. */
 void mips_emit_saving(struct assembler *as);
-void mips_emit_restoring(struct assembler *as);
+void mips_emit_call_and_restore(struct assembler *as, uintptr_t function, enum host_register result);
 
 /* Returned in RAX and RDX. */
 struct call_outcome {
