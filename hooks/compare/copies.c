@@ -111,7 +111,7 @@ void copies_keep(struct compared_call *call, tw_address address, unsigned reg, u
 
 const struct copy *copies_read_by(struct compared_call *call, const struct register_uses *uses) {
     EACH_COPY(copy, call)
-    if (copy->reg != IN_MEMORY && instruction_reads(uses, value_of(copy))) return copy;
+        if (copy->reg != IN_MEMORY && instruction_reads(uses, value_of(copy))) return copy;
     return NULL;
 }
 
@@ -215,8 +215,8 @@ static bool may_be_used(struct compared_call *call, const struct copy *copy, tw_
 
 void copies_drop_unread(struct compared_call *call, tw_address pc) {
     EACH_COPY(copy, call)
-    if (!may_be_used(call, copy, pc) && is_surely_unread(call->comparison.readers, pc, value_of(copy)))
-        drop(call, copy);
+        if (!may_be_used(call, copy, pc) && is_surely_unread(call->comparison.readers, pc, value_of(copy)))
+            drop(call, copy);
 }
 
 const struct copy *copies_judge(struct compared_call *call, tw_address pc) {

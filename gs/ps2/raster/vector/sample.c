@@ -75,8 +75,8 @@ VECTOR_INLINE void divide_by_q(struct pipeline *pipeline, const struct sampler *
 
 VECTOR_INLINE void drop_guard_bits(struct pipeline *pipeline) {
     EACH_TILE(tile, pipeline)
-    tile->positions = (struct positions){tile->coordinates[COORDINATE_S] >> COORDINATE_GUARD_BITS,
-                                         tile->coordinates[COORDINATE_T] >> COORDINATE_GUARD_BITS};
+        tile->positions = (struct positions){tile->coordinates[COORDINATE_S] >> COORDINATE_GUARD_BITS,
+                                             tile->coordinates[COORDINATE_T] >> COORDINATE_GUARD_BITS};
 }
 
 VECTOR_INLINE s32x8 texel_index(const struct sampler *sampler, s16x16 position) {
@@ -144,7 +144,7 @@ VECTOR_INLINE struct colours filter_scattered(const struct sampler *sampler,
             pair_channels(gather_texels(sampler, left), gather_texels(sampler, left + footprint->to_right));
     }
     UNROLLED_FOR(row, TILE_HEIGHT)
-    colours.row[row] = filter_row(pairs[0].row[row], pairs[1].row[row], footprint->weights, row);
+        colours.row[row] = filter_row(pairs[0].row[row], pairs[1].row[row], footprint->weights, row);
     return colours;
 }
 
@@ -242,8 +242,8 @@ VECTOR_INLINE void sample_general(struct pipeline *pipeline, const struct sample
         if (!blends_levels(tile)) continue;
         struct colours further = fetch_footprint(sampler, texture, &tile->footprints[1]);
         UNROLLED_FOR(row, TILE_HEIGHT)
-        tile->texel.row[row] =
-            mix(tile->texel.row[row], further.row[row], spread(tile->next_level_weight, 0, row));
+            tile->texel.row[row] =
+                mix(tile->texel.row[row], further.row[row], spread(tile->next_level_weight, 0, row));
     }
 }
 

@@ -32,16 +32,16 @@ VECTOR_INLINE void texture_tiles(struct pipeline *pipeline, enum texture_functio
     EACH_TILE(tile, pipeline) {
         struct colours colours;
         UNROLLED_FOR(row, TILE_HEIGHT)
-        colours.row[row] =
-            apply_texture(function, has_alpha, tile->texel.row[row], levels_of(tile->colour.row[row]));
+            colours.row[row] =
+                apply_texture(function, has_alpha, tile->texel.row[row], levels_of(tile->colour.row[row]));
         tile->pixels = pack_colours(colours);
     }
 }
 
 VECTOR_INLINE void colour_tiles(struct pipeline *pipeline) {
     EACH_TILE(tile, pipeline)
-    tile->pixels =
-        pack_colours((struct colours){{levels_of(tile->colour.row[0]), levels_of(tile->colour.row[1])}});
+        tile->pixels =
+            pack_colours((struct colours){{levels_of(tile->colour.row[0]), levels_of(tile->colour.row[1])}});
 }
 
 VECTOR_INLINE void fog_tiles(struct pipeline *pipeline) {

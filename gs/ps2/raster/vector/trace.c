@@ -41,8 +41,9 @@ VECTOR_INLINE void find_courses(struct courses *courses, const struct vertex *ve
         courses->of[i].from[1] = vertex_colour(vertex);
     }
     UNROLLED_FOR(i, 3)
-    UNROLLED_FOR(half, 2)
-    courses->of[i].rise[half] = to_doubles(courses->of[(i + 1) % 3].from[half] - courses->of[i].from[half]);
+        UNROLLED_FOR(half, 2)
+            courses->of[i].rise[half] =
+                to_doubles(courses->of[(i + 1) % 3].from[half] - courses->of[i].from[half]);
     courses->exponent = coordinates.exponent;
 }
 
@@ -74,7 +75,7 @@ VECTOR_INLINE void test_pixels(const struct pipeline *pipeline, const struct lit
     keep(round->z, vector, (s32x8)z);
     keep(round->coverage, vector, pixels->coverage);
     keep(round->stroke, vector, pixels->stroke);
-    UNROLLED_FOR(half, 2)((f64x4 *)(void *)round->progress)[2 * vector + half] = pixels->progress[half];
+    UNROLLED_FOR(half, 2) ((f64x4 *)(void *)round->progress)[2 * vector + half] = pixels->progress[half];
 }
 
 /* The last tile, with copies of its fields that the host can keep in registers. */
@@ -105,7 +106,7 @@ VECTOR_INLINE void add_pixel(struct pipeline *pipeline, struct open_tile *open, 
     struct tile *tile = take_lane(open, round->corner[i], (1u | (u32)on_edge << EDGE_LANES_SHIFT) << lane);
     s32x4 values[2];
     UNROLLED_FOR(half, 2)
-    values[half] = course->from[half] + to_integers(course->rise[half] * round->progress[i]);
+        values[half] = course->from[half] + to_integers(course->rise[half] * round->progress[i]);
     UNROLLED_FOR(k, COORDINATE_COUNT) tile->coordinates[k][lane] = values[0][k];
     set_levels(&tile->colour, lane, values[1]);
     if (pipeline->state->fogged)

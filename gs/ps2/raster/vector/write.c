@@ -31,7 +31,8 @@ VECTOR_INLINE void set_up_dither(struct writer *writer, u64 matrix) {
     const u16x16 movers = {1 << 13, 1 << 13, 1 << 13, 0, 1 << 9, 1 << 9, 1 << 9, 0,
                            1 << 5,  1 << 5,  1 << 5,  0, 1 << 1, 1 << 1, 1 << 1, 0};
     UNROLLED_FOR(y, 4)
-    writer->dither[y / TILE_HEIGHT].row[y % TILE_HEIGHT] = (s16x16)(movers * (u16)(matrix >> 16 * y)) >> 13;
+        writer->dither[y / TILE_HEIGHT].row[y % TILE_HEIGHT] =
+            (s16x16)(movers * (u16)(matrix >> 16 * y)) >> 13;
 }
 
 VECTOR_INLINE void set_up_alpha_test(struct writer *writer, const struct draw_state *state) {
@@ -95,8 +96,8 @@ VECTOR_INLINE struct colours adjust_blend(const struct writer *writer, const str
                                           struct colours colours, u32x8 source, u32 y) {
     if (state->blends_by_pixel) {
         UNROLLED_FOR(row, TILE_HEIGHT)
-        colours.row[row] = (s16x16)choose((s32x8)spread(source, 1, row), (s32x8)colours.row[row],
-                                          (s32x8)unpack_colours(source).row[row]);
+            colours.row[row] = (s16x16)choose((s32x8)spread(source, 1, row), (s32x8)colours.row[row],
+                                              (s32x8)unpack_colours(source).row[row]);
     }
     if (state->dithered) {
         UNROLLED_FOR(row, TILE_HEIGHT) colours.row[row] += writer->dither[y / TILE_HEIGHT % 2].row[row];
